@@ -13,15 +13,15 @@ from reasoning_core.models.local import LocalBackend
 from reasoning_core.models.model import Model
 from reasoning_core.models.options import add_model_options, add_sampling_options, between, open_model
 from reasoning_core.models.questions import Question
-from reasoning_core.steps.coverage import coverage_table
-from reasoning_core.steps.options import CACHE, add_judge_options, open_engine
-from reasoning_core.steps.prompts import MOST_SHOTS, read_demonstrations
-from reasoning_core.steps.refine import Run, Settings
-from reasoning_core.steps.run_folder import claimed, fingerprint
-from reasoning_core.steps.search import Beam
-from reasoning_core.steps.serving import command_words, serving
-from reasoning_core.steps.stages import Sampling
-from reasoning_core.steps.training import Training, require_trainable
+from reasoning_core.oracle.coverage import coverage_table
+from reasoning_core.oracle.options import CACHE, add_judge_options, open_engine
+from reasoning_core.oracle.prompts import MOST_SHOTS, read_demonstrations
+from reasoning_core.oracle.refine import Run, Settings
+from reasoning_core.oracle.run_folder import claimed, fingerprint
+from reasoning_core.oracle.search import Beam
+from reasoning_core.oracle.serving import command_words, serving
+from reasoning_core.oracle.stages import Sampling
+from reasoning_core.oracle.training import Training, require_trainable
 
 COUNT, AMOUNT = between(1, 10**6), between(0.0, 1e6)
 BEAM = {

@@ -12,11 +12,11 @@ from reasoning_core.core.files import replacing, write_json
 from reasoning_core.models.loaders import load_questions
 from reasoning_core.models.model import in_threads
 from reasoning_core.models.options import add_model_options
-from reasoning_core.steps.coverage import Coverage, coverage_table
-from reasoning_core.steps.exports import json_lines, label_rows, sft_row, trace_row
-from reasoning_core.steps.findings import Keep
-from reasoning_core.steps.options import add_judge_options, open_engine
-from reasoning_core.steps.reply_files import read_replies
+from reasoning_core.oracle.coverage import Coverage, coverage_table
+from reasoning_core.oracle.exports import json_lines, label_rows, sft_row, trace_row
+from reasoning_core.oracle.findings import Keep
+from reasoning_core.oracle.options import add_judge_options, open_engine
+from reasoning_core.oracle.reply_files import read_replies
 
 
 def add_arguments(parser: ArgumentParser) -> None:

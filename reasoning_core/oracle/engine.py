@@ -7,13 +7,13 @@ from msgspec.structs import replace
 
 from reasoning_core.models.messages import Reply, well_formed
 from reasoning_core.models.questions import Question
-from reasoning_core.steps.findings import Checked, Finding, Trace, unchecked
-from reasoning_core.steps.format import Malformed, Part, Step, read_reply
-from reasoning_core.steps.givens import Sources, cited_rule, givens_of, sentences
-from reasoning_core.steps.judge import CORRECT, Judge
-from reasoning_core.steps.rule_reader import RuleReader, clauses
-from reasoning_core.steps.task_checker import TaskChecker
-from reasoning_core.steps.translation import Translator
+from reasoning_core.oracle.findings import Checked, Finding, Trace, unchecked
+from reasoning_core.oracle.format import Malformed, Part, Step, read_reply
+from reasoning_core.oracle.givens import Sources, cited_rule, givens_of, sentences
+from reasoning_core.oracle.judge import CORRECT, Judge
+from reasoning_core.oracle.rule_reader import RuleReader, clauses
+from reasoning_core.oracle.task_checker import TaskChecker
+from reasoning_core.oracle.translation import Translator
 
 MOST_STEPS = 2_000
 LONGEST_REPLY = 1_000_000

@@ -8,13 +8,13 @@ from reasoning_core.core.rng import stable_hash
 from reasoning_core.models.messages import Reply, Request
 from reasoning_core.models.model import Model
 from reasoning_core.models.questions import Question
-from reasoning_core.steps.asking import answered
-from reasoning_core.steps.engine import Engine, Ledger
-from reasoning_core.steps.findings import Checked, Trace
-from reasoning_core.steps.format import Malformed, Step, read_reply
-from reasoning_core.steps.givens import wording
-from reasoning_core.steps.judge import FEASIBLE
-from reasoning_core.steps.prompts import Demonstration, step_prompt
+from reasoning_core.oracle.asking import answered
+from reasoning_core.oracle.engine import Engine, Ledger
+from reasoning_core.oracle.findings import Checked, Trace
+from reasoning_core.oracle.format import Malformed, Step, read_reply
+from reasoning_core.oracle.givens import wording
+from reasoning_core.oracle.judge import FEASIBLE
+from reasoning_core.oracle.prompts import Demonstration, step_prompt
 
 Path = tuple[Checked, ...]
 

@@ -7,9 +7,9 @@ from reasoning_core.core.trace_check import StepReport, Walk
 from reasoning_core.core.trace_text import answer_line
 from reasoning_core.grading import grader_of
 from reasoning_core.models.questions import Question
-from reasoning_core.steps.findings import Finding, refuted, unchecked
-from reasoning_core.steps.format import Step
-from reasoning_core.steps.givens import RULE_TASK, cited_rule, sentences, wording
+from reasoning_core.oracle.findings import Finding, refuted, unchecked
+from reasoning_core.oracle.format import Step
+from reasoning_core.oracle.givens import RULE_TASK, cited_rule, sentences, wording
 
 THE_PROBLEM = "the problem"
 """Stands for the facts of a step that reads the problem as a whole."""

@@ -13,11 +13,11 @@ from reasoning_core.engines.formulas import Apply, Connective, Distinct, Formula
 from reasoning_core.models.messages import Request, chat
 from reasoning_core.models.model import Model
 from reasoning_core.notation.tptp import read_formula
-from reasoning_core.steps.asking import answered
-from reasoning_core.steps.findings import Finding, refuted, unchecked
-from reasoning_core.steps.format import Step
-from reasoning_core.steps.givens import Sources, cited_rule, sentences, wording
-from reasoning_core.steps.rule_reader import clauses
+from reasoning_core.oracle.asking import answered
+from reasoning_core.oracle.findings import Finding, refuted, unchecked
+from reasoning_core.oracle.format import Step
+from reasoning_core.oracle.givens import Sources, cited_rule, sentences, wording
+from reasoning_core.oracle.rule_reader import clauses
 
 MOST_SENTENCES = 24
 LONGEST_FORMULA = 1_000

@@ -7,14 +7,14 @@ from reasoning_core.core.rng import stable_hash
 from reasoning_core.models.messages import Reply, Request
 from reasoning_core.models.model import Model
 from reasoning_core.models.questions import Question
-from reasoning_core.steps.asking import answered
-from reasoning_core.steps.conversion import solver_steps
-from reasoning_core.steps.engine import Engine
-from reasoning_core.steps.exports import Record, dpo_rows, label_rows, sft_row, trace_row, verdict_row
-from reasoning_core.steps.findings import Finding, Keep, Trace
-from reasoning_core.steps.format import print_reply
-from reasoning_core.steps.prompts import Demonstration, demonstrations, whole_prompt
-from reasoning_core.steps.search import Beam, Searcher, Siblings
+from reasoning_core.oracle.asking import answered
+from reasoning_core.oracle.conversion import solver_steps
+from reasoning_core.oracle.engine import Engine
+from reasoning_core.oracle.exports import Record, dpo_rows, label_rows, sft_row, trace_row, verdict_row
+from reasoning_core.oracle.findings import Finding, Keep, Trace
+from reasoning_core.oracle.format import print_reply
+from reasoning_core.oracle.prompts import Demonstration, demonstrations, whole_prompt
+from reasoning_core.oracle.search import Beam, Searcher, Siblings
 
 
 @dataclass(frozen=True)

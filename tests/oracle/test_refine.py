@@ -14,11 +14,11 @@ from reasoning_core.core.errors import InputError
 from reasoning_core.models.loaders import load_questions
 from reasoning_core.models.model import Model
 from reasoning_core.models.server import ServerBackend
-from reasoning_core.steps import judge
-from reasoning_core.steps.conversion import rule_step, solver_steps
-from reasoning_core.steps.engine import Engine
-from reasoning_core.steps.search import Beam, Searcher
-from reasoning_core.steps.serving import serving
+from reasoning_core.oracle import judge
+from reasoning_core.oracle.conversion import rule_step, solver_steps
+from reasoning_core.oracle.engine import Engine
+from reasoning_core.oracle.search import Beam, Searcher
+from reasoning_core.oracle.serving import serving
 
 
 def rows(path):
@@ -192,7 +192,7 @@ def test_a_served_model_is_stopped_afterwards(tmp_path):
 def test_the_real_trainers_train_on_the_exports_and_a_rerun_reuses_their_weights(source, server, tmp_path):
     from models.tiny_model import save_tiny_model
 
-    from reasoning_core.steps.training import Training, train
+    from reasoning_core.oracle.training import Training, train
 
     weights = save_tiny_model(tmp_path / "tiny", Path(source).read_text())
     refine(source, server, tmp_path / "data")

@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from reasoning_core.steps.format import Part
+from reasoning_core.oracle.format import Part
 
 Verdict = Literal["confirmed", "refuted", "unchecked", "malformed"]
 Tier = Literal["", "checker", "reader", "z3"]

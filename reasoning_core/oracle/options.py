@@ -7,9 +7,9 @@ from pathlib import Path
 from reasoning_core.core.errors import InputError
 from reasoning_core.models.model import Model
 from reasoning_core.models.options import between, open_model
-from reasoning_core.steps.engine import Engine
-from reasoning_core.steps.judge import Judge
-from reasoning_core.steps.translation import Translator
+from reasoning_core.oracle.engine import Engine
+from reasoning_core.oracle.judge import Judge
+from reasoning_core.oracle.translation import Translator
 
 CACHE = "requests.sqlite"
 

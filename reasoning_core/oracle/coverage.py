@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from reasoning_core.steps.engine import knows_the_truth
-from reasoning_core.steps.findings import Finding, Trace
+from reasoning_core.oracle.engine import knows_the_truth
+from reasoning_core.oracle.findings import Finding, Trace
 
 OUTCOMES = ("confirmed", "refuted", "judged", "unchecked", "malformed")
 """They add up to all steps: `judged` are those that only a judge decided, and `unchecked` those that nothing did."""

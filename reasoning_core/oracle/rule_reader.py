@@ -17,10 +17,10 @@ from reasoning_core.engines.chaining import Closure, Facts, Literal, Rule, X, Y
 from reasoning_core.notation.inflection import with_s
 from reasoning_core.notation.rule_english import MAX_SENTENCE, read_sentence
 from reasoning_core.notation.rule_syntax import Meaning
-from reasoning_core.steps.findings import Finding, refuted, unchecked
-from reasoning_core.steps.format import Step
-from reasoning_core.steps.givens import Givens, Sources, cited_rule, sentences
-from reasoning_core.steps.rule_logic import clash, consequences, entails, literals, require_follows
+from reasoning_core.oracle.findings import Finding, refuted, unchecked
+from reasoning_core.oracle.format import Step
+from reasoning_core.oracle.givens import Givens, Sources, cited_rule, sentences
+from reasoning_core.oracle.rule_logic import clash, consequences, entails, literals, require_follows
 
 _LEAD_IN = re.compile(
     r"(?:(?:so|therefore|thus|hence|then|since|because|yes|no(?=,))\b,? ++"

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from reasoning_core.steps.format import FIELDS, Malformed, Step, read_reply
+from reasoning_core.oracle.format import FIELDS, Malformed, Step, read_reply
 
 STEP = Step("Is Max red?", ("Max is a cat.", "Max is old."), "Cats are red.", "They fit.", "enough", "Max is red.")
 TEXT = str(STEP)

@@ -12,12 +12,12 @@ from reasoning_core.models.loaders import load_questions
 from reasoning_core.models.model import Model
 from reasoning_core.models.questions import question_of_record, question_of_row
 from reasoning_core.models.server import ServerBackend
-from reasoning_core.steps.conversion import solver_steps
-from reasoning_core.steps.engine import Engine, Ledger
-from reasoning_core.steps.format import Step, print_reply
-from reasoning_core.steps.judge import Judge
-from reasoning_core.steps.prompts import demonstrations
-from reasoning_core.steps.translation import Translator
+from reasoning_core.oracle.conversion import solver_steps
+from reasoning_core.oracle.engine import Engine, Ledger
+from reasoning_core.oracle.format import Step, print_reply
+from reasoning_core.oracle.judge import Judge
+from reasoning_core.oracle.prompts import demonstrations
+from reasoning_core.oracle.translation import Translator
 
 CONTEXT = "Max is a wumpus. Wumpuses are red. Red things are not shy. Cats are shy. Rex is a cat."
 ASKED = "Is the following statement true or false? Max is shy."

@@ -8,9 +8,9 @@ import json
 from msgspec.structs import replace
 
 from reasoning_core.core.rng import Rng
-from reasoning_core.steps import judge, prompts, translation
-from reasoning_core.steps.conversion import solver_steps
-from reasoning_core.steps.format import closing, print_reply
+from reasoning_core.oracle import judge, prompts, translation
+from reasoning_core.oracle.conversion import solver_steps
+from reasoning_core.oracle.format import closing, print_reply
 
 SLIP = "This one is a slip."
 

@@ -9,11 +9,11 @@ from reasoning_core.core.errors import InputError
 from reasoning_core.generation import generate
 from reasoning_core.models.messages import Message, chat, turn
 from reasoning_core.models.questions import Question, question_of_record
+from reasoning_core.oracle.conversion import solver_steps, steps_of_row
+from reasoning_core.oracle.format import Part, Step, closing, print_reply, read_reply
+from reasoning_core.oracle.givens import RULE_TASK, givens_of
+from reasoning_core.oracle.reply_files import read_replies
 from reasoning_core.registry import get_task
-from reasoning_core.steps.conversion import solver_steps, steps_of_row
-from reasoning_core.steps.format import Part, Step, closing, print_reply, read_reply
-from reasoning_core.steps.givens import RULE_TASK, givens_of
-from reasoning_core.steps.reply_files import read_replies
 
 FORMAT = """\
 Reason in small steps. Each step has six fields:

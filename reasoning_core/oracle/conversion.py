@@ -9,9 +9,9 @@ from reasoning_core.core.trace_check import Walk
 from reasoning_core.core.trace_text import read_line
 from reasoning_core.grading import grader_of
 from reasoning_core.models.questions import Question
-from reasoning_core.steps.format import Step
-from reasoning_core.steps.givens import RULE_TASK, givens_of
-from reasoning_core.steps.task_checker import THE_PROBLEM
+from reasoning_core.oracle.format import Step
+from reasoning_core.oracle.givens import RULE_TASK, givens_of
+from reasoning_core.oracle.task_checker import THE_PROBLEM
 from reasoning_core.tasks.rules.user_problems import from_rules
 
 ENOUGH = "enough"

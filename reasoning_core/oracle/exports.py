@@ -7,11 +7,11 @@ import msgspec
 
 from reasoning_core.models.messages import chat, turn
 from reasoning_core.models.questions import Question
-from reasoning_core.steps.findings import Checked, Finding, Trace
-from reasoning_core.steps.format import Step, print_reply
-from reasoning_core.steps.givens import wording
-from reasoning_core.steps.prompts import step_prompt, whole_prompt
-from reasoning_core.steps.search import Siblings
+from reasoning_core.oracle.findings import Checked, Finding, Trace
+from reasoning_core.oracle.format import Step, print_reply
+from reasoning_core.oracle.givens import wording
+from reasoning_core.oracle.prompts import step_prompt, whole_prompt
+from reasoning_core.oracle.search import Siblings
 
 Record = dict[str, Any]
 

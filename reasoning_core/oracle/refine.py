@@ -19,12 +19,12 @@ from reasoning_core.core.errors import InputError
 from reasoning_core.core.files import replacing, write_json
 from reasoning_core.models.model import Model, in_threads
 from reasoning_core.models.questions import Question
-from reasoning_core.steps.coverage import Coverage
-from reasoning_core.steps.engine import Engine
-from reasoning_core.steps.exports import json_lines
-from reasoning_core.steps.search import Beam
-from reasoning_core.steps.stages import Harvest, Sampling, Stages, convert
-from reasoning_core.steps.training import Method, Training, train
+from reasoning_core.oracle.coverage import Coverage
+from reasoning_core.oracle.engine import Engine
+from reasoning_core.oracle.exports import json_lines
+from reasoning_core.oracle.search import Beam
+from reasoning_core.oracle.stages import Harvest, Sampling, Stages, convert
+from reasoning_core.oracle.training import Method, Training, train
 
 SOLVER = " (solver)"
 

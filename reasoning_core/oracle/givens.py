@@ -8,7 +8,7 @@ from typing import NamedTuple
 from reasoning_core.core.errors import Unreadable
 from reasoning_core.models.questions import Question
 from reasoning_core.notation.rule_english import read_sentence, split_sentences
-from reasoning_core.steps.format import Step
+from reasoning_core.oracle.format import Step
 
 RULE_TASK = "rule_deduction"
 
