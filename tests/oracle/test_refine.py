@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 from loopback_model import Fails, LoopbackModel, Says, prompt_of
-from steps.scripted_policy import SLIP, ScriptedPolicy, write_questions
+from oracle.scripted_policy import SLIP, ScriptedPolicy, write_questions
 
 from reasoning_core.cli import main
 from reasoning_core.core.errors import InputError
