@@ -64,6 +64,8 @@ def generate(
     task: str, level: float = 0, seed: int = 0, split: str = "train", index: int = 0, *, traces: bool = True
 ) -> Row:
     """One row, as a plain dict. It is a pure function of these arguments."""
+    if traces not in (True, False):
+        raise InputError(f"traces must be True or False, not {repr(traces)[:40]}")
     return get_source(task, level, seed, split).row(whole_number("index", index), traces)
 
 

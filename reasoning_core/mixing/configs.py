@@ -8,12 +8,22 @@ from reasoning_core.core.errors import InputError, unknown_name
 from reasoning_core.core.ids import level_text
 from reasoning_core.generation import get_source
 from reasoning_core.mixing.views import VIEWS
-from reasoning_core.registry import FAMILIES, is_task, list_tasks
+from reasoning_core.registry import is_task, list_tasks
 
 ALL_TASKS = "all"
-# A config with no task mixes these. A change to the list, or to how mixes are laid out, raises the version.
+# Saved states of release 0.1.0 are recognised by this list, so it never changes.
+FIRST_TASKS = (
+    "planning", "arithmetics", "logic_nli", "evidence_retrieval", "rule_deduction", "conjecture_entailment",
+    "proof_reconstruction", "parsability", "parsing", "continuation", "grammar_generation", "regex_following",
+    "regex_induction", "bayesian_association", "bayesian_intervention", "bayesian_counterfactual",
+    "symbolic_arithmetics", "equation_system", "sequential_induction", "graph_pathfinding", "graph_node_centrality",
+    "graph_cycle_detection", "graph_isomorphism", "code_execution", "diff_prediction", "diff_patching", "table_qa",
+    "table_conversion", "set_intersection", "set_missing_element", "count_elements", "set_equality",
+)  # fmt: skip
+# A config with no task mixes these, whatever else is registered. A change to the list, or to how mixes are laid out,
+# raises the version.
 MIX_VERSION = 1
-MIXED_TASKS = tuple(FAMILIES)
+MIXED_TASKS: tuple[str, ...] = FIRST_TASKS
 
 TASK_LEVELS: Mapping[float, int] = dict.fromkeys(range(6), 1)
 PRETRAIN_LEVELS: Mapping[float, int] = {0: 16, 1: 2, 2: 1, 3: 1}

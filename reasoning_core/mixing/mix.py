@@ -1,7 +1,7 @@
 """An endless mix of tasks and levels, in which row n is a pure function of n."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from fractions import Fraction
 from functools import cached_property
 from hashlib import sha256
@@ -28,27 +28,54 @@ STAND_IN = 10**22
 STAND_INS_OF_A_PART = 20
 PARTS_TRIED = 50
 
+Weights = str | Iterable[str] | Mapping[str, float]
+
 
 class Part(NamedTuple):
     task: str
     level: float
 
 
-def _shares(configs: Mapping[Config, Fraction]) -> dict[Part, int]:
-    """Whole-number weights. A part that two configs name is one part, so that no row comes twice."""
-    shares: dict[Part, Fraction] = defaultdict(Fraction)
-    for config, weight in configs.items():
-        for task in config.tasks:
-            for level, share in config.levels.items():
-                shares[Part(task, float(level))] += weight * share / (len(config.tasks) * sum(config.levels.values()))
+def whole_weights(shares: Mapping[Part, Fraction]) -> dict[Part, int]:
+    """The smallest whole numbers in the same proportions, in the order of their parts."""
     total = sum(shares.values())
     scale = lcm(*[(share / total).denominator for share in shares.values()])
     return {part: int(shares[part] / total * scale) for part in sorted(shares)}
 
 
-def _weighted_configs(weights: str | Mapping[str, float], view: str | None) -> dict[Config, Fraction]:
-    named = weights if isinstance(weights, Mapping) else {weights: 1}
-    parsed = [(parse_config(name), weight) for name, weight in named.items()]
+def _covers(config: Config, other: Config | Part) -> bool:
+    return config.task in (None, other.task) and config.level in (None, other.level)
+
+
+def _shares(configs: Mapping[Config, Fraction]) -> dict[Part, int]:
+    """Whole-number weights. A part that two configs name is one part, so that no row comes twice."""
+    shares: dict[Part, Fraction] = defaultdict(Fraction)
+    excluded = [config for config, weight in configs.items() if not weight]
+    for config, weight in configs.items():
+        if not weight:
+            continue
+        # The narrower name decides: {"planning": 0, "planning-l3": 1} keeps level 3.
+        holes = [hole for hole in excluded if not _covers(hole, config)]
+        parts = {Part(task, float(level)): share for task in config.tasks for level, share in config.levels.items()}
+        kept = {part: share for part, share in parts.items() if not any(_covers(hole, part) for hole in holes)}
+        if not kept:
+            raise InputError(f"the weights of 0 leave nothing of {config.name}")
+        total = sum(kept.values())
+        for part, share in kept.items():
+            shares[part] += weight * share / total
+    return whole_weights(shares)
+
+
+def named_weights(weights: Weights) -> list[tuple[Config, float]]:
+    """Each config with its weight, which is 1 where only names are given."""
+    if isinstance(weights, Mapping):
+        return [(parse_config(name), weight) for name, weight in weights.items()]
+    names = weights if isinstance(weights, Iterable) and not isinstance(weights, str) else [weights]
+    return [(parse_config(name), 1) for name in names]
+
+
+def _weighted_configs(weights: Weights, view: str | None) -> dict[Config, Fraction]:
+    parsed = named_weights(weights)
     if view is not None and view not in VIEWS:
         raise unknown_name("view", view, VIEWS)
     views = sorted(filter(None, {view, *(config.view for config, _ in parsed)}))
@@ -58,9 +85,8 @@ def _weighted_configs(weights: str | Mapping[str, float], view: str | None) -> d
     for config, weight in parsed:
         if not isinstance(weight, float | Real) or not 0 <= weight < inf:
             raise InputError(f"the weight of {config.name} must be a number from 0 up, not {repr(weight)[:40]}")
-        if weight:
-            configs[config._replace(view=views[0] if views else None)] += Fraction(repr(float(weight)))
-    if not configs:
+        configs[config._replace(view=views[0] if views else None)] += Fraction(repr(float(weight)))
+    if not any(configs.values()):
         raise InputError("a mix needs a config with a weight above 0")
     return configs
 
@@ -77,7 +103,7 @@ class Mix:
 
     def __init__(
         self,
-        weights: str | Mapping[str, float],
+        weights: Weights,
         view: str | None = None,
         *,
         seed: int = 0,
@@ -85,9 +111,10 @@ class Mix:
         traces: bool | float | str | None = None,
         trace_format: str = "plain",
     ) -> None:
-        configs = _weighted_configs(weights, view)
-        self.view = next(iter(configs)).view
-        self.weights = _shares(configs)
+        self.configs = _weighted_configs(weights, view)
+        self.view = next(iter(self.configs)).view
+        self.weights = _shares(self.configs)
+        self.tasks = sorted({part.task for part in self.weights})
         self.seed = whole_number("seed", seed)
         if split not in SPLITS:
             raise unknown_name("split", split, SPLITS)

@@ -27,6 +27,11 @@ def _closing(answer: str) -> str:
     return f"Answer:\n{answer}" if "\n" in answer else answer_line(answer)
 
 
+def _without_answer(trace: str | None) -> str:
+    """A trace's steps. Its last line is the answer, which a reply gives once, after them."""
+    return (trace or "").rpartition("\n")[0]
+
+
 def reply_to(row: Mapping[str, Any], trace_format: str = "plain") -> str:
     """The reply that a model should learn: the row's steps, if it has a trace, and its answer."""
     trace: str | None = row["trace"]
@@ -34,7 +39,7 @@ def reply_to(row: Mapping[str, Any], trace_format: str = "plain") -> str:
     if trace is None or trace_format == "field":
         return closing
     if trace_format == "think":
-        return f"<think>\n{trace}\n</think>\n\n{closing}"
+        return f"<think>\n{_without_answer(trace)}\n</think>\n\n{closing}"
     return trace[: trace.rfind("\n") + 1] + closing
 
 
@@ -62,7 +67,7 @@ def _sft(example: Example, trace_format: str) -> Row:
     question, reply = _turn("user", row["prompt"]), _turn("assistant", reply_to(row, trace_format))
     if trace_format == "field":
         question |= dict.fromkeys(REASONING_FIELDS, "")
-        reply |= dict.fromkeys(REASONING_FIELDS, row["trace"] or "")
+        reply |= dict.fromkeys(REASONING_FIELDS, _without_answer(row["trace"]))
     return {"messages": [question, reply]}
 
 

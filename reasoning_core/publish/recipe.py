@@ -44,8 +44,7 @@ class Recipe(msgspec.Struct, frozen=True):
 
     @property
     def tasks(self) -> list[str]:
-        names = {name for config in self.configs.values() for name in config.weights}
-        return sorted({task for name in names for task in parse_config(name).tasks})
+        return sorted({task for config in self.configs.values() for task in config.mix(self.seed, "train").tasks})
 
 
 def _table(value: object, what: str, keys: tuple[str, ...] = ()) -> dict[str, Any]:
@@ -79,7 +78,7 @@ def _config(name: str, settings: object, scale: float) -> tuple[str, ConfigRecip
     mix = Mix(weights, view, traces=table.get("traces"), trace_format=table.get("trace_format", "plain"))
     size = _table(table["size"], "size") if isinstance(table.get("size"), Mapping) else table.get("size")
     sizes = {split: ceil(round(rows * scale, 6)) or 1 for split, rows in split_sizes(size).items()}
-    shares = {part: float(weight) for part, weight in weights.items() if weight}
+    shares = {part: float(weight) for part, weight in weights.items()}
     return name, ConfigRecipe(mix.view, shares, sizes, mix.traces, mix.trace_format)
 
 

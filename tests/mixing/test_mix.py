@@ -3,13 +3,15 @@ from collections import Counter, defaultdict
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from support import python
 
 import reasoning_core as rc
 from reasoning_core.core.rng import stable_hash
 from reasoning_core.mixing.configs import MIX_VERSION, MIXED_TASKS, parse_config
 from reasoning_core.mixing.mix import RANGE, Mix
 from reasoning_core.mixing.schedule import Schedule
-from reasoning_core.mixing.views import TRACE_FORMATS, VIEWS, prompt_in
+from reasoning_core.mixing.views import TRACE_FORMATS, VIEWS, prompt_in, reply_to
+from reasoning_core.publish.recipe import make_recipe
 
 
 @given(st.lists(st.integers(1, 1000), min_size=1, max_size=12), st.integers(0, 10**15))
@@ -105,3 +107,81 @@ def test_the_built_in_mixes_are_pinned_to_their_version():
     places = [mix.locate(position) for mix in map(Mix, ("pretrain", "sft", "rl", "all")) for position in range(500)]
     layout = [(source.task.spec.name, source.level, index) for source, index in places]
     assert (MIX_VERSION, stable_hash(repr(layout))) == (1, 2398803801276070630)
+
+
+def test_registering_a_task_leaves_the_built_in_mixes_alone():
+    program = """
+from reasoning_core.registry import FAMILIES
+FAMILIES["newcomer"] = "sets"
+from reasoning_core.mixing.mix import Mix
+print(*Mix("pretrain").tasks)"""
+    assert python("-c", program).split() == sorted(MIXED_TASKS)
+
+
+def levels_of(mix, task):
+    return {part.level for part in mix.weights if part.task == task}
+
+
+@pytest.mark.parametrize(
+    ("weights", "levels"),
+    [
+        ({"pretrain": 1, "planning": 0}, set()),
+        ({"all-l3": 1, "planning": 0}, set()),
+        ({"pretrain": 1, "planning-l0": 0}, {1, 2, 3}),
+        ({"planning": 1, "all-l5": 0}, {0, 1, 2, 3, 4}),
+        ({"rl": 1, "planning": 0, "planning-l2": 1}, {2}),
+        ({"all": 0, "planning-l1": 1}, {1}),
+    ],
+)
+def test_a_weight_of_0_excludes(weights, levels):
+    assert levels_of(Mix(weights), "planning") == levels
+
+
+def test_a_config_keeps_its_weight_when_part_of_it_is_excluded():
+    weights = Mix({"planning": 1, "planning-l0": 0, "arithmetics-l0": 1}).weights
+    assert sorted(weights.values()) == [1, 1, 1, 1, 1, 5]
+    with pytest.raises(rc.InputError, match="leave nothing of rl"):
+        Mix({"rl": 1, "l0": 0, "l3": 0, "l5": 0})
+
+
+def test_a_weight_of_0_excludes_from_a_release():
+    recipe = make_recipe({"version": "1.0.0", "configs": {"most": {"weights": {"pretrain": 1, "planning": 0}}}})
+    assert set(recipe.configs["most"].mix(0, "train").tasks) == set(recipe.tasks) == set(MIXED_TASKS) - {"planning"}
+
+
+@pytest.mark.parametrize("collection", [list, tuple, set, iter])
+def test_names_alone_are_an_even_mix(collection):
+    assert Mix(collection(["planning", "arithmetics"])).weights == Mix({"planning": 1, "arithmetics": 1}).weights
+
+
+@pytest.mark.parametrize("weights", [[], None, 3, [("planning", 1)], {"planning": 0}])
+def test_what_is_no_mix_is_refused(weights):
+    with pytest.raises(rc.InputError):
+        Mix(weights)
+
+
+def test_the_view_sets_the_levels_of_all_tasks():
+    assert Mix("all", "pretrain").weights == Mix("pretrain").weights
+    assert levels_of(Mix("all", "pretrain"), "planning") == {0, 1, 2, 3}
+    assert levels_of(Mix("all", "sft"), "planning") == levels_of(Mix("all"), "planning") == {0, 3, 5}
+
+
+@pytest.mark.parametrize("trace_format", TRACE_FORMATS)
+def test_a_reply_gives_its_answer_once(trace_format):
+    row = {"trace": 'first step\nsecond step\nAnswer: "one\\ntwo"', "answer": "one\ntwo"}
+    assert reply_to(row, trace_format).count("two") == 1
+    for task in ("diff_patching", "arithmetics"):
+        reply = Mix(f"sft-{task}-l1", trace_format=trace_format).row(0)["messages"][1]
+        assert (reply.get("thinking", "") + reply["content"]).count("Answer:") == 1
+
+
+@pytest.mark.parametrize("traces", ["off", "False", None, 0.5])
+def test_one_row_has_a_trace_or_has_none(traces):
+    with pytest.raises(rc.InputError, match="True or False"):
+        rc.generate("arithmetics", traces=traces)
+
+
+def test_a_mix_reads_off_as_off_and_refuses_other_words():
+    assert Mix("arithmetics", traces="off").row(0)["trace"] is None
+    with pytest.raises(rc.InputError, match="traces must be"):
+        Mix("arithmetics", traces="no")
