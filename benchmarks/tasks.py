@@ -9,8 +9,10 @@ from statistics import geometric_mean, harmonic_mean
 from time import process_time
 
 import reasoning_core as rc
+from reasoning_core.core.plots import Mark, Panel, dot_plot
 
 PAPER_RELEASE = "0.2.1"
+GOAL = 2
 
 
 def time_ours(task, level, seed, seconds):
@@ -57,23 +59,18 @@ def summary(results):
         yield f"An even level-0 mix of the {len(shared)} tasks that {PAPER_RELEASE} runs: {ratio:,.0f}x that release."
 
 
-def plot(results, path):
-    from matplotlib.figure import Figure
-
-    compared = [result for result in results if result["peers"]]
-    tasks = list(dict.fromkeys(result["task"] for result in compared))
-    figure = Figure(figsize=(8, 1.5 + len(tasks) / 4), layout="constrained")
-    axes = figure.subplots()
-    for level in dict.fromkeys(result["level"] for result in compared):
-        shown = [result for result in compared if result["level"] == level]
-        ratios = [result["rows_per_s"] / max(result["peers"].values()) for result in shown]
-        axes.plot(ratios, [tasks.index(result["task"]) for result in shown], "o", label=f"level {level}")
-    axes.axvline(2, color="grey", linestyle="--", label="2x")
-    axes.set(xscale="log", xlabel="rows per CPU-second, as a multiple of the fastest peer", ylim=(len(tasks), -1))
-    axes.set_yticks(range(len(tasks)), tasks)
-    axes.grid(alpha=0.3)
-    axes.legend()
-    figure.savefig(path)
+def plot(results):
+    ratios = defaultdict(dict)
+    for result in results:
+        if result["peers"]:
+            ratios[result["level"]][result["task"]] = result["rows_per_s"] / max(result["peers"].values())
+    every_ratio = [ratio for by_task in ratios.values() for ratio in by_task.values()]
+    panels = []
+    for level, by_task in ratios.items():
+        marks = {task: [Mark(ratio)] for task, ratio in by_task.items()}
+        panels.append(Panel(f"level {level}", marks, covers=every_ratio, logarithmic=True, goal=GOAL))
+    tasks = list(dict.fromkeys(result["task"] for result in results if result["peers"]))
+    return dot_plot(f"Speed as a multiple of the fastest peer; the line is {GOAL}x", tasks, panels)
 
 
 def main():
@@ -84,8 +81,10 @@ def main():
     parser.add_argument("--seed", type=int, default=1000)
     parser.add_argument("--peers", metavar="PROGRAM", help="a program that times the peers; see docs/performance.md")
     parser.add_argument("--no-peers", action="store_const", const=None, dest="peers")
-    parser.add_argument("--plot", type=Path, help="an image to write (needs matplotlib)")
+    parser.add_argument("--plot", type=Path, help="an SVG file to write")
     arguments = parser.parse_args()
+    if arguments.plot and arguments.plot.suffix.lower() != ".svg":
+        parser.error("--plot writes SVG: give a name that ends in .svg")
     print("| task | level | rows/s | M chars/s | mean depth | fastest peer | paper's release |\n|---|" + "--:|" * 6)
     results = []
     for task in arguments.tasks:
@@ -96,7 +95,7 @@ def main():
             print(table_line(results[-1]), flush=True)
     print("", *summary(results), sep="\n")
     if arguments.plot:
-        plot(results, arguments.plot)
+        arguments.plot.write_text(plot(results), encoding="utf-8")
 
 
 if __name__ == "__main__":

@@ -3,9 +3,9 @@
 from collections.abc import Mapping, Sequence
 
 from reasoning_core.core.ids import level_text
+from reasoning_core.core.plots import Mark, Panel, dot_plot, label
 from reasoning_core.evaluation.figures import Figures, Group, Results
 from reasoning_core.evaluation.intervals import wilson
-from reasoning_core.evaluation.plots import Mark, Panel, dot_plot, label
 
 _MISSES = {
     "wrong": "wrong",
@@ -106,7 +106,7 @@ def plot(runs: Mapping[str, Results]) -> str:
             if (group := groups.get(name)) and (interval := wilson(group.correct, group.graded)):
                 marks.append(Mark(100 * group.correct / group.graded, (100 * interval[0], 100 * interval[1]), series))
     titled = [
-        Panel("question sets" if level is None else f"level {level_text(level)}", marks, (0, 100))
+        Panel("question sets" if level is None else f"level {level_text(level)}", marks, covers=(0, 100))
         for level, marks in panels.items()
     ]
     tasks = list(dict.fromkeys(task for task, _ in places))

@@ -10,8 +10,8 @@ from msgspec import Struct
 
 from reasoning_core.core import markdown
 from reasoning_core.core.files import write_json, write_whole
+from reasoning_core.core.plots import Mark, Panel, dot_plot
 from reasoning_core.evaluation.intervals import Interval, student
-from reasoning_core.evaluation.plots import Mark, Panel, dot_plot
 from reasoning_core.evaluation.study.probes import NATURAL, Probe, best_constant
 from reasoning_core.evaluation.study.recipe import Arm, Recipe
 from reasoning_core.evaluation.study.results import Run
