@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from decimal import Context, Decimal, localcontext
-from functools import cache
+from functools import cache, lru_cache
 from graphlib import CycleError, TopologicalSorter
 from itertools import product
 from math import prod
@@ -15,11 +15,11 @@ from reasoning_core.core.errors import InputError, unknown_name
 from reasoning_core.core.user_text import bounded_text
 from reasoning_core.engines.bayes import EXACT, ONE, ZERO, Node
 
-MAX_CHARACTERS = 2_000_000
-MAX_VARIABLES = 1_000
+MAX_CHARACTERS = 10_000_000
+MAX_VARIABLES = 2_000
 MAX_STATES = 100
 MAX_PARENTS = 30
-MAX_ENTRIES = 250_000
+MAX_ENTRIES = 1_000_000
 MAX_NAME = 60
 MAX_PLACES = 40
 
@@ -47,8 +47,10 @@ _PROPERTY: /property\b(?:"[^"\n]*+"|[^;"])*+;/i
 _WORD = re.compile(rf"{_COMMENT}|({_NAME}|\))")
 _NUMBER = re.compile(r"[-+]?(?:\d{1,400}+\.?\d{0,400}+|\.\d{1,400}+)(?:[eE][-+]?\d{1,3})?", re.ASCII)
 _DELIMITER = re.compile(r"[(){}\[\],;|]")
-# Files are often written from single-precision floats, so later digits are noise.
-_TRUSTED_PLACES = 6
+# A row that misses 1 by no more than this is rescaled, however many digits it is written with.
+_NEGLIGIBLE = Decimal("0.0001")
+# Numbers with one decimal place, such as 0.3, are taken to be meant as they stand.
+_FEWEST_ROUNDED_PLACES = 2
 _RESCALED_DIGITS = 9
 
 Row = tuple[Decimal, ...]
@@ -194,23 +196,42 @@ def _rows(
 def _numbers(token: Token, words: Sequence[str]) -> list[Decimal]:
     if len(words) > MAX_ENTRIES:
         raise _error(token, f"the tables have more than {MAX_ENTRIES:,} entries in all")
+    numbers = []
     for word in words:
-        if not _NUMBER.fullmatch(word) or not 0 <= Decimal(word) <= 1:
+        if (number := _probability(word)) is None:
             raise _error(token, f"{word[:30]} is not a probability")
-    return [Decimal(word).copy_abs().normalize(EXACT) for word in words]
+        numbers.append(number)
+    return numbers
+
+
+@lru_cache(maxsize=1024)
+def _probability(word: str) -> Decimal | None:
+    """Large tables repeat a few numbers, above all 0."""
+    if _NUMBER.fullmatch(word) and 0 <= (number := Decimal(word)) <= 1:
+        return number.copy_abs().normalize(EXACT)
+    return None
+
+
+def _missed_by_rounding(numbers: Sequence[Decimal], total: Decimal, places: int) -> bool:
+    """Whether rounding explains a row's sum, and rescaling moves no number by more than a unit in the last place.
+
+    A 0 says that a state is impossible, so it is never taken for a rounded number.
+    """
+    miss, unit = abs(total - 1), ONE.scaleb(-max(places, _FEWEST_ROUNDED_PLACES))
+    return 2 * miss < unit * sum(map(bool, numbers)) and max(numbers) * miss <= unit * total
 
 
 def _distribution(where: Token, name: str, numbers: list[Decimal], size: int) -> Row:
     if len(numbers) != size:
         raise _error(where, f"a row of {name} has {len(numbers)} numbers, for {size} states")
-    places = -min(int(number.as_tuple().exponent) for number in numbers)
+    places = -min(int(number.as_tuple().exponent) for number in set(numbers))
     if places > MAX_PLACES:
         raise _error(where, f"a probability of {name} has more than {MAX_PLACES} decimal places")
     with localcontext(EXACT):
         total = sum(numbers, ZERO)
         if total == ONE:
             return tuple(numbers)
-        if abs(total - 1) * 2 * 10 ** min(max(places, 2), _TRUSTED_PLACES) >= size:
+        if abs(total - 1) > _NEGLIGIBLE and not _missed_by_rounding(numbers, total, places):
             raise _error(where, f"a row of {name} sums to {total}, which is not 1 within rounding")
         shares = list(map(Context(prec=_RESCALED_DIGITS).divide, numbers, [total] * size))
         shares[shares.index(max(shares))] += 1 - sum(shares)

@@ -69,7 +69,7 @@ def test_other_spellings_give_the_same_row(text):
         ("0.8;", "0.8", "line 10 is not BIF"),
         ("yes", "<answer>", "marker"),
         (RAIN, "", "this text has 0"),
-        pytest.param(RAIN, " " * 2_000_001, "longer than", id="too long"),
+        pytest.param(RAIN, " " * 10_000_001, "longer than", id="too long"),
     ],
 )
 def test_faulty_networks(old, new, message):
@@ -104,6 +104,57 @@ def test_rounded_rows_are_rescaled():
     (node,) = read_bif("variable d { type discrete [3] { a, b, c }; } probability (d) { table 0.33, 0.33, 0.33; }")
     assert sum(node.numbers) == 1
     assert max(node.numbers) - min(node.numbers) < Decimal("1e-8")
+
+
+def one_variable(numbers):
+    states = ", ".join(f"s{n}" for n in range(len(numbers)))
+    variable = f"variable d {{ type discrete [{len(numbers)}] {{ {states} }}; }}"
+    return f"{variable} probability (d) {{ table {' '.join(numbers)}; }}"
+
+
+@pytest.mark.parametrize(
+    "numbers",
+    [
+        ["0.91"] + ["0"] * 19,
+        ["0.99", "0", "0"],
+        ["0.5", "0.45"] + ["0.00"] * 18,
+        ["0.72"] + ["0.01"] * 19,
+        ["0.3"] * 3,
+        ["0"] * 100,
+    ],
+)
+def test_many_states_excuse_no_wrong_sum(numbers):
+    with pytest.raises(rc.InputError, match="a row of d sums to"):
+        read_bif(one_variable(numbers))
+
+
+@pytest.mark.parametrize(
+    "numbers", [["0.9", "0.09997", "0.000065"], ["0.17"] * 6, ["0.8", "0.1", "0.09", "0"], ["0.99995", "0"]]
+)
+def test_near_rows_keep_their_proportions(numbers):
+    (node,) = read_bif(one_variable(numbers))
+    given = list(map(float, numbers))
+    assert sum(node.numbers) == 1
+    assert list(map(float, node.numbers)) == pytest.approx([number / sum(given) for number in given], abs=1e-8)
+
+
+def test_the_reported_near_row_is_read(shared_data):
+    text = (shared_data.parent / "faults" / "problems" / "nearly-one.bif").read_text()
+    assert rc.from_bif(text, "fault")["answer"] == "none: 0.900, mild: 0.100, grave: 0.000"
+
+
+def test_a_network_as_large_as_the_public_ones_is_read():
+    """Munin has 1,041 variables, mildew 547,158 entries, and diabetes 5.5 million characters."""
+    states = ", ".join(f"s{n}" for n in range(75))
+    text = "".join(f"variable {name} {{ type discrete [75] {{ {states} }}; }}" for name in "abc")
+    text += "variable d { type discrete [2] { x, y }; }"
+    text += "".join(f"probability ({name}) {{ table 1{' 0' * 74}; }}" for name in "abc")
+    text += "probability (d | a, b, c) { default 0.2, 0.8; }"
+    text += "".join(
+        f"variable v{n} {{ type discrete [1] {{ x }}; }} probability (v{n}) {{ table 1; }}" for n in range(1100)
+    )
+    nodes = read_bif(text + " " * 5_600_000)
+    assert (len(nodes), len(nodes[3].numbers)) == (1104, 2 * 75**3)
 
 
 def test_an_answer_on_a_rounding_boundary_gets_more_places():
