@@ -1,4 +1,4 @@
-"""Audit `planning`: Fast Downward grounds the prompt's problem and finds the optimal length.
+"""Audit `planning`: Fast Downward grounds the prompt's problem and finds the optimal length or cost.
 
 The answer is then run on Fast Downward's own operators. An English prompt is first put back into PDDL.
 """
@@ -17,11 +17,15 @@ SECONDS = 60
 _TRANSLATE = ("-m", "fast_downward.translate", "domain.pddl", "problem.pddl")
 # Without invariants every variable is one fact, so no effect is conditional.
 _PLAIN = ("--invariant-generation-max-candidates", "0")
-# A plan that need not be shortest may hold useless actions.
+# A plan that need not be shortest may hold useless actions, and so may a cheapest one.
 _KEEP_USELESS = ("--keep-unimportant-variables", "--keep-no-ops")
 _SEARCH = ("--search", "astar(blind())")
 
 _STEP = re.compile(r"\(([\w -]+)\)|(\w+\([\w, ]*\))")
+_REQUEST = re.compile(
+    r"Find a (?:shortest plan|(?P<cheapest>cheapest) plan|plan (?:of|with a total-cost of) at most (?P<bound>\d+) )"
+)
+_EITHER = re.compile(r"- \(either ([\w -]+)\)")
 _ENGLISH_ACTION = re.compile(r"^- (\w+)\((.*?)\)(.*)\n  Requires: (.*)\.\n  Afterwards: (.*)\.$", re.MULTILINE)
 _SENTENCES = (
     (r"the (\w+) is (\w+)", r"\1_\2"),
@@ -70,6 +74,14 @@ def _from_english(prompt: str) -> tuple[str, str]:
     return f"(define (domain d) (:requirements :adl) {domain})", f"(define (problem p) (:domain d) {problem})"
 
 
+def _without_either(domain: str) -> str:
+    """Fast Downward lacks `either` in actions, but lets a type have several parents: each union becomes one more."""
+    unions = {members: f"either.{number}" for number, members in enumerate(_EITHER.findall(domain))}
+    declared = "".join(f" {members} - {union} {union} - object" for members, union in unions.items())
+    domain = _EITHER.sub(lambda either: f"- {unions[either[1]]}", domain)
+    return domain.replace("(:types", f"(:types{declared}", 1)
+
+
 def _planner() -> Path:
     # The package is not imported: it is under the GPL, and needs unified-planning.
     package = find_spec("up_fast_downward")
@@ -88,17 +100,22 @@ def _run(command: list[str], folder: str, given: str = "") -> str:
     return done.stdout
 
 
+def _translate(folder: str, options: tuple[str, ...]) -> str:
+    _run([sys.executable, *_TRANSLATE, *_PLAIN, *options], folder)
+    return Path(folder, "output.sas").read_text()
+
+
 def _blocks(sas: str, name: str) -> list[list[str]]:
     return [block.splitlines() for block in re.findall(rf"^begin_{name}\n(.*?)^end_{name}$", sas, re.M | re.S)]
 
 
-def _reaches_goal(sas: str, plan: list[list[str]]) -> bool:
-    """Run `plan` on a task in the translator's output format."""
+def _cost(sas: str, plan: list[list[str]]) -> int | None:
+    """Run `plan` on a task in the translator's output format. None if it fails; without a metric, its length."""
     state = {str(variable): value for variable, value in enumerate(_blocks(sas, "state")[0])}
     operators = {tuple(name.split()): lines for name, *lines in _blocks(sas, "operator")}
     for action in plan:
         if tuple(action) not in operators:
-            return False
+            return None
         # Between the counts and the cost: `variable value` must hold, and `0 variable before after` is an effect.
         lines = [line.split() for line in operators[tuple(action)]]
         effects = [line[1:] for line in lines if len(line) == 4]
@@ -106,27 +123,31 @@ def _reaches_goal(sas: str, plan: list[list[str]]) -> bool:
         if any(len(line) > 4 for line in lines):
             raise Undecided("the translator made a conditional effect")
         if any(state[variable] != value for variable, value in needs):
-            return False
+            return None
         state |= {variable: after for variable, _, after in effects}
-    return all(state[variable] == value for variable, value in map(str.split, _blocks(sas, "goal")[0][1:]))
+    if any(state[variable] != value for variable, value in map(str.split, _blocks(sas, "goal")[0][1:])):
+        return None
+    return sum(int(operators[tuple(action)][-1]) for action in plan)
 
 
 def planning(prompt: str, answer: str) -> bool:
     plan = [re.findall(r"[\w-]+", step[0]) for step in _STEP.finditer(answer)]
     if not plan or _STEP.sub("", answer).strip(", "):
         return False
-    request = re.match(r"Find a (?:shortest plan|plan of at most (\d+) action)", prompt)
+    request = _REQUEST.match(prompt)
     if request is None:
         return False
     domain, problem = re.findall(r"^\(define .*?\)$(?=\n\n)", prompt, re.M | re.S) or _from_english(prompt)
     planner = _planner()
     with TemporaryDirectory() as folder:
-        Path(folder, "domain.pddl").write_text(domain)
+        Path(folder, "domain.pddl").write_text(_without_either(domain))
         Path(folder, "problem.pddl").write_text(problem)
-        _run([sys.executable, *_TRANSLATE, *_PLAIN, *(_KEEP_USELESS if request[1] else ())], folder)
-        sas = Path(folder, "output.sas").read_text()
-        if not _reaches_goal(sas, plan):
+        sas = _translate(folder, _KEEP_USELESS if request["cheapest"] or request["bound"] else ())
+        if (cost := _cost(sas, plan)) is None:
             return False
-        if request[1]:
-            return len(plan) <= int(request[1])
-        return f"Plan length: {len(plan)} step" in _run([str(planner), *_SEARCH], folder, sas)
+        if request["bound"]:
+            return cost <= int(request["bound"])
+        if request["cheapest"]:
+            # The search refuses operators with no effect.
+            sas = _translate(folder, ())
+        return f"Plan cost: {cost}\n" in _run([str(planner), *_SEARCH], folder, sas)

@@ -1,9 +1,9 @@
-"""Typed STRIPS with negative preconditions and equality: what a problem is, and what a plan does to it."""
+"""Typed STRIPS with negative preconditions, equality and action costs: what a problem is, and what a plan does."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from reasoning_core.core.errors import Refuted
 
@@ -13,7 +13,11 @@ Atom = str
 Action = str
 """A schema's name and its arguments, likewise. Plans are ordered by these strings."""
 
+Kind = str | tuple[str, ...]
+"""The type of an argument: one type, or the alternatives of an `either`."""
+
 ROOT_TYPE = "object"
+TOTAL_COST = "total-cost"
 
 
 class Literals(Struct, frozen=True):
@@ -35,29 +39,45 @@ class Literals(Struct, frozen=True):
         return [(atom, True) for atom in self.true] + [(atom, False) for atom in self.false]
 
 
-class Schema(Struct, frozen=True):
+class Schema(Struct, frozen=True, omit_defaults=True):
     name: str
-    parameters: dict[str, str]
+    parameters: Mapping[str, Kind]
     """The type of each variable, in order."""
     precondition: Literals
     effect: Literals
+    cost: int | Atom = 0
+    """What it adds to the total cost: a number, or a function and its arguments."""
 
 
-class Domain(Struct, frozen=True):
+class Domain(Struct, frozen=True, omit_defaults=True):
     name: str
     types: dict[str, str]
     """The parent of each type."""
     constants: dict[str, str]
-    predicates: dict[str, tuple[str, ...]]
+    predicates: Mapping[str, tuple[Kind, ...]]
     """The types of each predicate's arguments."""
     schemas: tuple[Schema, ...]
+    functions: dict[str, tuple[Kind, ...]] = field(default_factory=dict)
+    """Likewise for functions. Only the total cost ever changes."""
 
 
-class Problem(Struct, frozen=True):
+class Problem(Struct, frozen=True, omit_defaults=True):
     domain: Domain
     objects: dict[str, str]
     init: tuple[Atom, ...]
     goal: Literals
+    values: dict[Atom, int] = field(default_factory=dict)
+    """Of the functions. An action whose cost has no value is impossible."""
+    minimizes_cost: bool = False
+    """Whether plans are measured by their total cost, and not by their length."""
+
+
+def alternatives(kind: Kind) -> tuple[str, ...]:
+    return (kind,) if isinstance(kind, str) else kind
+
+
+def write_kind(kind: Kind) -> str:
+    return kind if isinstance(kind, str) else f"(either {' '.join(kind)})"
 
 
 def lineage(types: Mapping[str, str], kind: str) -> list[str]:
@@ -66,6 +86,12 @@ def lineage(types: Mapping[str, str], kind: str) -> list[str]:
     while found[-1] in types and len(found) <= len(types):
         found.append(types[found[-1]])
     return found
+
+
+def is_a(types: Mapping[str, str], own: str, kind: Kind) -> bool:
+    """Whether an object of the type `own` may stand where `kind` is wanted."""
+    ancestry = lineage(types, own)
+    return kind in ancestry if isinstance(kind, str) else not set(kind).isdisjoint(ancestry)
 
 
 def substitute(atoms: Iterable[Atom], binding: dict[str, str]) -> tuple[Atom, ...]:
@@ -104,12 +130,24 @@ class World:
         for argument, kind in zip(arguments, schema.parameters.values(), strict=True):
             if argument not in self.objects:
                 raise Refuted(f"there is no object {argument}")
-            if kind not in lineage(self.problem.domain.types, self.objects[argument]):
-                raise Refuted(f"{argument} is not of type {kind}")
+            if not is_a(self.problem.domain.types, self.objects[argument], kind):
+                raise Refuted(f"{argument} is not of type {write_kind(kind)}")
         binding, needs = dict(zip(schema.parameters, arguments, strict=True)), schema.precondition
         if unmet := self.unmet(Literals(substitute(needs.true, binding), substitute(needs.false, binding))):
             atom, value = unmet.signed()[0]
             raise Refuted(f"({action}) needs ({atom}) to be {str(value).lower()}")
+        if isinstance(schema.cost, str) and (term := substitute([schema.cost], binding)[0]) not in self.problem.values:
+            raise Refuted(f"({action}) costs ({term}), which has no value")
+
+    def cost(self, action: Action) -> int:
+        """What a possible action adds to the measure of a plan: its cost, or 1 where length is what counts."""
+        if not self.problem.minimizes_cost:
+            return 1
+        name, *arguments = action.split()
+        schema = self.schemas[name]
+        if isinstance(schema.cost, int):
+            return schema.cost
+        return self.problem.values[substitute([schema.cost], dict(zip(schema.parameters, arguments, strict=True)))[0]]
 
     def allows(self, action: Action) -> bool:
         try:
@@ -130,6 +168,11 @@ class World:
     def apply(self, effect: Literals) -> None:
         self.state.difference_update(effect.false)
         self.state.update(effect.true)
+
+
+def plan_cost(problem: Problem, plan: Sequence[Action]) -> int:
+    """The measure of a valid plan: its total cost, or its length."""
+    return sum(map(World(problem).cost, plan)) if problem.minimizes_cost else len(plan)
 
 
 def validate(problem: Problem, plan: Sequence[Action]) -> None:

@@ -1,10 +1,12 @@
-"""Shortest STRIPS plans, by breadth-first search over states that are integer bitsets."""
+"""Shortest and cheapest STRIPS plans, by blind search over states that are integer bitsets."""
 
 from collections.abc import Iterable, Sequence
+from heapq import heappop, heappush
 from itertools import islice
+from typing import NamedTuple
 
 from reasoning_core.core.errors import Undecided
-from reasoning_core.engines.strips import Action, Atom, Literals, Problem, Schema, World, lineage, substitute
+from reasoning_core.engines.strips import Action, Atom, Kind, Literals, Problem, Schema, World, is_a, substitute
 
 MAX_GROUNDING = 2_000_000
 """Partial bindings tried, and atoms grounded."""
@@ -114,10 +116,10 @@ class Grounded:
         self._world = World(problem)
         self._fluents = {atom.split()[0] for schema in domain.schemas for atom, _ in schema.effect.signed()}
         self._work = 0
-        self._members: dict[str, list[str]] = {}
-        for name, kind in self._world.objects.items():
-            for ancestor in lineage(domain.types, kind):
-                self._members.setdefault(ancestor, []).append(name)
+        self._members = {
+            kind: self._objects_of(kind)
+            for kind in {kind for schema in domain.schemas for kind in schema.parameters.values()}
+        }
         self.bits = bits = Bits()
         moves: dict[Action, Move] = {}
         for schema in domain.schemas:
@@ -134,6 +136,17 @@ class Grounded:
     def missing(self, state: int) -> int:
         """The goal's facts that have the wrong value in `state`."""
         return self.wanted & ~state | self.barred & state
+
+    def max_states(self) -> int:
+        # A wide state costs more to keep and to test.
+        width = 1 + len(self.bits) // 512
+        return min(MAX_STATES, MAX_TESTS // (len(self.moves) + 1)) // width
+
+    def _objects_of(self, kind: Kind) -> list[str]:
+        objects, types = self._world.objects, self._world.problem.domain.types
+        self._spend(len(objects))
+        fitting = {own for own in set(objects.values()) if is_a(types, own, kind)}
+        return [name for name, own in objects.items() if own in fitting]
 
     def _changing(self, condition: Literals) -> Literals:
         groups = (condition.true, condition.false)
@@ -156,9 +169,10 @@ class Grounded:
                 continue
             if len(bound) == len(variables):
                 self._spend(len(schema.precondition) + len(schema.effect))
-                yield bound
+                if isinstance(schema.cost, int) or substitute([schema.cost], binding)[0] in self._world.problem.values:
+                    yield bound
             else:
-                members = self._members.get(schema.parameters[variables[len(bound)]], ())
+                members = self._members[schema.parameters[variables[len(bound)]]]
                 self._spend(len(members) * (1 + len(tests[len(bound) + 1])))
                 stack += [(*bound, name) for name in members]
 
@@ -171,12 +185,51 @@ class Grounded:
 def shortest_plan(problem: Problem) -> list[Action] | None:
     """The lexicographically first of the shortest plans, or None if there is no plan. Raises `Undecided` at a bound."""
     task = Grounded(problem)
-    # A wide state costs more to keep and to test.
-    width = 1 + len(task.bits) // 512
-    search = Search(task.start, task.moves, min(MAX_STATES, MAX_TESTS // (len(task.moves) + 1)) // width)
+    search = Search(task.start, task.moves, task.max_states())
     while search.layer:
         for state in search.layer:
             if not task.missing(state):
                 return [task.actions[position] for position in search.plan_to(state)]
         search.deepen()
+    return None
+
+
+class _Route(NamedTuple):
+    """A way to reach `state`, by `action` from `parent`. Routes are ordered by cost, and then by length."""
+
+    cost: int
+    length: int
+    action: Action
+    state: int
+    parent: int
+
+
+def cheapest_plan(problem: Problem) -> list[Action] | None:
+    """A shortest of the cheapest plans, by Dijkstra's search, or None if there is no plan. Raises `Undecided`."""
+    task = Grounded(problem)
+    priced = list(zip(task.moves, task.actions, map(World(problem).cost, task.actions), strict=True))
+    start = _Route(0, 0, "", task.start, task.start)
+    best, queue = {task.start: start}, [start]
+    room = max_states = task.max_states()
+    while queue:
+        route = heappop(queue)
+        state = route.state
+        if best[state] is not route:
+            continue
+        if not task.missing(state):
+            plan = []
+            while route is not start:
+                plan.append(route.action)
+                route = best[route.parent]
+            return plan[::-1]
+        for (tested, wanted, kept, added), action, cost in priced:
+            if state & tested == wanted:
+                child = state & kept | added
+                cost, length, known = route.cost + cost, route.length + 1, best.get(child)
+                if known is None or (cost, length) < (known.cost, known.length):
+                    best[child] = _Route(cost, length, action, child, state)
+                    heappush(queue, best[child])
+                    room -= 1
+        if room < 0:
+            raise Undecided(f"no plan was found in {max_states:,} states")
     return None

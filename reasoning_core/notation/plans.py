@@ -20,6 +20,7 @@ _GAP = re.compile(
     r"|\((?::?plan)?(?=\s*+(?:\(|$))|\))*+"
 )
 _HEADING = re.compile(r"[^();:\n]{0,200}\bplan\b[^();:\n]{0,200}:")
+_STATED_COST = re.compile(rf"(?<![\w-])(?:total[ -])?cost[ *]*+(?:[:=]|is )?[ *]*+{_NUMBER}(?![\w-])")
 _HEDGE = re.compile(r"\s*+(?:or|maybe|perhaps|alternatively)\b")
 
 
@@ -28,6 +29,9 @@ def read_plan(text: str, world: World) -> list[Action]:
     text = without_latex(unwrap(text.removeprefix("\ufeff"))).lower()
     if heading := _HEADING.match(text):
         text = text[heading.end() :]
+    if world.problem.minimizes_cost and "cost" not in world.schemas and "cost" not in world.objects:
+        # A cost noted beside an action or below the plan is no part of the answer.
+        text = re.sub(r"\(\s*+\)", " ", _STATED_COST.sub("", text))
     plan = []
     for line in text.splitlines():
         first, *others = line.split(";")

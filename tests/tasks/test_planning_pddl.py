@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import re
 from contextlib import suppress
 
 import pytest
@@ -55,6 +56,18 @@ def test_search_gives_a_sound_row():
         rc.regenerate(row["id"])
 
 
+@pytest.mark.parametrize("name", ["ferry", "board", "aboard", "tandem", "vehicle"])
+def test_long_names_are_read(name):
+    domain, problem, plan = (re.sub(rf"\b{name}\b", "n" * 108, text) for text in (DOMAIN, PROBLEM, SHORTEST))
+    row = rc.from_pddl(domain, problem)
+    assert rc.score_answer(plan, row) == 1
+    assert rc.check_trace(row, row["trace"]).sound
+
+
+def test_a_variable_may_be_of_a_wider_type_than_its_predicate():
+    assert rc.from_pddl(DOMAIN.replace("(?from - port)", "(?from)"), PROBLEM)["answer"] == SHORTEST
+
+
 def test_a_given_plan_sets_the_length_to_match():
     # `(return home)` deletes and adds the same fact, which therefore stays true.
     row = rc.from_pddl(DOMAIN, PROBLEM, f"hoot\n(return home)\n{SHORTEST}\n; cost = 7 (unit cost)\n")
@@ -93,15 +106,22 @@ def test_the_spelling_of_a_plan_changes_nothing(change):
     [
         ("(not (full))))\n    :eff", "(or (full))))\n    :eff", r"domain: line 17: disjunctive conditions \(or\)"),
         ("(docked home)))", "(when (full) (docked home))))", r"conditional effects \(when\)"),
-        ("(docked home)))", "(increase (total-cost) 1)))", "action costs"),
+        ("(docked home)))", "(decrease (fuel) 1)))", "numeric fluents"),
         ("(aboard tandem)", "(forall (?v - car) (aboard ?v))", r"problem: line 5: quantifiers \(forall\)"),
         ("(not (docked isle))", "(not (and (full) (docked isle)))", "negations of anything but one atom"),
-        ("(:constants", "(:functions (fuel)) (:constants", "numeric fluents"),
-        ("(:init", "(:init (= (fuel) 3)", "numeric fluents"),
+        ("(:init", "(:init (= (fuel) 3)", "the function 'fuel' is not declared"),
         ("(:init", "(:init (at 10 (full))", "timed literals"),
         ("(:action hoot", "(:durative-action hoot", "durative actions"),
         ("(:constants", "(:derived (full) (and)) (:constants", "derived predicates"),
-        ("(aboard ?v - vehicle)", "(aboard ?v - (either car bike))", "union types"),
+        (
+            "(at van home)",
+            "(at home van)",
+            "line 4: argument 1 of at must be of type vehicle, but home is of type port",
+        ),
+        ("(aboard tandem)", "(aboard isle)", "problem: line 5: argument 1 of aboard must be of type vehicle"),
+        ("(not (at ?v ?p))", "(not (at ?p ?v))", r"domain: line 18: .* but \?p is of type port"),
+        ("(docked home)))", "(aboard home)))", "but home is of type port"),
+        ("tandem", "t" * 501, "up to 500"),
         ("vehicle port)", "vehicle port - object car - port)", "two parents"),
         ("vehicle port)", "vehicle vehicle - car port)", "cycle"),
         ("van - car", "van - lorry", "the type lorry is not declared"),

@@ -1,6 +1,8 @@
 """The English rendering of a generated problem. Its wording follows from the names and arities of the predicates."""
 
-from reasoning_core.engines.strips import Atom, Literals, Problem, Schema
+from collections.abc import Mapping
+
+from reasoning_core.engines.strips import Atom, Kind, Literals, Problem, Schema, write_kind
 
 
 def sentence(atom: Atom, value: bool) -> str:
@@ -53,10 +55,10 @@ def _listed(items: list[str]) -> str:
     return items[0] if len(items) == 1 else f"{', '.join(items[:-1])} and {items[-1]}"
 
 
-def _by_type(typed: dict[str, str]) -> dict[str, list[str]]:
+def _by_type(typed: Mapping[str, Kind]) -> dict[str, list[str]]:
     groups: dict[str, list[str]] = {}
     for name, kind in typed.items():
-        groups.setdefault(kind, []).append(name)
+        groups.setdefault(write_kind(kind), []).append(name)
     return groups
 
 

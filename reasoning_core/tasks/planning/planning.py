@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from reasoning_core.core.draw import Draw
 from reasoning_core.core.errors import Refuted
 from reasoning_core.core.task import Judgement, Solved, Spec, Task
-from reasoning_core.engines.strips import Action, World, validate
+from reasoning_core.engines.strips import Action, World, plan_cost, validate
 from reasoning_core.notation.plans import read_plan
 from reasoning_core.tasks.planning.domains import sample_domain, shape
 from reasoning_core.tasks.planning.heuristics import cheap_plans
@@ -51,7 +51,8 @@ class Planning(Task[Puzzle, list[Action], Progress]):
             validate(problem.problem, answer)
         except Refuted:
             return Judgement(False)
-        return Judgement(len(answer) <= len(reference), min(1.0, len(reference) / len(answer)))
+        cost, least = plan_cost(problem.problem, answer), plan_cost(problem.problem, reference)
+        return Judgement(True, 1.0) if cost <= least else Judgement(False, least / cost)
 
     def shortcuts(self, problem: Puzzle) -> Mapping[str, str]:
         return {name: problem.write_plan(plan) for name, plan in cheap_plans(problem.problem).items()}

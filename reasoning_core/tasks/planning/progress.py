@@ -1,7 +1,7 @@
 """The steps of `planning`: one action a line, with what it changes and the goals that are left."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 
 from msgspec import Struct, structs
 
@@ -15,6 +15,7 @@ from reasoning_core.tasks.planning.english import fact_of
 from reasoning_core.tasks.planning.puzzle import Puzzle
 
 _GOALS_LEFT = re.compile(r"\bgoals? (?:left|remaining) ?:")
+_TOTAL_COST = re.compile(r"\btotal[ -]cost\** ?[:=][ *]*+([0-9]{1,12})[ .*]*+$")
 _LITERAL = re.compile(rf"[ ,]*+(?:and )?(?P<not>\(not ?)?\( ?(?P<atom>{NAME}(?: {NAME})*+) ?\)(?(not) ?\))")
 _NO_FACTS = ("none", "nothing", "nothing changes")
 
@@ -23,18 +24,22 @@ class Progress(Struct, frozen=True):
     action: Action
     changes: Literals
     goals_left: Literals
+    total_cost: int | None = None
+    """Of the plan so far, where the problem minimizes it. A step need not state it."""
 
 
 def progress_along(problem: Problem, plan: Iterable[Action]) -> Iterator[Step[Progress]]:
     """The steps of a valid plan. The goals left depend on all that went before, so each step cites the last."""
-    world = World(problem)
+    world, cost = World(problem), 0
     for position, action in enumerate(plan):
         changes = world.unmet(world.effect(action))
         world.apply(changes)
-        yield Step("act", Progress(action, changes, world.unmet(problem.goal)), (position - 1,) if position else ())
+        cost += world.cost(action)
+        claim = Progress(action, changes, world.unmet(problem.goal), cost if problem.minimizes_cost else None)
+        yield Step("act", claim, (position - 1,) if position else ())
 
 
-def _read_facts(text: str, predicates: dict[str, tuple[str, ...]]) -> Literals:
+def _read_facts(text: str, predicates: Container[str]) -> Literals:
     text = text.strip(" .;*")
     facts: list[tuple[Atom, bool] | None] = []
     if text.startswith("("):
@@ -57,11 +62,15 @@ class _PlanChecker(Checker[list[Action], Progress]):
         self._puzzle = puzzle
         self._world = World(puzzle.problem)
         self._taken: list[Action] = []
+        self._cost = 0
         self._last: list[int] = []
 
     def check(self, step: Step[Progress], cited: Sequence[Progress], position: int) -> Iterable[int]:
         world, claim, goal = self._world, step.claim, self._puzzle.problem.goal
         world.require(claim.action)
+        cost = self._cost + world.cost(claim.action)
+        if claim.total_cost not in (None, cost):
+            raise Refuted(f"the total cost is {cost}, not {claim.total_cost}")
         effect = world.effect(claim.action)
         changes = world.unmet(effect)
         # An effect that held already may be listed or left out.
@@ -75,6 +84,7 @@ class _PlanChecker(Checker[list[Action], Progress]):
             world.apply(Literals(changes.false, changes.true))
             raise
         self._taken.append(claim.action)
+        self._cost = cost
         uses, self._last = self._last, [position]
         return uses
 
@@ -100,10 +110,14 @@ class PlanSteps(TraceRules[Puzzle, list[Action], Progress]):
         claim = step.claim
         changes = f"now {problem.write_facts(claim.changes)}" if claim.changes else "nothing changes"
         goals_left = problem.write_facts(claim.goals_left) or "none"
-        return f"{problem.write_plan([claim.action])}: {changes}. Goals left: {goals_left}."
+        cost = "" if claim.total_cost is None else f" Total cost: {claim.total_cost}."
+        return f"{problem.write_plan([claim.action])}: {changes}. Goals left: {goals_left}.{cost}"
 
     def read(self, problem: Puzzle, text: str) -> Step[Progress]:
         action, _, rest = " ".join(unwrap(text).lower().split()).partition(":")
+        cost = None
+        if problem.problem.minimizes_cost and (stated := _TOTAL_COST.search(rest)):
+            rest, cost = rest[: stated.start()], int(stated[1])
         parts = _GOALS_LEFT.split(rest)
         if len(parts) != 2:
             raise Unreadable("a step is `ACTION: now FACTS. Goals left: FACTS.`")
@@ -112,7 +126,7 @@ class PlanSteps(TraceRules[Puzzle, list[Action], Progress]):
             raise Unreadable("a step takes one action")
         predicates = problem.problem.domain.predicates
         changes, goals_left = (_read_facts(part.lstrip(" *").removeprefix("now "), predicates) for part in parts)
-        return Step("act", Progress(actions[0], changes, goals_left))
+        return Step("act", Progress(actions[0], changes, goals_left, cost))
 
     def checker(self, problem: Puzzle) -> Checker[list[Action], Progress]:
         return _PlanChecker(problem)
@@ -125,7 +139,7 @@ class PlanSteps(TraceRules[Puzzle, list[Action], Progress]):
 
 
 def _slips(problem: Problem, claims: list[Progress]) -> tuple[list[Progress], ...]:
-    """Wrong forms of the last claim, by kind: a precondition overlooked, a change misplaced, the goals miscounted."""
+    """Wrong forms of the last claim, by kind: a precondition overlooked, a change misplaced, a count or sum wrong."""
     *earlier, right = claims
     world = World(problem)
     for claim in earlier:
@@ -136,7 +150,7 @@ def _slips(problem: Problem, claims: list[Progress]) -> tuple[list[Progress], ..
             changes = world.unmet(world.effect(action))
             world.apply(changes)
             if changes:
-                impossible.append(Progress(action, changes, world.unmet(problem.goal)))
+                impossible.append(Progress(action, changes, world.unmet(problem.goal), right.total_cost))
             world.apply(Literals(changes.false, changes.true))
     changed, effect = right.changes.signed(), world.effect(right.action).signed()
     misplaced = [
@@ -150,7 +164,11 @@ def _slips(problem: Problem, claims: list[Progress]) -> tuple[list[Progress], ..
         structs.replace(right, goals_left=Literals.of([goal for goal in goals if (goal in left) != (goal == mistaken)]))
         for mistaken in goals
     ]
-    return impossible, misplaced, miscounted
+    mispriced = []
+    if (total := right.total_cost) is not None:
+        own = world.cost(right.action)
+        mispriced = [structs.replace(right, total_cost=cost) for cost in (own, total - own, total + 1) if cost != total]
+    return impossible, misplaced, miscounted, mispriced
 
 
 def _near_misses(ground: str, world: World) -> list[str]:

@@ -27,13 +27,17 @@ class Puzzle(Struct, frozen=True, omit_defaults=True):
     problem: Problem
     style: Literal["pddl", "english"]
     at_most: int | None = None
-    """The length of a user's plan, which need not be shortest."""
+    """The length or total cost of a user's plan, which need not be the least."""
 
     def prompt(self) -> str:
         if self.style == "english":
             return ENGLISH_PROMPT.format(write_english(self.problem))
         wanted, accepted = "a shortest plan", "shortest plan"
-        if self.at_most is not None:
+        if self.problem.minimizes_cost:
+            wanted, accepted = "a cheapest plan (one with the least total-cost)", "cheapest plan"
+            if self.at_most is not None:
+                wanted, accepted = f"a plan with a total-cost of at most {self.at_most}", "such plan"
+        elif self.at_most is not None:
             wanted, accepted = f"a plan of at most {self.at_most} action{'s' * (self.at_most > 1)}", "such plan"
         domain, problem = write_domain(self.problem), write_problem(self.problem)
         return PDDL_PROMPT.format(wanted=wanted, domain=domain, problem=problem, accepted=accepted)

@@ -5,7 +5,7 @@ from itertools import product
 
 from reasoning_core.core.draw import Draw
 from reasoning_core.core.errors import Reject, Undecided
-from reasoning_core.engines.strips import Action, Domain, Literals, Problem
+from reasoning_core.engines.strips import Action, Domain, Literals, Problem, write_kind
 from reasoning_core.engines.strips_search import Bits, Move, Search, Successors, compile_moves
 
 STARTS_PER_DOMAIN = 6
@@ -21,7 +21,7 @@ def pose(draw: Draw, domain: Domain, length: int) -> tuple[Problem, list[Action]
     chance_of_three = 0.15 + 0.03 * draw.level
     counts = {kind: 2 + draw.chance(chance_of_three) for kind in domain.types}
     for schema in domain.schemas:
-        kinds = list(schema.parameters.values())
+        kinds = list(map(write_kind, schema.parameters.values()))
         if len(kinds) > 2 and len(set(kinds)) == 1:
             counts[kinds[0]] = len(kinds)
     members = {kind: [f"{kind}{n + 1}" for n in range(count)] for kind, count in counts.items()}
@@ -30,7 +30,7 @@ def pose(draw: Draw, domain: Domain, length: int) -> tuple[Problem, list[Action]
     named: dict[Action, Move] = {}
     for schema in domain.schemas:
         size = len(schema.parameters)
-        bindings = product(*[members[kind] for kind in schema.parameters.values()])
+        bindings = product(*[members[write_kind(kind)] for kind in schema.parameters.values()])
         named |= compile_moves(schema, [binding for binding in bindings if len(set(binding)) == size], bits)
     start, goal, wanted, plan = _Poser(draw, list(named.values()), len(bits), length).pose()
     objects = {name: kind for kind, names in members.items() for name in names}

@@ -7,8 +7,8 @@ from reasoning_core.core.errors import InputError, Refuted, Undecided, Unreadabl
 from reasoning_core.core.rows import user_row
 from reasoning_core.core.task import Row, Solved
 from reasoning_core.core.user_text import bounded_text
-from reasoning_core.engines.strips import Action, Problem, World, validate
-from reasoning_core.engines.strips_search import shortest_plan
+from reasoning_core.engines.strips import Action, Problem, World, plan_cost, validate
+from reasoning_core.engines.strips_search import cheapest_plan, shortest_plan
 from reasoning_core.notation.pddl import read_domain, read_problem
 from reasoning_core.notation.plans import read_plan
 from reasoning_core.tasks.planning.planning import TASK
@@ -22,8 +22,9 @@ MAX_PLAN_LENGTH = 500
 def from_pddl(domain: str, problem: str, plan: str | None = None) -> Row:
     """The row for the text of a STRIPS domain and problem.
 
-    Without `plan`, it searches for a shortest plan. With one, it validates it, and the row asks for a plan that is no
-    longer. Raises `InputError` for anything that it cannot read, does not support or cannot solve within its bounds.
+    Without `plan`, it searches for a shortest plan, or for a cheapest one if the problem minimizes `total-cost`. With
+    one, it validates it, and the row asks for a plan that is no worse.
+    Raises `InputError` for anything that it cannot read, does not support or cannot solve within its bounds.
     """
     with _reading("domain", domain):
         schemas = read_domain(domain)
@@ -38,7 +39,7 @@ def from_pddl(domain: str, problem: str, plan: str | None = None) -> Row:
         with _reading("plan", plan):
             actions = _within_limit(read_plan(plan, world))
             validate(task, actions)
-    puzzle = Puzzle(task, "pddl", None if plan is None else len(actions))
+    puzzle = Puzzle(task, "pddl", None if plan is None else plan_cost(task, actions))
     steps = []
     for step in progress_along(task, actions):
         if len(TASK.trace_rules.print(puzzle, step)) > (longest := TASK.trace_rules.max_line):
@@ -59,11 +60,13 @@ def _reading(part: str, text: object) -> Iterator[None]:
 
 def _search(problem: Problem) -> list[Action]:
     try:
-        plan = shortest_plan(problem)
+        plan = cheapest_plan(problem) if problem.minimizes_cost else shortest_plan(problem)
     except Undecided as bound:
         raise InputError(f"the problem is too large to search: {bound}; pass a planner's plan as plan=") from None
     if plan is None:
-        raise InputError("no plan reaches the goal")
+        priced = any(isinstance(schema.cost, str) for schema in problem.domain.schemas)
+        hint = "; note that an action is impossible where :init gives its cost no value" if priced else ""
+        raise InputError(f"no plan reaches the goal{hint}")
     return plan
 
 
