@@ -65,7 +65,7 @@ def symbolic_arithmetics(prompt: str, answer: str) -> bool:
 def _satisfying(equations: list[Any], context: Any) -> Any:
     """A model of the equations over the reals, or None."""
     solver = z3.Then("simplify", "solve-eqs", "qfnra-nlsat", ctx=context).solver()
-    solver.set(timeout=TIME_LIMIT_MS)
+    solver.set(timeout=TIME_LIMIT_MS, ctrl_c=False)
     solver.add(equations)
     verdict = solver.check()
     if verdict == z3.unknown:

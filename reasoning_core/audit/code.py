@@ -10,6 +10,7 @@ import subprocess
 import sys
 from tempfile import TemporaryFile
 
+from reasoning_core.audit.children import run_child
 from reasoning_core.core.errors import Undecided
 
 TIME_LIMIT = 20
@@ -81,7 +82,7 @@ def _output(source: str) -> str | None:
     """What the program prints, or None if it fails."""
     with TemporaryFile() as output:
         try:
-            process = subprocess.run(
+            process = run_child(
                 [sys.executable, "-I", "-S", "-B", "-c", _RUNNER],
                 input=source.encode(),
                 stdout=output,

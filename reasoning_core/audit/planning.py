@@ -11,6 +11,7 @@ from itertools import combinations
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from reasoning_core.audit.children import run_child
 from reasoning_core.core.errors import MissingExtraError, Undecided
 
 SECONDS = 60
@@ -92,12 +93,12 @@ def _planner() -> Path:
 
 def _run(command: list[str], folder: str, given: str = "") -> str:
     try:
-        done = subprocess.run(command, input=given, cwd=folder, capture_output=True, text=True, timeout=SECONDS)
+        done = run_child(command, input=given, cwd=folder, capture_output=True, text=True, timeout=SECONDS)
     except subprocess.TimeoutExpired:
         raise Undecided(f"Fast Downward took more than {SECONDS} s") from None
     if done.returncode:
         raise Undecided(f"Fast Downward ended with status {done.returncode}: {(done.stdout + done.stderr)[-200:]!r}")
-    return done.stdout
+    return str(done.stdout)
 
 
 def _translate(folder: str, options: tuple[str, ...]) -> str:

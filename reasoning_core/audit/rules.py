@@ -80,7 +80,7 @@ class _Translation:
 
 def _satisfiable(source: str) -> bool:
     solver = z3.SimpleSolver(ctx=z3.Context())
-    solver.set(timeout=TIME_LIMIT_MS)
+    solver.set(timeout=TIME_LIMIT_MS, ctrl_c=False)
     solver.from_string(source)
     result = solver.check()
     if result == z3.unknown:

@@ -5,6 +5,7 @@ textbook unifier over trees, which shares nothing with the generator's, checks t
 """
 
 import ast
+import os
 import re
 from collections.abc import Iterator, Sequence
 from graphlib import CycleError, TopologicalSorter
@@ -14,6 +15,7 @@ from typing import Any
 
 import cvc5
 
+from reasoning_core.audit.children import end_with
 from reasoning_core.core.errors import Undecided
 
 # A variable is a string, any other term or atom is (symbol, *arguments), and a literal is (is_positive, atom).
@@ -120,6 +122,7 @@ def _follows_under(premises: Sequence[Clause], conclusion: Clause, options: dict
 def _work(
     pipe: Any, premises: Sequence[Clause], conclusion: Clause, strategies: Sequence[tuple[dict[str, str], int]]
 ) -> None:
+    end_with(os.getppid())
     pipe.send(None)
     for options, work in strategies:
         verdict = _follows_under(premises, conclusion, {**options, "rlimit-per": str(work)})
@@ -145,6 +148,8 @@ def _follows(premises: Sequence[Clause], conclusion: Clause) -> bool:
                     break
                 if (verdict := results.recv()) is not None:
                     return bool(verdict)
+        except EOFError:
+            raise Undecided("cvc5's process died") from None
         finally:
             worker.kill()
             worker.join()

@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from importlib import import_module
 from typing import NoReturn
 
+from reasoning_core.cli.signals import Stopped, stopping_on_signals
 from reasoning_core.core.errors import InputError, MissingExtraError, ReasoningCoreError, unknown_name
 from reasoning_core.core.version import VERSION
 
@@ -60,12 +61,21 @@ def _fail(message: object, status: int) -> int:
     return status
 
 
+def _drop_unwritten_output() -> None:
+    """Python flushes at exit, which complains if a pipe's reader has gone, and waits if it has stopped reading."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
 def main(words: Sequence[str] | None = None, **defaults: object) -> int:
     try:
-        return _run(sys.argv[1:] if words is None else words, defaults)
+        with stopping_on_signals():
+            return _run(sys.argv[1:] if words is None else words, defaults)
+    except Stopped as stop:
+        if not sys.stdout.seekable():
+            _drop_unwritten_output()
+        return _fail(stop, stop.status)
     except BrokenPipeError:
-        # Python would otherwise complain again when it flushes at exit.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        _drop_unwritten_output()
         return 0
     except (InputError, MissingExtraError) as error:
         return _fail(error, 2)

@@ -1,13 +1,14 @@
 """Generate a build's chunks on Ray or Slurm, through datatrove. Every node needs the output folder."""
 
 import shlex
+import subprocess
 import sys
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from functools import partial
 from itertools import islice
 from pathlib import Path
-from subprocess import CalledProcessError
+from secrets import token_hex
 from tempfile import mkdtemp
 from typing import Any
 
@@ -80,8 +81,12 @@ def _run_on_slurm(**settings: Any) -> None:
             raise InputError(f"Slurm needs a {name.replace('logging_dir', 'folder')} with no spaces or shell symbols")
     on_path = f'export PATH={shlex.quote(str(Path(sys.executable).parent))}:"$PATH"'
     # With `--wait`, sbatch returns when the whole job array has ended. The missing chunks tell of any failure.
-    executor = WithoutStatistics(
-        job_name="reasoning-core", qos=None, env_command=on_path, sbatch_args={"wait": ""}, **settings
-    )
-    with suppress(CalledProcessError):
-        executor.run()
+    job = f"reasoning-core-{token_hex(4)}"
+    executor = WithoutStatistics(job_name=job, qos=None, env_command=on_path, sbatch_args={"wait": ""}, **settings)
+    try:
+        with suppress(subprocess.CalledProcessError):
+            executor.run()
+    except KeyboardInterrupt:
+        # Ending sbatch does not end its jobs.
+        subprocess.run(["scancel", f"--name={job}"], check=False)
+        raise

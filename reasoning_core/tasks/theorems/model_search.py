@@ -49,7 +49,7 @@ class _Finder:
     def __init__(self, signature: Signature, size: int, rng: Rng) -> None:
         self.signature, self.size, self.rng = signature, size, rng
         self.solver = z3.SimpleSolver(ctx=z3.Context())
-        self.solver.set(rlimit=WORK)
+        self.solver.set(rlimit=WORK, ctrl_c=False)
         lines = [f"(declare-datatypes ((U 0)) (({''.join(f'(e{n})' for n in range(size))})))"]
         for letter, arity in signature.arities.items():
             result = "Bool" if letter in signature.predicates else "U"
