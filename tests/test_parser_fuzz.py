@@ -7,9 +7,9 @@ import pytest
 
 import reasoning_core as rc
 from reasoning_core.mixing.configs import parse_config
-from reasoning_core.notation.bif import read_bif
 from reasoning_core.notation.tptp import read_problem
 from reasoning_core.publish.recipe import read_recipe
+from reasoning_core.tasks.causal.bif_reading import read_bif
 
 DOMAIN = """(define (domain trips)
   ; a comment

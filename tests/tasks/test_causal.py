@@ -9,8 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import reasoning_core as rc
-from reasoning_core.engines.bayes import Node, table
-from reasoning_core.engines.elimination import Plan
+from reasoning_core.tasks.causal.elimination import Plan
+from reasoning_core.tasks.causal.networks import Node, table
 from reasoning_core.tasks.causal.questions import Question, World, world_of
 
 TASKS = ["bayesian_association", "bayesian_intervention", "bayesian_counterfactual"]

@@ -5,7 +5,7 @@ import pytest
 
 import reasoning_core as rc
 from reasoning_core.core.rng import Rng
-from reasoning_core.notation.bif import read_bif
+from reasoning_core.tasks.causal.bif_reading import read_bif
 
 RAIN = """\
 network lawn {

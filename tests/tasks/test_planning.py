@@ -11,14 +11,14 @@ from reasoning_core.audit import planning as auditor
 from reasoning_core.core.errors import Undecided
 from reasoning_core.core.rows import user_row
 from reasoning_core.core.task import Solved
-from reasoning_core.engines.strips import Domain, Literals, Problem, Schema, World
-from reasoning_core.engines.strips_search import Grounded, Search, shortest_plan
 from reasoning_core.generation import get_source
 from reasoning_core.tasks.planning.domains import shape
 from reasoning_core.tasks.planning.english import fact_of, sentence
 from reasoning_core.tasks.planning.planning import TASK
 from reasoning_core.tasks.planning.progress import progress_along
 from reasoning_core.tasks.planning.puzzle import Puzzle
+from reasoning_core.tasks.planning.search import Grounded, Search, shortest_plan
+from reasoning_core.tasks.planning.strips import Domain, Literals, Problem, Schema, World
 
 # Waking an owl puts the lamp out, and only an owl that is awake can light it again.
 OWLS = Problem(

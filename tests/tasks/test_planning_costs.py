@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 import reasoning_core as rc
 from reasoning_core.audit.planning import planning as audit
 from reasoning_core.core.rng import Rng
-from reasoning_core.engines import strips_search
+from reasoning_core.tasks.planning import search
 from reasoning_core.tasks.planning.planning import TASK
 from reasoning_core.tasks.planning.progress import progress_along
 from reasoning_core.tasks.planning.puzzle import Puzzle
@@ -166,7 +166,7 @@ def test_a_fault_is_named(old, new, message):
 
 
 def test_the_search_is_bounded(monkeypatch):
-    monkeypatch.setattr(strips_search, "MAX_STATES", 3)
+    monkeypatch.setattr(search, "MAX_STATES", 3)
     with pytest.raises(rc.InputError, match="too large to search"):
         rc.from_pddl(DOMAIN, PROBLEM)
 

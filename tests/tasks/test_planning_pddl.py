@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 import reasoning_core as rc
 from reasoning_core.audit.planning import planning as audit
-from reasoning_core.engines import strips_search
+from reasoning_core.tasks.planning import search
 
 DOMAIN = """; A ferry carries one vehicle at a time.
 (define (domain ferry)
@@ -169,7 +169,7 @@ def test_wrong_arguments_are_named(arguments, message):
 
 @pytest.mark.parametrize("bound", ["MAX_GROUNDING", "MAX_ACTIONS", "MAX_FACTS", "MAX_STATES", "MAX_TESTS"])
 def test_past_a_bound_only_a_given_plan_works(monkeypatch, bound):
-    monkeypatch.setattr(strips_search, bound, 4)
+    monkeypatch.setattr(search, bound, 4)
     with pytest.raises(rc.InputError, match=r"too large to search.*plan="):
         rc.from_pddl(DOMAIN, PROBLEM)
     assert rc.from_pddl(DOMAIN, PROBLEM, SHORTEST)["depth"] == 5

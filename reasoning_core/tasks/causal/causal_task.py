@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from decimal import Decimal
 
 from reasoning_core.core.task import Judgement, Task
-from reasoning_core.engines.bayes import ONE, Table
-from reasoning_core.engines.elimination import Plan
 from reasoning_core.tasks.causal import distributions, prompts
 from reasoning_core.tasks.causal.distributions import Distribution, normalised, print_distribution, read_distribution
+from reasoning_core.tasks.causal.elimination import Plan
+from reasoning_core.tasks.causal.networks import ONE, Table
 from reasoning_core.tasks.causal.questions import Question, Settings, World, numbers_key
 
 GRADING = (

@@ -8,11 +8,11 @@ from math import prod
 
 from reasoning_core.core.errors import Refuted, Skipped, Unreadable
 from reasoning_core.core.steps import Checker, Step
-from reasoning_core.engines.bayes import ONE, ZERO, active_draws
-from reasoning_core.engines.elimination import Gather, Layout, gathers, layout, relevant
 from reasoning_core.tasks.causal.derivation import needs_normalising, parent_states
 from reasoning_core.tasks.causal.distributions import Distribution
+from reasoning_core.tasks.causal.elimination import Gather, Layout, gathers, layout, relevant
 from reasoning_core.tasks.causal.lines import ARITHMETIC, FACTOR, FORMS, Working, names_in, read_working, rounds_to
+from reasoning_core.tasks.causal.networks import ONE, ZERO, active_draws
 from reasoning_core.tasks.causal.questions import Question, world_of
 
 MAX_PRODUCTS = 1_000_000

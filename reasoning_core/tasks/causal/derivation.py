@@ -6,9 +6,9 @@ from itertools import accumulate
 from itertools import product as combinations
 
 from reasoning_core.core.steps import Step, needed
-from reasoning_core.engines.bayes import EXACT, ONE, Node, Table, active_draws
-from reasoning_core.engines.elimination import Plan, Product, contract
 from reasoning_core.tasks.causal.distributions import QUOTIENT, rounded, working_digits
+from reasoning_core.tasks.causal.elimination import Plan, Product, contract
+from reasoning_core.tasks.causal.networks import EXACT, ONE, Node, Table, active_draws
 from reasoning_core.tasks.causal.questions import World
 
 Line = Step[str]

@@ -10,7 +10,7 @@ from math import log2, sqrt
 from reasoning_core.core.answers import literal_number, unwrap, without_latex
 from reasoning_core.core.errors import Unreadable
 from reasoning_core.core.task import Judgement
-from reasoning_core.engines.bayes import EXACT, Node, Table
+from reasoning_core.tasks.causal.networks import EXACT, Node, Table
 
 Distribution = tuple[Fraction, ...]
 

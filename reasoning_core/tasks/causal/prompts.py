@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import product
 from operator import attrgetter
 
-from reasoning_core.engines.bayes import Node, rows
+from reasoning_core.tasks.causal.networks import Node, rows
 from reasoning_core.tasks.causal.questions import Question, Settings
 
 NETWORK = "A causal Bayesian network has these variables and states:"

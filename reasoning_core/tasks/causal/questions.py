@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 
 from msgspec import Struct
 
-from reasoning_core.engines.bayes import Node, table, twin_network
-from reasoning_core.engines.elimination import Graph
+from reasoning_core.tasks.causal.elimination import Graph
+from reasoning_core.tasks.causal.networks import Node, table, twin_network
 
 Settings = tuple[tuple[int, int], ...]
 """Pairs of a node and one of its states."""

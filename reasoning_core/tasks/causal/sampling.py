@@ -9,10 +9,10 @@ from math import prod
 from reasoning_core.core.draw import Draw
 from reasoning_core.core.errors import Reject, Undecided
 from reasoning_core.core.task import Solved
-from reasoning_core.engines.bayes import Kind, Node, Table, ancestors, descendants, table
-from reasoning_core.engines.elimination import Graph, Plan
 from reasoning_core.tasks.causal.derivation import Derivation
 from reasoning_core.tasks.causal.distributions import apart, near_boundary, normalised, print_distribution, rounded
+from reasoning_core.tasks.causal.elimination import Graph, Plan
+from reasoning_core.tasks.causal.networks import Kind, Node, Table, ancestors, descendants, table
 from reasoning_core.tasks.causal.questions import Question, World, numbers_key, world_of
 
 States = dict[int, int]

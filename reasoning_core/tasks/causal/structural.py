@@ -5,9 +5,9 @@ from msgspec.structs import replace
 from reasoning_core.core.draw import Draw
 from reasoning_core.core.errors import Reject, Undecided
 from reasoning_core.core.task import Solved
-from reasoning_core.engines.bayes import Node, Operator, ancestors, descendants, evaluate
-from reasoning_core.engines.elimination import Plan
 from reasoning_core.tasks.causal.distributions import apart, near_boundary, normalised, print_distribution
+from reasoning_core.tasks.causal.elimination import Plan
+from reasoning_core.tasks.causal.networks import Node, Operator, ancestors, descendants, evaluate
 from reasoning_core.tasks.causal.questions import Question, Settings, World, numbers_key
 from reasoning_core.tasks.causal.sampling import LIKELIEST, MARGIN, NAMES, PLACES, Contrasts, finish, prior
 

@@ -9,10 +9,10 @@ from reasoning_core.core.errors import Unreadable
 from reasoning_core.core.rng import Rng
 from reasoning_core.core.slips import with_digit_off
 from reasoning_core.core.steps import Checker, Step, TraceRules
-from reasoning_core.engines.bayes import EXACT
 from reasoning_core.tasks.causal.checking import EliminationChecker
 from reasoning_core.tasks.causal.distributions import Distribution, working_digits
 from reasoning_core.tasks.causal.lines import FORMS, NUMBER, calculate, read_working
+from reasoning_core.tasks.causal.networks import EXACT
 from reasoning_core.tasks.causal.questions import Question, world_of
 
 KINDS = {

@@ -6,10 +6,8 @@ from reasoning_core.core.errors import InputError, Undecided, Unreadable
 from reasoning_core.core.extraction import last_marked, split_thinking
 from reasoning_core.core.rows import user_row
 from reasoning_core.core.task import Row, Solved
-from reasoning_core.engines.bayes import Node, Table
-from reasoning_core.engines.elimination import Plan
-from reasoning_core.notation.bif import find, read_bif
 from reasoning_core.tasks.causal import bayesian_association, bayesian_intervention
+from reasoning_core.tasks.causal.bif_reading import find, read_bif
 from reasoning_core.tasks.causal.checking import MAX_PRODUCTS
 from reasoning_core.tasks.causal.derivation import Derivation
 from reasoning_core.tasks.causal.distributions import (
@@ -19,6 +17,8 @@ from reasoning_core.tasks.causal.distributions import (
     read_distribution,
     rounded,
 )
+from reasoning_core.tasks.causal.elimination import Plan
+from reasoning_core.tasks.causal.networks import Node, Table
 from reasoning_core.tasks.causal.questions import Question, Settings, World
 from reasoning_core.tasks.causal.trace_rules import Elimination
 

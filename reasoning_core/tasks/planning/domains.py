@@ -1,7 +1,7 @@
 """Sample a STRIPS domain: its types, predicates and action schemas."""
 
 from reasoning_core.core.draw import Draw
-from reasoning_core.engines.strips import ROOT_TYPE, Atom, Domain, Literals, Schema
+from reasoning_core.tasks.planning.strips import ROOT_TYPE, Atom, Domain, Literals, Schema
 
 
 def _words(text: str) -> tuple[str, ...]:

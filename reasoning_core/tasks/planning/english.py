@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from reasoning_core.engines.strips import Atom, Kind, Literals, Problem, Schema, write_kind
+from reasoning_core.tasks.planning.strips import Atom, Kind, Literals, Problem, Schema, write_kind
 
 
 def sentence(atom: Atom, value: bool) -> str:

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 
 from reasoning_core.core.rng import Rng
-from reasoning_core.engines.strips import Action, Problem
-from reasoning_core.engines.strips_search import Grounded
+from reasoning_core.tasks.planning.search import Grounded
+from reasoning_core.tasks.planning.strips import Action, Problem
 
 LONGEST_WALK = 60
 

@@ -5,13 +5,13 @@ from collections.abc import Mapping
 from reasoning_core.core.draw import Draw
 from reasoning_core.core.errors import Refuted
 from reasoning_core.core.task import Judgement, Solved, Spec, Task
-from reasoning_core.engines.strips import Action, World, plan_cost, validate
-from reasoning_core.notation.plans import read_plan
 from reasoning_core.tasks.planning.domains import sample_domain, shape
 from reasoning_core.tasks.planning.heuristics import cheap_plans
+from reasoning_core.tasks.planning.plan_reading import read_plan
 from reasoning_core.tasks.planning.progress import PlanSteps, Progress, progress_along
 from reasoning_core.tasks.planning.puzzle import Puzzle
 from reasoning_core.tasks.planning.sampling import pose
+from reasoning_core.tasks.planning.strips import Action, World, plan_cost, validate
 
 
 class Planning(Task[Puzzle, list[Action], Progress]):

@@ -9,10 +9,10 @@ from reasoning_core.core.answers import unwrap
 from reasoning_core.core.errors import Refuted, Skipped, Unreadable
 from reasoning_core.core.rng import Rng
 from reasoning_core.core.steps import Checker, Step, TraceRules
-from reasoning_core.engines.strips import Action, Atom, Literals, Problem, World
-from reasoning_core.notation.plans import NAME, read_actions
 from reasoning_core.tasks.planning.english import fact_of
+from reasoning_core.tasks.planning.plan_reading import NAME, read_actions
 from reasoning_core.tasks.planning.puzzle import Puzzle
+from reasoning_core.tasks.planning.strips import Action, Atom, Literals, Problem, World
 
 _GOALS_LEFT = re.compile(r"\bgoals? (?:left|remaining) ?:")
 _TOTAL_COST = re.compile(r"\btotal[ -]cost\** ?[:=][ *]*+([0-9]{1,12})[ .*]*+$")

@@ -4,9 +4,9 @@ from typing import Literal
 
 from msgspec import Struct
 
-from reasoning_core.engines.strips import Action, Literals, Problem
-from reasoning_core.notation.pddl_writing import literal_list, write_domain, write_problem
 from reasoning_core.tasks.planning.english import call, sentences, write_english
+from reasoning_core.tasks.planning.pddl_writing import literal_list, write_domain, write_problem
+from reasoning_core.tasks.planning.strips import Action, Literals, Problem
 
 PDDL_PROMPT = """Find {wanted} for this PDDL problem.
 

@@ -5,8 +5,8 @@ from itertools import product
 
 from reasoning_core.core.draw import Draw
 from reasoning_core.core.errors import Reject, Undecided
-from reasoning_core.engines.strips import Action, Domain, Literals, Problem, write_kind
-from reasoning_core.engines.strips_search import Bits, Move, Search, Successors, compile_moves
+from reasoning_core.tasks.planning.search import Bits, Move, Search, Successors, compile_moves
+from reasoning_core.tasks.planning.strips import Action, Domain, Literals, Problem, write_kind
 
 STARTS_PER_DOMAIN = 6
 GOALS_PER_START = 6

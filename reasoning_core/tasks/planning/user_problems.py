@@ -7,13 +7,13 @@ from reasoning_core.core.errors import InputError, Refuted, Undecided, Unreadabl
 from reasoning_core.core.rows import user_row
 from reasoning_core.core.task import Row, Solved
 from reasoning_core.core.user_text import bounded_text
-from reasoning_core.engines.strips import Action, Problem, World, plan_cost, validate
-from reasoning_core.engines.strips_search import cheapest_plan, shortest_plan
-from reasoning_core.notation.pddl import read_domain, read_problem
-from reasoning_core.notation.plans import read_plan
+from reasoning_core.tasks.planning.pddl_reading import read_domain, read_problem
+from reasoning_core.tasks.planning.plan_reading import read_plan
 from reasoning_core.tasks.planning.planning import TASK
 from reasoning_core.tasks.planning.progress import progress_along
 from reasoning_core.tasks.planning.puzzle import Puzzle
+from reasoning_core.tasks.planning.search import cheapest_plan, shortest_plan
+from reasoning_core.tasks.planning.strips import Action, Problem, World, plan_cost, validate
 
 MAX_CHARACTERS = 500_000
 MAX_PLAN_LENGTH = 500

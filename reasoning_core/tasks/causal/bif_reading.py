@@ -13,7 +13,7 @@ from lark import Lark, Token, UnexpectedCharacters, UnexpectedInput, UnexpectedT
 
 from reasoning_core.core.errors import InputError, unknown_name
 from reasoning_core.core.user_text import bounded_text
-from reasoning_core.engines.bayes import EXACT, ONE, ZERO, Node
+from reasoning_core.tasks.causal.networks import EXACT, ONE, ZERO, Node
 
 MAX_CHARACTERS = 10_000_000
 MAX_VARIABLES = 2_000

@@ -6,7 +6,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from reasoning_core.core.errors import Undecided
-from reasoning_core.engines.strips import Action, Atom, Kind, Literals, Problem, Schema, World, is_a, substitute
+from reasoning_core.tasks.planning.strips import Action, Atom, Kind, Literals, Problem, Schema, World, is_a, substitute
 
 MAX_GROUNDING = 2_000_000
 """Partial bindings tried, and atoms grounded."""

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from msgspec import Struct
 
 from reasoning_core.core.errors import Undecided
-from reasoning_core.engines.bayes import EXACT, ZERO, Table, ancestors
+from reasoning_core.tasks.causal.networks import EXACT, ZERO, Table, ancestors
 
 _LARGEST_CACHED = 512
 

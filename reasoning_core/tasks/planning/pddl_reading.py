@@ -8,7 +8,8 @@ from functools import cache, partial
 from msgspec.structs import replace
 
 from reasoning_core.core.errors import InputError
-from reasoning_core.engines.strips import (
+from reasoning_core.tasks.planning.pddl_syntax import LACKING, Form, Item, definition, fault, head, name_of, unexpected
+from reasoning_core.tasks.planning.strips import (
     ROOT_TYPE,
     TOTAL_COST,
     Atom,
@@ -22,7 +23,6 @@ from reasoning_core.engines.strips import (
     lineage,
     write_kind,
 )
-from reasoning_core.notation.pddl_syntax import LACKING, Form, Item, definition, fault, head, name_of, unexpected
 
 MAX_TYPES = 200
 MAX_ALTERNATIVES = 20

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 
-from reasoning_core.engines.strips import ROOT_TYPE, TOTAL_COST, Kind, Literals, Problem, Schema, write_kind
+from reasoning_core.tasks.planning.strips import ROOT_TYPE, TOTAL_COST, Kind, Literals, Problem, Schema, write_kind
 
 WIDTH = 100
 

@@ -4,7 +4,7 @@ import re
 
 from reasoning_core.core.answers import unwrap, without_latex
 from reasoning_core.core.errors import Unreadable
-from reasoning_core.engines.strips import Action, World
+from reasoning_core.tasks.planning.strips import Action, World
 
 NAME = r"\w(?:\w|-(?!>))*+"
 _WORDS = re.compile(NAME)
