@@ -6,15 +6,33 @@ from typing import Any
 
 import msgspec
 
+from reasoning_core.core.completions import plain_value, reply_text
 from reasoning_core.core.errors import InputError
 from reasoning_core.core.grader import Grade, Grader
+from reasoning_core.core.ids import parse_id
 from reasoning_core.core.trace_check import TraceReport, check_reply
 from reasoning_core.generation import generate, regenerate
-from reasoning_core.registry import get_task
+from reasoning_core.registry import FAMILIES, get_task
 
 AnyGrader = Grader[Any, Any, Any]
 
-_regenerated = lru_cache(maxsize=64)(regenerate)
+# A release that generates each past version of the built-in tasks.
+RELEASE_OF_VERSION = {1: "0.1.0"}
+_COLUMNS = ("task", "instance", "answer")
+
+
+@lru_cache(maxsize=64)
+def _regenerated(row_id: str) -> Mapping[str, Any]:
+    named = parse_id(row_id)
+    current = get_task(named.task).spec.version
+    if named.version != current:
+        release = RELEASE_OF_VERSION.get(named.version) if named.task in FAMILIES else None
+        maker = f"release {release}" if release else "the release that made it"
+        raise InputError(
+            f"{row_id} holds no instance, and is from version {named.version} of {named.task}, where this library "
+            f"generates version {current}: grade it with {maker}"
+        )
+    return regenerate(row_id)
 
 
 def row_in(record: Mapping[str, Any]) -> Mapping[str, Any]:
@@ -29,12 +47,31 @@ def row_in(record: Mapping[str, Any]) -> Mapping[str, Any]:
 
 
 def grader_of(row: Mapping[str, Any]) -> AnyGrader:
-    if not isinstance(row, Mapping):
+    """The grader of a row of any view, as a mapping or a pandas `Series`."""
+    if not hasattr(row, "keys") or not hasattr(row, "get"):
         raise InputError(f"a row is a mapping of columns, not a {type(row).__name__}")
-    for column in ("task", "instance", "answer"):
-        if not isinstance(row.get(column), str):
-            raise InputError(f"the row has no {column!r} text; grading needs 'task', 'answer' and 'instance'")
-    return _grader(row["task"], row["instance"], row["answer"])
+    task, instance, answer = row.get("task"), row.get("instance"), row.get("answer")
+    if isinstance(task, str) and isinstance(instance, str):
+        answer = answer if isinstance(answer, str) else _answer_text(task, answer)
+        if answer is not None:
+            return _grader(task, instance, answer)
+    row_id = row.get("id")
+    if isinstance(row_id, str) and ":" in row_id:
+        full = _regenerated(row_id)
+        if not isinstance(instance, str) or instance == full["instance"]:
+            return _grader(full["task"], full["instance"], full["answer"])
+    missing = next(column for column in _COLUMNS if not isinstance(row.get(column), str))
+    raise InputError(
+        f"the row has no {missing!r} text; grading needs 'task', 'answer' and 'instance', or the row's 'id'"
+    )
+
+
+def _answer_text(task: str, answer: object) -> str | None:
+    """The text of an answer that a data frame made a number, or None where some of that text may be lost."""
+    answer = plain_value(answer)
+    if get_task(task).spec.verbatim or not isinstance(answer, int | float) or not abs(answer) < 1e15:
+        return None
+    return str(answer) if isinstance(answer, int) else f"{answer:.15g}"
 
 
 # Trainers grade a group of replies to each problem.
@@ -48,15 +85,9 @@ def _grader(name: str, instance: str, answer: str) -> AnyGrader:
     return Grader(task, problem, answer)
 
 
-def _text(reply: object) -> str:
-    if isinstance(reply, str):
-        return reply
-    return str(reply) if isinstance(reply, int | float) and abs(reply) < 1e200 else ""
-
-
 def grade(reply: object, row: Mapping[str, Any]) -> Grade:
-    """Grade a model's reply by its meaning. No reply makes this raise."""
-    return grader_of(row).grade(_text(reply))
+    """Grade a model's reply by its meaning. It may be a text, a number or messages. No reply makes this raise."""
+    return grader_of(row).grade(reply_text(reply))
 
 
 def score_answer(reply: object, row: Mapping[str, Any], partial: bool = False) -> float:
@@ -67,7 +98,7 @@ def score_answer(reply: object, row: Mapping[str, Any], partial: bool = False) -
 
 def check_trace(row: Mapping[str, Any], trace: str | None) -> TraceReport:
     """Check each step of a trace, or of the thinking in a whole reply. The row's own trace is not consulted."""
-    return check_reply(grader_of(row), _text(trace))
+    return check_reply(grader_of(row), reply_text(trace))
 
 
 @cache

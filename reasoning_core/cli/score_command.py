@@ -6,6 +6,7 @@ from dataclasses import asdict
 
 from tqdm import tqdm
 
+from reasoning_core.core.completions import reply_text
 from reasoning_core.core.errors import InputError
 from reasoning_core.core.json_lines import read_records
 from reasoning_core.grading import grade, row_in
@@ -22,8 +23,8 @@ def run(arguments: Namespace) -> None:
         try:
             if "reply" not in record:
                 raise InputError(f"no 'reply' among the fields {', '.join(record)[:200]}")
-            if isinstance(record["reply"], list | dict):
-                raise InputError("'reply' must be text")
+            if isinstance(record["reply"], list | dict) and not reply_text(record["reply"]):
+                raise InputError("'reply' must be text, or messages that hold the assistant's text")
             row = row_in(record)
             result = grade(record["reply"], row)
         except InputError as error:

@@ -2,15 +2,21 @@
 
 import re
 from collections.abc import Iterator
-from functools import partial
+from functools import cache, partial
+from itertools import chain
 from time import process_time
 from timeit import timeit
+from typing import Any
 
 from reasoning_core.contract.trial import Finding, Trial, none_of
-from reasoning_core.core.extraction import last_marked, split_thinking
-from reasoning_core.core.grader import Grader
+from reasoning_core.core.errors import InputError
+from reasoning_core.core.extraction import last_marked
+from reasoning_core.core.grader import Grader, grade_readings
 from reasoning_core.core.rng import Rng
+from reasoning_core.core.task import AnyTask, Solved
+from reasoning_core.core.thinking import split_thinking
 from reasoning_core.core.trace_check import check_reply
+from reasoning_core.core.trace_text import answer_line
 from reasoning_core.mixing.views import TRACE_FORMATS, reply_to
 
 MEGABYTE = 1_000_000
@@ -22,6 +28,7 @@ _ODD_PIECES = ("", "0", "-1", "9" * 40, "1/0", "1e999", "(", ")", "[", "{", "}",
 
 def wrappings(answer: str) -> list[str]:
     """The ways in which models write an answer."""
+    stated = f"Answer:\n{answer}" if "\n" in answer else answer_line(answer)
     forms = [
         answer,
         f"<answer>{answer}</answer>",
@@ -30,9 +37,15 @@ def wrappings(answer: str) -> list[str]:
         f"Here it is:\n\n```text\n{answer}\n```\n",
         f"<answer>\n```\n{answer}\n```\n</answer>",
         f"<think>Maybe <answer>7</answer></think>\n\n{answer}",
-        f"Let me see.\nAnswer:\n{answer}" if "\n" in answer else f"Let me see.\nAnswer: {answer}",
+        f"[THINK]Maybe \\boxed{{7}}[/THINK]{answer}</s>",
+        f"analysisMaybe \\boxed{{7}}assistantfinal{answer}",
+        f"<answer>{answer}</answer>\n\nTo check this answer: work backwards.",
+        f"Let me see.\n{stated}",
+        f"```\nLet me see.\n{stated}\n```",
     ]
-    return forms + [form.replace("\n", "\r\n") for form in forms]
+    if "\n" not in answer and "`" not in answer:
+        forms += [f"`{answer}`", f"**{answer}**", f"**{stated}**", f"**Answer:** `{answer}`."]
+    return forms + [form.replace("\n", "\r\n") for form in forms if "\n" in form]
 
 
 def hostile_replies(longest: int) -> list[str]:
@@ -42,7 +55,7 @@ def hostile_replies(longest: int) -> list[str]:
     units = ["(", "[", "{", "9", "-", "1,", "1+", "x*", "a ", "(a ", "\n", "*", "`", "\\frac{", "<", "|", '"']
     filled = [unit * (longest // len(unit)) for unit in units]
     nested = [left * depth + "1" + right * depth for left, right in ("()", "[]", "{}") for depth in (400, 10_000)]
-    units += ["<answer>", "</think>", "\\boxed{", "Answer: ", "```\n", "answer is "]
+    units += ["<answer>", "</think>", "\\boxed{", "Answer: ", "```\n", "answer is ", "<", "<a>", "[THINK]", "<|end|>"]
     large = [unit * (MEGABYTE // len(unit)) for unit in units]
     return small + [f"<answer>{text}</answer>" for text in small + filled + nested] + nested + large
 
@@ -60,7 +73,7 @@ def check_replies(trial: Trial) -> Iterator[Finding]:
         for solved, row in trial.cases(level, trial.size.replies):
             grader, answer, rng = Grader(task, solved.problem, row["answer"]), row["answer"], Rng(row["id"])
             taught = [reply_to(row, trace_format) for trace_format in TRACE_FORMATS]
-            forms = [*wrappings(answer), row["trace"], *taught]
+            forms = [row["trace"], *taught]
             refused += [
                 f"{row['id']}: {form!r} is not sound" for form in taught[:2] if not check_reply(grader, form).sound
             ]
@@ -74,13 +87,40 @@ def check_replies(trial: Trial) -> Iterator[Finding]:
                     check_reply(grader, trace)
                 except Exception as error:
                     crashes.append(f"{row['id']}: {error!r} on {reply!r} or on {trace!r}")
-        for row in trial.rows(level, trial.size.depths):
-            if last_marked(row["answer"]) or split_thinking(row["answer"]).visible != row["answer"]:
-                refused.append(f"{row['id']}: the answer holds a marker")
-    yield none_of(refused, "the answer earns 1 however it is wrapped")
+    yield _check_own_answers(trial)
+    yield none_of(refused, "the replies that the views teach earn 1")
     yield none_of(rewarded, "the question and unfinished thinking are no answer")
     yield none_of(crashes, "damaged answers and traces raise nothing")
     yield from _check_hostile(trial)
+
+
+def _check_own_answers(trial: Trial) -> Finding:
+    task, size, faults = trial.task, trial.size, []
+    levels = range(int(task.spec.max_level) + 1) if size.exhaustive else size.levels
+    rows = size.own_answers // 10 if task.spec.slow and size.exhaustive else size.own_answers
+    each = -(-rows // len(levels))
+    for level in levels:
+        source = trial.source(level)
+        # A row that another check has made is used again. The others need no prompt or trace, and are not kept.
+        made = [case.solved for case in trial.cases(level, min(each, trial.generated(level)))]
+        for index, solved in enumerate(chain(made, map(source.solve, range(len(made), each)))):
+            faults += [f"{source.prefix}{index}: {fault}" for fault in _refusals(task, solved)]
+    return none_of(faults, f"{each * len(levels):,} rows earn 1 with their own answer, bare and in each wrapping")
+
+
+def _refusals(task: AnyTask, solved: Solved[Any, Any]) -> Iterator[str]:
+    answer = solved.answer
+    if last_marked(answer) or split_thinking(answer).visible != answer:
+        yield "the answer holds a marker"
+    try:
+        # Most wrappings give the same span, which is judged once.
+        grade_span = cache(Grader(task, solved.problem, answer).grade_span)
+    except InputError as error:
+        yield str(error)
+        return
+    for visible, form in {split_thinking(form).visible: form for form in wrappings(answer)}.items():
+        if not grade_readings(visible, grade_span, task.spec.verbatim)[0].correct:
+            yield repr(form)
 
 
 def _check_hostile(trial: Trial) -> Iterator[Finding]:

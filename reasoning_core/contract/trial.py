@@ -21,6 +21,8 @@ class Size:
     traces: int
     audits: int
     replies: int
+    own_answers: int
+    """Over all levels together."""
     exhaustive: bool
     """Whether every whole level is visited, grading is timed, and no allowance is made for a small sample."""
 
@@ -38,6 +40,7 @@ FULL = Size(
     traces=300,
     audits=30,
     replies=12,
+    own_answers=5_000,
     exhaustive=True,
 )
 QUICK = Size(
@@ -49,6 +52,7 @@ QUICK = Size(
     traces=12,
     audits=2,
     replies=2,
+    own_answers=12,
     exhaustive=False,
 )
 

@@ -1,7 +1,7 @@
 """Answer types: how an extracted number, label, list or set is unwrapped, read and compared."""
 
 import re
-from collections.abc import Hashable, Mapping, Sequence, Set
+from collections.abc import Container, Hashable, Mapping, Sequence, Set
 from fractions import Fraction
 
 from reasoning_core.core.errors import Unreadable
@@ -12,12 +12,17 @@ MAX_WRAPPERS = 12
 
 _PLAIN = str.maketrans({"−": "-", "–": "-", "\u00a0": " ", "\u2009": " ", "\u202f": " ", "“": '"', "”": '"', "’": "'"})
 _LEAD_IN = re.compile(r"(?:the )?(?:final )?answer(?: is\b:?| ?:)", re.IGNORECASE)
-_PAIRS = (("**", "**"), ("__", "__"), ("$", "$"), ("\\(", "\\)"), ("\\[", "\\]"), ("`", "`"), ("*", "*"))
+_PAIRS = (("\\(", "\\)"), ("\\[", "\\]"), *((mark, mark) for mark in ("**", "__", "$", "`", "*", "_")))
+_HEADING = re.compile(r"#{1,6} ")
 _QUOTE_MARK = re.compile(r"^> ", re.MULTILINE)
 _FLOURISHES = ".!✅✓✔\ufe0f"
-_COMMAND = re.compile(r"\\(?:boxed|text|textbf|texttt|mathrm|mathbf|mathtt)(?=\{)")
-_TEXT_COMMAND = re.compile(r"\\(?:text|textbf|texttt|mathrm|mathbf|mathtt)\{([^{}]*+)\}")
-_LATEX_SPACING = re.compile(r"\\(?:left|right)\b|\\[,;! ]")
+_COMMAND = re.compile(r"\\(?:boxed|fbox|text|textbf|textit|texttt|mathrm|mathbf|mathtt|mathsf)(?=\{)")
+_TEXT_COMMAND = re.compile(r"\\(?:text|textbf|textit|texttt|mathrm|mathbf|mathtt|mathsf)\{([^{}]*+)\}")
+_LATEX_SPACING = re.compile(r"\\(?:left|right|q?quad|(?:display|text)style)\b|\\[,;:! ]")
+_LOOSE_FRACTION = re.compile(r"(\\[dt]?frac) *+(?:(\d)|\{([^{}]*+)\}) *+(?:(\d)|\{([^{}]*+)\})")
+_INLINE_MATHS = re.compile(r"\\[()]")
+_SUBSCRIPT = re.compile(r"(?<=[A-Za-z])_(?:\{(\d++)\}|(\d++))")
+_ROUNDED = re.compile(r"(?:≈|\\approx) *+(?P<value>-?\d++(?:\.(?P<places>\d++))?)(?:\.\.\.|…|\\l?dots)?\)?\Z")
 
 _DECIMAL = r"(?:(?:[1-9]\d{0,2}(?:,\d{3})++|\d++)(?:\.\d++)?|\.\d++)"
 _NUMBER = re.compile(
@@ -32,34 +37,50 @@ _HEDGE = re.compile(
 _RESTART = re.compile(r"[-+]?[\d./]++ [ |]*+[A-Za-z]\w*+")
 _BARE_NUMBER = re.compile(r"\W*+(?:\w ?= ?-?)?\d[\d\W]*+")
 _WORD = re.compile(r"[a-z]++")
+_AFTER_LABEL = re.compile(r"[.,:;!(\n—]| - ")
+# The "no" of "there is no difference" is not the label.
+_NO_BEFORE_NOUN = re.compile(
+    r"(?<!answer is )\bno (?!(?:wait|actually|sorry|i|it|they|that|the|is|not|or|and|but|if|as|because|since)\b)"
+    r"(?=[a-z])"
+)
 _BULLET = re.compile(r"(?:[-*•]|\d{1,3}[.)]) ++")
 _BRACKETS = ("[]", "{}", "()")
 _EMPTY = frozenset({"none", "empty", "empty set", "the empty set", "∅", "\\emptyset", "\\varnothing", "set()"})
 
 
-def unwrap(text: str) -> str:
-    """`text` without the emphasis, maths delimiters, lead-in and full stop around it."""
+def unwrap(text: str, symbols: Container[str] = ()) -> str:
+    """`text` without the emphasis, maths delimiters, lead-in and full stop around it.
+
+    `symbols` are characters that an answer may hold. Alone, these are never taken for markup.
+
+    >>> unwrap("**a !**.", symbols="!")
+    'a !'
+    """
     text = text.translate(_PLAIN)
     for _ in range(MAX_WRAPPERS):
-        inner = _peeled(text.strip())
+        inner = _peeled(text.strip(), symbols)
         if inner == text:
             break
         text = inner
     return text
 
 
-def _peeled(text: str) -> str:
+def _peeled(text: str, symbols: Container[str]) -> str:
+    if not text or (text[0].isdigit() and text[-1].isalnum()):
+        return text
     if lead_in := _LEAD_IN.match(text):
         return text[lead_in.end() :]
-    # After a digit, "!" is a factorial.
-    if text.endswith(tuple(_FLOURISHES)) and not (text[-1] == "!" and text[-2:-1] in tuple("0123456789n)")):
+    is_factorial = text[-1] == "!" and text[-2:-1] in tuple("0123456789n)")
+    if text[-1] in _FLOURISHES and text[-1] not in symbols and not is_factorial:
         return text[:-1]
     if text.startswith("> "):
         return _QUOTE_MARK.sub("", text)
+    if (heading := _HEADING.match(text)) and heading[0].strip() not in symbols:
+        return text[heading.end() :]
     for opening, closing in _PAIRS:
         if text.startswith(opening) and text.endswith(closing) and len(text) > len(opening + closing):
             inner = text[len(opening) : -len(closing)]
-            if closing not in inner.strip(closing):
+            if closing not in inner.strip(closing) and closing not in symbols:
                 return inner
     if (command := _COMMAND.match(text)) and braced(text, command.end()) == text[command.end() + 1 : -1]:
         return text[command.end() + 1 : -1]
@@ -72,6 +93,7 @@ def without_latex(text: str) -> str:
     if "\\" in text:
         text = _LATEX_SPACING.sub("", _TEXT_COMMAND.sub(r"\1", text))
         text = text.replace("\\{", "{").replace("\\}", "}").replace("\\_", "_")
+        text = _LOOSE_FRACTION.sub(r"\1{\2\3}{\4\5}", text).strip(" ")
     return text.replace("{,}", ",")
 
 
@@ -94,7 +116,10 @@ def read_number(text: str) -> Fraction:
     >>> read_number("x = -1,234.50")
     Fraction(-2469, 2)
     """
-    *left, last = without_latex(unwrap(text)).split("=")
+    text = without_latex(unwrap(text))
+    if rounded := _ROUNDED.search(text) if len(text) <= MAX_DIGITS else None:
+        return _rounded_from(text[: rounded.start()].rstrip(" ("), rounded)
+    *left, last = text.split("=")
     last = unwrap(last)
     value = literal_number(last[1:-1] if last[:1] + last[-1:] in ("()", '""') else last)
     if value is None:
@@ -106,15 +131,24 @@ def read_number(text: str) -> Fraction:
     return value
 
 
+def _rounded_from(exact: str, rounded: re.Match[str]) -> Fraction:
+    """The number before `≈`, if the one after is a rounding of it."""
+    value = read_number(exact)
+    if abs(value - Fraction(rounded["value"])) * 10 ** len(rounded["places"] or "") >= 1:
+        raise Unreadable("more than one answer")
+    return value
+
+
 def read_label(text: str, labels: Sequence[str], synonyms: Mapping[str, str] | None = None) -> str:
     """One of `labels`, in any letter case. A remark may follow it after punctuation, if it offers nothing else."""
     names = {label.lower(): label for label in labels} | dict(synonyms or {})
-    head, *rest = re.split(r"[.,:;!(\n]| - ", without_latex(unwrap(text)).lower(), maxsplit=1)
+    head, *rest = _AFTER_LABEL.split(without_latex(unwrap(text)).lower(), maxsplit=1)
     remark = "".join(rest)
     label = names.get(unwrap(head).strip("\"'"))
-    if label is None or any(names.get(word, label) != label for word in _WORD.findall(remark)):
+    words = _WORD.findall(_NO_BEFORE_NOUN.sub("", remark)) if remark else ()
+    if label is None or any(names.get(word, label) != label for word in words):
         raise Unreadable(f"not one of: {', '.join(labels)}")
-    if doubts(remark) or _BARE_NUMBER.fullmatch(remark):
+    if remark and (doubts(remark) or _BARE_NUMBER.fullmatch(remark)):
         raise Unreadable("more than one answer")
     return label
 
@@ -126,8 +160,10 @@ def read_items(text: str, item: re.Pattern[str], *, spaces_separate: bool = Fals
     ['a', 'b']
     """
     text = without_latex(unwrap(text)).strip()
-    if text.lower() in _EMPTY:
+    if text.lower().strip("\"'") in _EMPTY:
         return []
+    if "\\" in text:
+        text = _INLINE_MATHS.sub("", text)
     if bracketed := text[:1] + text[-1:] in _BRACKETS:
         text = text[1:-1]
     items = []
@@ -148,6 +184,7 @@ def _items_in(part: str, item: re.Pattern[str], spaces_separate: bool) -> list[s
         return []
     if item.fullmatch(whole):
         return [whole]
+    part = _SUBSCRIPT.sub(r"\1\2", part)
     pieces = part.replace(" and ", " ").split() if spaces_separate else part.split(" and ")
     pieces = [piece.strip("\"'`*$ ") for piece in pieces]
     if not all(map(item.fullmatch, pieces)):

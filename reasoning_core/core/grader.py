@@ -1,12 +1,14 @@
 """Grade replies to one problem."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Generic, Literal
 
 from reasoning_core.core.errors import InputError, Unreadable
-from reasoning_core.core.extraction import last_marked, readings, split_thinking
+from reasoning_core.core.extraction import last_marked, readings
 from reasoning_core.core.steps import A, C, P
 from reasoning_core.core.task import Task
+from reasoning_core.core.thinking import split_thinking
 
 BEST_WRONG_SCORE = 0.9
 
@@ -20,6 +22,34 @@ class Grade:
 
 
 NO_ANSWER = Grade(False, 0.0, None, "no_answer")
+
+
+def grade_readings(
+    visible: str, grade_span: Callable[[str], tuple[Grade, A | None]], verbatim: bool = False
+) -> tuple[Grade, A | None]:
+    """Grade the first span of a reply that `grade_span` can read, and no other: one reply has one chance.
+
+    `visible` is the reply outside its thinking. `grade_span` gives a span's grade and the answer read from it.
+    """
+    marked = last_marked(visible)
+    unread: dict[str, Grade] = {}
+    for span, rivals in readings(visible, marked, verbatim):
+        if span in unread or not span.strip():
+            continue
+        grade, answer = grade_span(span)
+        if grade.reason == "unreadable":
+            unread[span] = grade
+            continue
+        for rival_grade, other in map(grade_span, filter(str.strip, rivals)):
+            # Two right answers do not compete.
+            if rival_grade.reason != "unreadable" and other != answer and not (grade.correct and rival_grade.correct):
+                return Grade(False, 0.0, span, "unreadable"), None
+        return grade, answer
+    first = next(iter(unread), None)
+    # Prose with no marker holds no answer; one line of symbols was meant as one.
+    if first is None or (marked is None and len(first.split(maxsplit=3)) > 3):
+        return NO_ANSWER, None
+    return unread[first], None
 
 
 class Grader(Generic[P, A, C]):
@@ -37,28 +67,7 @@ class Grader(Generic[P, A, C]):
 
     def grade_visible(self, visible: str) -> tuple[Grade, A | None]:
         """The grade of a reply's text outside its thinking, and the answer read from it."""
-        marked = last_marked(visible)
-        spans: list[str] = []
-        for span, rivals in readings(visible, marked, self.task.spec.verbatim):
-            if span in spans or not span.strip():
-                continue
-            spans.append(span)
-            grade, answer = self.grade_span(span)
-            if grade.reason != "unreadable":
-                if any(self._competes(rival, grade, answer) for rival in rivals):
-                    return Grade(False, 0.0, span, "unreadable"), None
-                return grade, answer
-        # Prose with no marker holds no answer; one line of symbols was meant as one.
-        if not spans or (marked is None and len(spans[0].split(maxsplit=3)) > 3):
-            return NO_ANSWER, None
-        return Grade(False, 0.0, spans[0][: self.longest], "unreadable"), None
-
-    def _competes(self, rival: str, grade: Grade, answer: A | None) -> bool:
-        """Whether `rival` is another answer. Two right ones do not compete."""
-        if not rival.strip():
-            return False
-        rival_grade, other = self.grade_span(rival)
-        return rival_grade.reason != "unreadable" and other != answer and not (grade.correct and rival_grade.correct)
+        return grade_readings(visible, self.grade_span, self.task.spec.verbatim)
 
     def grade_span(self, span: str) -> tuple[Grade, A | None]:
         """The grade of text that is the answer and nothing else."""

@@ -38,6 +38,8 @@ class Spec:
     """Whether spacing and markup are part of an answer."""
     max_answer: int = 2_000
     """Longer answers, in characters, are unreadable. This keeps grading quick."""
+    slow: bool = False
+    """Whether a row takes over about 5 ms, as a mean over all levels. `check` then grades a tenth as many."""
 
 
 class Solved(Struct, Generic[P, C]):

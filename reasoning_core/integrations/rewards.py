@@ -1,14 +1,19 @@
 """What every framework's adapter does with a completion."""
 
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from reasoning_core.core.extraction import split_thinking
+from reasoning_core.core.completions import reply_text as reply_text
+from reasoning_core.core.errors import InputError
+from reasoning_core.core.thinking import split_thinking
 from reasoning_core.grading import check_trace, grade, step_format
-from reasoning_core.mixing.views import REASONING_FIELDS
 
 Completion = str | Sequence[Mapping[str, Any]] | None
 REASONS = ("correct", "wrong", "no_answer", "unreadable", "cut_off")
+
+# A line of prose that stops after a word, or any line that stops where more must follow.
+_UNFINISHED = re.compile(r"^(?![-*•#]|\d++[.)] )(?:\S++ ++){3,}\S*[a-z]$|[,;:(=+]$")
 
 
 class Outcome(NamedTuple):
@@ -17,35 +22,28 @@ class Outcome(NamedTuple):
     """One of `REASONS`."""
 
 
-def reply_text(completion: Completion, thinking_opened: bool = False) -> str:
-    """A completion, or the last assistant message of one, as a single text with its thinking in tags."""
-    thinking = None
-    if isinstance(completion, str):
-        text = completion
-    else:
-        turn = next((turn for turn in reversed(completion or ()) if turn.get("role", "assistant") == "assistant"), {})
-        content = turn.get("content") or ""
-        text = content if isinstance(content, str) else "".join(part.get("text") or "" for part in content)
-        thinking = next((turn[field] for field in (*REASONING_FIELDS, "reasoning") if turn.get(field)), None)
-    if thinking:
-        return f"<think>{thinking}</think>{text}" if text.strip() else f"<think>{thinking}"
-    return f"<think>{text}" if thinking_opened and not text.lstrip().startswith("<think>") else text
-
-
-def outcome(reply: str, row: Mapping[str, Any], *, partial: bool = False, cut_off: bool = False) -> Outcome:
+def outcome(
+    reply: str, row: Mapping[str, Any], *, partial: bool = False, process: float = 0, cut_off: bool = False
+) -> Outcome:
+    """`process` is the share of the score that comes from checked steps. Only a correct answer earns that share."""
+    if not 0 <= process <= 1:
+        raise InputError("process is a share from 0 to 1")
     if cut_off:
         return Outcome(0.0, "cut_off")
     result = grade(reply, row)
-    return Outcome(result.partial if partial else float(result.correct), result.reason)
+    score = result.partial if partial else float(result.correct)
+    if process:
+        score += process * ((process_score(reply, row) if result.correct else 0) - score)
+    return Outcome(score, result.reason)
 
 
-def ends_in_its_answer(reply: str, row: Mapping[str, Any]) -> bool:
-    """For frameworks that do not say why a completion stopped: text after an answer may be cut-off thinking."""
+def breaks_off(reply: str, row: Mapping[str, Any]) -> bool:
+    """For frameworks that do not say why a completion stopped: whether it stops in mid-sentence after its answer."""
     (thinking, visible), extracted = split_thinking(reply), grade(reply, row).extracted
-    if thinking or extracted is None:
-        return True
-    after = visible.rpartition(extracted)[2].lower().replace("</answer>", "")
-    return not any(map(str.isalnum, after))
+    if thinking or extracted is None or extracted not in visible:
+        return False
+    last_line = visible.rpartition(extracted)[2].rstrip().rpartition("\n")[2]
+    return bool(_UNFINISHED.search(last_line[-500:].lstrip()))
 
 
 def process_score(reply: str, row: Mapping[str, Any]) -> float:

@@ -9,7 +9,7 @@ from reasoning_core.core.errors import InputError, needs_extra
 from reasoning_core.core.files import replacing
 from reasoning_core.core.task import Row
 from reasoning_core.generation import whole_number
-from reasoning_core.integrations.rewards import ends_in_its_answer, outcome, reply_text
+from reasoning_core.integrations.rewards import breaks_off, outcome, reply_text
 from reasoning_core.mixing.mix import Mix
 
 ROW_GROUP = 2_000
@@ -29,6 +29,7 @@ def compute_score(
     extra_info: Mapping[str, Any] | None = None,
     *,
     partial: bool = False,
+    process: float = 0,
     thinking_opened: bool = False,
     tokenizer: str | None = None,
     max_response_length: int | None = None,
@@ -37,18 +38,19 @@ def compute_score(
     """The reward of one completion. The keywords come from verl's `reward_kwargs`.
 
     verl does not say whether a completion was cut off. Given `tokenizer` and `max_response_length`, its tokens are
-    counted. Otherwise it must have closed its thinking, or end in its answer.
+    counted. Otherwise it counts as cut off if it stops in mid-sentence after its answer.
     """
     if not extra_info or "instance" not in extra_info:
         raise InputError("extra_info has no 'instance': make the data with reasoning_core.integrations.verl.export")
     row = {"task": data_source.rpartition("/")[2], "answer": ground_truth, "instance": extra_info["instance"]}
+    row["id"] = extra_info.get("id")
     reply = reply_text(solution_str, thinking_opened)
     if tokenizer and max_response_length:
         # Text that is encoded again can take slightly fewer tokens than were sampled.
         cut_off = len(_tokenizer(tokenizer).encode(solution_str)) >= 0.98 * max_response_length
     else:
-        cut_off = not ends_in_its_answer(reply, row)
-    return outcome(reply, row, partial=partial, cut_off=cut_off).score
+        cut_off = breaks_off(reply, row)
+    return outcome(reply, row, partial=partial, process=process, cut_off=cut_off).score
 
 
 def _record(row: Row, position: int, split: str) -> Row:

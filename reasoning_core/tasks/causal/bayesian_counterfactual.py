@@ -19,6 +19,7 @@ class Counterfactual(CausalTask):
         trace_shows="The twin network and its surgery, then elimination of the noise that both worlds share.",
         auditor="reasoning_core.audit.causal:bayesian_counterfactual",
         audited_by="pyAgrum",
+        slow=True,
     )
     trace_rules = Elimination("gate")
 

@@ -19,6 +19,7 @@ class Intervention(CausalTask):
         trace_shows="Graph surgery, then variable elimination, one entry of a factor a line.",
         auditor="reasoning_core.audit.causal:bayesian_intervention",
         audited_by="pyAgrum",
+        slow=True,
     )
     trace_rules = Elimination("copy")
 

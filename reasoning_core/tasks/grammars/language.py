@@ -86,7 +86,7 @@ class Language(Struct):
         symbols = {self.names[token]: token for token in self.grammar.terminals}
         if end:
             symbols |= dict.fromkeys(_END_NAMES, END)
-        text = without_latex(unwrap(text))
+        text = without_latex(unwrap(text, symbols))
         if _STARRED_LINES.fullmatch(text):
             text = text.replace("* ", "")
         text = _BULLET.sub("", text).replace("\\", "").replace(",", " ").strip()

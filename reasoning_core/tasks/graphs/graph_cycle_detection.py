@@ -154,7 +154,7 @@ class CycleDetection(Task[Graph, frozenset[str], Finding]):
         return describe(problem) + QUESTIONS[problem.directed]
 
     def read_answer(self, problem: Graph, text: str) -> frozenset[str]:
-        return frozenset() if unwrap(text).lower() in _NO_CYCLE else frozenset(read_names(text))
+        return frozenset() if unwrap(text).lower().strip("\"'") in _NO_CYCLE else frozenset(read_names(text))
 
     def judge(self, problem: Graph, answer: frozenset[str], reference: frozenset[str]) -> Judgement:
         return judge_set(

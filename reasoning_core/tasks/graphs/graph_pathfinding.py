@@ -23,7 +23,9 @@ DENSITY = 0.35
 
 _ARROW = re.compile(r"(?<=[^\s,])(?<!\n) ?(?:-{1,2}>|=>|→|⟶|-{1,2}|\\(?:to|rightarrow|longrightarrow)(?![a-z]))")
 _LENGTH = re.compile(r" ?\((?:total )?(?:length|cost|weight|distance)[:= ]{1,3}\d{1,6}\)$", re.IGNORECASE)
-_NO_PATH = frozenset({"no path", "no path exists", "there is no path", "unreachable"})
+_NO_PATH = re.compile(
+    r"(?:there is )?no (?:such )?(?:path|route|solution)(?: exists)?|unreachable|impossible|not (?:possible|reachable)"
+)
 
 
 def _oriented(draw: Draw, shape: Shape, start: int) -> list[Edge]:
@@ -154,7 +156,7 @@ class Pathfinding(Task[Route, Names, Visit]):
 
     def read_answer(self, problem: Route, text: str) -> Names:
         text = _LENGTH.sub("", unwrap(text))
-        return () if text.lower() in _NO_PATH else read_names(_ARROW.sub(",", unwrap(text)))
+        return () if _NO_PATH.fullmatch(text.lower().strip("\"'")) else read_names(_ARROW.sub(",", unwrap(text)))
 
     def judge(self, problem: Route, answer: Names, reference: Names) -> Judgement:
         graph = problem.graph

@@ -25,6 +25,7 @@ class Planning(Task[Puzzle, list[Action], Progress]):
         trace_shows="Each action, what it changes and the goals left: that the plan works, not that it is shortest.",
         auditor="reasoning_core.audit.planning:planning",
         audited_by="Fast Downward",
+        slow=True,
         max_level=8,
         max_answer=10_000,
     )
