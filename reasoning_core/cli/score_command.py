@@ -6,27 +6,32 @@ from dataclasses import asdict
 
 from tqdm import tqdm
 
-from reasoning_core.core.completions import reply_text
 from reasoning_core.core.errors import InputError
-from reasoning_core.core.json_lines import read_records
 from reasoning_core.grading import grade, row_in
+from reasoning_core.models.columns import REPLY_COLUMNS, fields_of, id_in
+from reasoning_core.models.records import records_in
+from reasoning_core.models.reply_records import reply_column, reply_in
+
+# In our own rows, these hold the solver's reply.
+_SOLVERS_COLUMNS = ("messages", "trace")
+_REPLY_COLUMNS = tuple(name for name in REPLY_COLUMNS if name not in _SOLVERS_COLUMNS)
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("file", metavar="FILE", help="JSON lines of a `reply` with its row or its `id`; - reads a pipe")
+    parser.add_argument(
+        "file", metavar="FILE", help="JSON lines or CSV of a `reply` with its row or its `id`; - reads a pipe"
+    )
     parser.add_argument("--partial", action="store_true", help="`score` gives partial credit")
 
 
 def run(arguments: Namespace) -> None:
     reasons, total = Counter[str](), 0.0
-    for place, record in tqdm(read_records(arguments.file), unit="reply", delay=1, disable=None):
+    for place, record in tqdm(records_in(arguments.file), unit="reply", delay=1, disable=None):
         try:
-            if "reply" not in record:
-                raise InputError(f"no 'reply' among the fields {', '.join(record)[:200]}")
-            if isinstance(record["reply"], list | dict) and not reply_text(record["reply"]):
-                raise InputError("'reply' must be text, or messages that hold the assistant's text")
-            row = row_in(record)
-            result = grade(record["reply"], row)
+            fields = fields_of(record)
+            reply = reply_in(fields, reply_column(fields, _REPLY_COLUMNS))
+            row = row_in(fields | {"id": id_in(fields)})
+            result = grade(reply.whole, row)
         except InputError as error:
             raise InputError(f"{place}: {error}") from None
         score = result.partial if arguments.partial else float(result.correct)

@@ -9,7 +9,7 @@ from tqdm import tqdm
 
 from reasoning_core.core.errors import InputError
 from reasoning_core.core.files import replacing, write_json
-from reasoning_core.models.loaders import load_questions
+from reasoning_core.models.loaders import questions_by_id
 from reasoning_core.models.model import in_threads
 from reasoning_core.models.options import add_model_options
 from reasoning_core.oracle.coverage import Coverage, coverage_table
@@ -34,7 +34,7 @@ def run(arguments: Namespace) -> None:
     paths = [out / f"{name}.jsonl" for name in ("verdicts", "sft", "steps")]
     if Path(arguments.file).resolve() in [path.resolve() for path in paths]:
         raise InputError(f"{arguments.file} would be overwritten: choose another --out")
-    known = {one.id: one for one in load_questions(arguments.questions)} if arguments.questions else None
+    known = questions_by_id(arguments.questions) if arguments.questions else None
     replies = read_replies(arguments.file, known)
     if (first := next(replies, None)) is None:
         raise InputError(f"{arguments.file} holds no replies")
@@ -51,6 +51,7 @@ def run(arguments: Namespace) -> None:
             labels.write(json_lines(label_rows(question, [trace.steps])))
             coverage[question.source].add_steps(step.finding for step in trace.steps)
             coverage[question.source].add_trace(trace, kept)
+        engine.require_replies()
     summaries = {source: one.summary() for source, one in coverage.items()}
     write_json(out / "coverage.json", summaries)
     print(coverage_table(summaries))

@@ -22,9 +22,10 @@ def evaluate(model: Model, exams: Sequence[Exam], settings: Settings, out: Path,
     """A resumed run finds its replies in the model's cache, and writes `replies.jsonl` and `results.json` anew."""
 
     def jobs() -> Iterator[Job]:
+        base = settings.shots > 0 and model.only_continues_text
         for exam in exams:
             questions, shots = exam.paper()
-            yield from ((exam, question, request_for(question, shots, settings)) for question in questions)
+            yield from ((exam, question, request_for(question, shots, settings, base)) for question in questions)
 
     def work(job: Job) -> Marked:
         return mark(model, *job, steps=settings.steps, nll=nll and model.gives_likelihoods)

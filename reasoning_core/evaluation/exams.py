@@ -9,15 +9,17 @@ from msgspec import Struct
 
 from reasoning_core.core.errors import InputError, unknown_name
 from reasoning_core.core.ids import level_text
+from reasoning_core.evaluation.lead_in import LEAD_IN
 from reasoning_core.generation import get_source
 from reasoning_core.grading import step_format
 from reasoning_core.mixing.configs import ALL_TASKS, parse_config
 from reasoning_core.models.loaders import BENCHMARKS, HELD_OUT, is_question_set, load_questions
-from reasoning_core.models.messages import Request, chat
+from reasoning_core.models.messages import Request, chat, turn
 from reasoning_core.models.questions import Question
 from reasoning_core.registry import list_tasks
 
 INSTRUCTION = 'End your reply with "Answer: " and the answer. Put an answer of several lines in a code fence.'
+QUESTION_LABEL = "Question:"
 
 
 class Settings(Struct, frozen=True, kw_only=True):
@@ -95,12 +97,20 @@ def _outside_exam(source: str, settings: Settings) -> Exam:
     return Exam(name, None, len(questions), lambda: Paper(questions, shots))
 
 
-def request_for(question: Question, shots: Sequence[Question], settings: Settings) -> Request:
+def request_for(question: Question, shots: Sequence[Question], settings: Settings, base: bool = False) -> Request:
+    """`base` is for a model that only continues text."""
     # Outside questions end with an instruction of their own, and the step format holds one.
     default = INSTRUCTION if question.row and not settings.steps else ""
     parts = [default if settings.system is None else settings.system]
     if settings.steps and question.row:
         parts.append(step_format(question.row["task"]))
     shown = [shot.demonstration(worked=settings.steps) for shot in shots]
-    messages = chat(question.prompt, shown, "\n\n".join(filter(None, parts)))
-    return Request(messages, settings.max_tokens, settings.temperature, settings.seed)
+    system = "\n\n".join(filter(None, parts))
+    request = partial(Request, max_tokens=settings.max_tokens, temperature=settings.temperature, seed=settings.seed)
+    if not (base and shots):
+        return request(chat(question.prompt, shown, system))
+    # Such a model goes on to make up the next question, and the label shows where.
+    labelled = [(f"{QUESTION_LABEL} {prompt}", reply) for prompt, reply in shown]
+    messages = chat(f"{QUESTION_LABEL} {question.prompt}", labelled, system)
+    cue = [] if settings.steps else [turn("assistant", LEAD_IN)]
+    return request([*messages, *cue], stop=(f"\n{QUESTION_LABEL}",))

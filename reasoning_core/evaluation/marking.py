@@ -52,7 +52,8 @@ class Marked(Struct, kw_only=True):
 def mark(model: Model, exam: Exam, question: Question, request: Request, *, steps: bool, nll: bool) -> Marked:
     marked = Marked(id=question.id, task=exam.task, level=exam.level, prompt=question.prompt, answer=question.answer)
     if nll:
-        likelihood = model.likelihood(request.messages, after_lead_in(question.answer), LEAD_IN)
+        uncued = request.messages[:-1] if request.messages[-1]["role"] == "assistant" else request.messages
+        likelihood = model.likelihood(uncued, after_lead_in(question.answer), LEAD_IN)
         marked.likelihood = likelihood if isinstance(likelihood, Likelihood) else None
     reply = model.ask(request)
     if isinstance(reply, Failure):

@@ -37,7 +37,7 @@ class Cache:
 
     def put(self, key: str, value: bytes) -> None:
         with self._alone():
-            self._table.execute("INSERT OR IGNORE INTO finished VALUES (?, ?)", (key, value))
+            self._table.execute("INSERT OR REPLACE INTO finished VALUES (?, ?)", (key, value))
 
     def close(self) -> None:
         with self._alone():

@@ -24,6 +24,8 @@ class Benchmark(NamedTuple):
     """The split that has answers and is held out."""
     by_position: bool = False
     revision: str | None = None
+    has_pictures: bool = False
+    """Questions with an `image` cannot be answered without it, and are left out."""
 
 
 BENCHMARKS = {
@@ -32,7 +34,7 @@ BENCHMARKS = {
     "boolq": Benchmark("google/boolq", "validation"),
     # Its main branch holds a loading script, which `datasets` no longer runs.
     "cosmosqa": Benchmark("allenai/cosmos_qa", "validation", by_position=True, revision="refs/convert/parquet"),
-    "scienceqa": Benchmark("derek-thomas/ScienceQA", by_position=True),
+    "scienceqa": Benchmark("derek-thomas/ScienceQA", by_position=True, has_pictures=True),
     "strategyqa": Benchmark("ChilleD/StrategyQA"),
 }
 
@@ -70,7 +72,7 @@ def load_questions(
         records = _hub_records(benchmark.hub_id, benchmark, part)
     else:
         records = _hub_records(place, None, part) if _is_hub_id(place) else _Split(records_in(place), False)
-    questions: Iterable[Question] = _questions(records.records, name, bool(benchmark and benchmark.by_position))
+    questions: Iterable[Question] = _questions(records.records, name, benchmark)
     if part and not records.is_own_split:
         questions = (one for one in questions if _is_held_out(one, seed, held_out) == (part == "test"))
     if rows is None:
@@ -81,6 +83,14 @@ def load_questions(
         where = f" in its {part} part: a small set may need another seed or held-out share" if part else ""
         raise InputError(f"{source} holds no questions{where}")
     return chosen
+
+
+def questions_by_id(source: str) -> dict[str, Question]:
+    by_id: dict[str, Question] = {}
+    for question in load_questions(source):
+        if by_id.setdefault(question.id, question) != question:
+            raise InputError(f"{source} gives the id {question.id[:100]!r} to two different questions")
+    return by_id
 
 
 class _Split(NamedTuple):
@@ -98,12 +108,11 @@ def _is_held_out(question: Question, seed: int, share: float) -> bool:
     return stable_hash(f"part:{seed}:{question.premises or question.prompt}") < share * 2**64
 
 
-def _questions(records: Records, name: str, by_position: bool) -> Iterator[Question]:
+def _questions(records: Records, name: str, benchmark: Benchmark | None) -> Iterator[Question]:
     for place, record in records:
-        # Half of ScienceQA cannot be answered without its picture.
-        if not record.get("image"):
+        if not (benchmark and benchmark.has_pictures and record.get("image")):
             try:
-                yield question_of_record(record, name, by_position=by_position)
+                yield question_of_record(record, name, by_position=bool(benchmark and benchmark.by_position))
             except InputError as error:
                 raise InputError(f"{place}: {error}") from None
 

@@ -1,5 +1,7 @@
 """A causal language model run in this process by transformers."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 from threading import Lock
@@ -12,18 +14,34 @@ from reasoning_core.models.messages import Failure, Likelihood, Message, Reply, 
 _SAMPLING = Lock()
 
 
-def load_pretrained(name: str) -> tuple[Any, Any]:
-    """The model and the tokenizer in a folder or under a Hub id. No code of the model's own is run."""
-    with needs_extra("train"):
-        import torch
-        from transformers import AutoModelForCausalLM, AutoTokenizer
+@contextmanager
+def _loading(name: str) -> Iterator[None]:
     try:
-        tokenizer = AutoTokenizer.from_pretrained(name, trust_remote_code=False)
-        dtype = "auto" if torch.cuda.is_available() else torch.float32
-        return AutoModelForCausalLM.from_pretrained(name, dtype=dtype, trust_remote_code=False), tokenizer
+        with needs_extra("train"):
+            yield
+    except InputError:
+        raise
     except (OSError, ValueError) as error:
         cause = str(error).partition("\n")[0][:200]
         raise InputError(f"cannot load the model {name!r} (a server's model needs --base-url): {cause}") from None
+
+
+def _load_tokenizer(name: str) -> Any:
+    with _loading(name):
+        from transformers import AutoTokenizer
+
+        return AutoTokenizer.from_pretrained(name, trust_remote_code=False)
+
+
+def load_pretrained(name: str) -> tuple[Any, Any]:
+    """The model and the tokenizer in a folder or under a Hub id. No code of the model's own is run."""
+    with _loading(name):
+        import torch
+        from transformers import AutoModelForCausalLM
+
+        tokenizer = _load_tokenizer(name)
+        dtype = "auto" if torch.cuda.is_available() else torch.float32
+        return AutoModelForCausalLM.from_pretrained(name, dtype=dtype, trust_remote_code=False), tokenizer
 
 
 def continuation_likelihood(model: Any, tokenizer: Any, before: str, text: str, templated: bool = False) -> Likelihood:
@@ -59,6 +77,10 @@ class LocalBackend:
 
         return model.to("cuda" if torch.cuda.is_available() else "cpu").eval(), tokenizer
 
+    @cached_property
+    def has_chat_template(self) -> bool:
+        return bool(_load_tokenizer(self._name).chat_template)
+
     def close(self) -> None:
         self.__dict__.pop("_loaded", None)
 
@@ -77,7 +99,10 @@ class LocalBackend:
         model, tokenizer = self._loaded
         import torch
 
-        prompt, templated = self._prompt(request.messages)
+        # A last turn of the assistant's is the opening of the reply.
+        cue = request.messages[-1]["content"] if request.messages[-1]["role"] == "assistant" else ""
+        prompt, templated = self._prompt(request.messages[:-1] if cue else request.messages)
+        prompt += cue
         ids = tokenizer(prompt, add_special_tokens=not templated, return_tensors="pt").input_ids.to(model.device)
         length = ids.shape[1]
         if (limit := min(request.max_tokens, self._room_after(length))) < 1:
@@ -102,7 +127,7 @@ class LocalBackend:
         # Special tokens stay, as some models mark their thinking with them.
         text = tokenizer.decode(new[:-1] if ended else new)
         stops = [text.index(stop) for stop in request.stop if stop in text]
-        opened = "<think>\n" if prompt.rstrip().endswith("<think>") else ""
+        opened = "<think>\n" if prompt.rstrip().endswith("<think>") else cue
         reason = "stop" if ended or stops else "length"
         return Reply(opened + text[: min(stops, default=None)], "", reason, length, len(new))
 

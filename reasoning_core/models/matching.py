@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from string import ascii_uppercase as LETTERS
+from unicodedata import normalize
 
 from reasoning_core.core.answers import read_label, read_number, unwrap, without_latex
 from reasoning_core.core.errors import Unreadable
@@ -13,7 +14,7 @@ _LETTERED = re.compile(r"(?:(?:option|choice) )?[(\[]?([a-z])(?:[)\].:]++\s*+|\s
 
 
 def plain(text: str) -> str:
-    return " ".join(without_latex(unwrap(text)).strip("\"'").casefold().split())
+    return " ".join(without_latex(unwrap(normalize("NFC", text))).strip("\"'").casefold().split())
 
 
 def is_number(text: str) -> bool:
@@ -44,15 +45,15 @@ def _option_named(text: str, options: Sequence[str]) -> int | None:
     return None
 
 
-def option_in(text: str, options: Sequence[str]) -> int:
+def option_in(text: str, options: Sequence[str], letters: str = LETTERS) -> int:
     """The position of the option that `text` names by its text, its letter or both. Raises `Unreadable`."""
     # Among the options "b" and "a", the reply "A" is a letter.
-    bare = unwrap(text)
-    is_letter = len(bare) == 1 and bare in LETTERS[: len(options)] and bare not in options
+    bare, letters = unwrap(text), letters[: len(options)]
+    is_letter = len(bare) == 1 and bare in letters and bare not in options
     if not is_letter and (named := _option_named(text, options)) is not None:
         return named
     lettered = _LETTERED.fullmatch(unwrap(text).replace("**", ""))
-    if lettered and (place := ord(lettered[1].upper()[0]) - ord("A")) < len(options):
+    if lettered and (place := letters.find(lettered[1].upper())) >= 0:
         rest = lettered[2].strip()
         named = _option_named(rest[1:-1] if rest[:1] + rest[-1:] == "()" else rest, options) if rest else place
         if named is not None and options[named] == options[place]:

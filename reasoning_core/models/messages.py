@@ -1,13 +1,22 @@
 """What is asked of a model, and what comes back."""
 
-from collections.abc import Iterable
-from typing import Literal, Protocol
+from collections.abc import Iterable, Mapping
+from typing import Any, Literal, Protocol
 
 from msgspec import Struct
 
 from reasoning_core.core.errors import ReasoningCoreError
 
 Message = dict[str, str]
+
+# What servers give as `finish_reason` for a reply that ran out of tokens, that they broke off, and that they withheld.
+LIMIT_ENDINGS = frozenset(["length", "model_length", "max_tokens", "model_context_window_exceeded"])
+BROKEN_ENDINGS = frozenset(
+    ["abort", "aborted", "cancelled", "error", "network_error", "server_interrupted", "insufficient_system_resource"]
+)
+FILTERED_ENDINGS = frozenset(["content_filter", "refusal", "safety", "recitation", "sensitive"])
+FAILED_ENDINGS = BROKEN_ENDINGS | FILTERED_ENDINGS
+THINKING_FIELDS = ("reasoning_content", "reasoning", "thinking")
 
 
 class Request(Struct, frozen=True):
@@ -31,7 +40,7 @@ class Reply(Struct, frozen=True):
 
     @property
     def cut_off(self) -> bool:
-        return self.finish_reason == "length"
+        return self.finish_reason in LIMIT_ENDINGS
 
     @property
     def whole(self) -> str:
@@ -42,9 +51,14 @@ class Reply(Struct, frozen=True):
 class Failure(Struct, frozen=True):
     """A request that got no reply. It is never cached, so a resumed run asks again."""
 
-    kind: Literal["timeout", "rate_limit", "server", "connection", "malformed", "rejected"]
+    kind: Literal["timeout", "rate_limit", "server", "connection", "malformed", "interrupted", "filtered", "rejected"]
     """`rejected` is the request's own fault, such as a prompt that is too long; the others may pass."""
     detail: str
+
+    @property
+    def is_refusal(self) -> bool:
+        """Whether the server works, but will not answer this request."""
+        return self.kind in ("rejected", "filtered")
 
 
 class Likelihood(Struct, frozen=True):
@@ -77,6 +91,24 @@ def chat(prompt: str, demonstrations: Iterable[tuple[str, str]] = (), system: st
     for asked, replied in demonstrations:
         messages += [turn("user", asked), turn("assistant", replied)]
     return [*messages, turn("user", prompt)]
+
+
+def text_and_thinking(message: Mapping[str, Any]) -> tuple[str, str]:
+    """A message's thinking is in a field of its own, or among its content's chunks. Raises `TypeError`."""
+    content = message.get("content")
+    thinking = _joined(next((message[name] for name in THINKING_FIELDS if message.get(name)), None))
+    if isinstance(content, list) and not thinking:
+        thinking = "".join(_joined(chunk.get("thinking")) for chunk in content if isinstance(chunk, dict))
+    return well_formed(_joined(content)), well_formed(thinking)
+
+
+def _joined(content: object) -> str:
+    """A text, or the texts of a list of chunks."""
+    if isinstance(content, list) and all(isinstance(one, dict) and one.keys() & {"type", "text"} for one in content):
+        return "".join(chunk.get("text") or "" for chunk in content)
+    if not isinstance(content, str | None):
+        raise TypeError("not text")
+    return content or ""
 
 
 def well_formed(text: str) -> str:

@@ -1,6 +1,7 @@
 """A back end behind a cache and a bound on concurrency."""
 
-from collections import deque
+import logging
+from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from hashlib import sha256
@@ -14,13 +15,15 @@ import msgspec
 from reasoning_core.core.errors import InputError
 from reasoning_core.models.cache import Cache
 from reasoning_core.models.local import LocalBackend
-from reasoning_core.models.messages import Backend, Failure, Likelihood, Message, Reply, Request
+from reasoning_core.models.messages import FAILED_ENDINGS, Backend, Failure, Likelihood, Message, Reply, Request
 
 T = TypeVar("T")
 R = TypeVar("R")
 
 # How far work may run ahead of one slow item, for each thread.
 _AHEAD = 32
+
+_log = logging.getLogger(__name__)
 
 
 def in_threads(work: Callable[[T], R], items: Iterable[T], threads: int) -> Iterator[R]:
@@ -47,6 +50,7 @@ class Model:
     def __init__(self, backend: Backend, cache: Path | None = None) -> None:
         self.backend = backend
         self.last_failure: Failure | None = None
+        self._failures = Counter[str]()
         self._cache = Cache(cache)
         self._slots = BoundedSemaphore(backend.concurrency)
         self._lock = Lock()
@@ -62,6 +66,9 @@ class Model:
             self._slots.acquire()
         self._cache.close()
         self._slots.release(self.backend.concurrency)
+        if self._failures.total() > 1:
+            counts = ", ".join(f"{count} {kind}" for kind, count in self._failures.most_common())
+            _log.warning("requests to %s that got no reply: %s", self.backend.identity, counts)
 
     def ask(self, request: Request) -> Reply | Failure:
         return self._once(request, Reply, lambda: self.backend.complete(request))
@@ -73,6 +80,11 @@ class Model:
     @property
     def gives_likelihoods(self) -> bool:
         return isinstance(self.backend, LocalBackend)
+
+    @property
+    def only_continues_text(self) -> bool:
+        """Whether it is a base model, which knows no turns and so does not end its own."""
+        return isinstance(self.backend, LocalBackend) and not self.backend.has_chat_template
 
     def likelihood(self, messages: list[Message], answer: str, lead_in: str = "") -> Likelihood | Failure:
         """How likely `answer` is as the reply to `messages`, after a `lead_in` that is not scored."""
@@ -88,11 +100,24 @@ class Model:
             only_one = self._in_flight.setdefault(key, Lock())
         with only_one:
             if (stored := self._cache.get(key)) is not None:
-                return msgspec.json.decode(stored, type=kind)
+                found = msgspec.json.decode(stored, type=kind)
+                # Caches written by 0.1.0 may hold replies that the server broke off.
+                if not (isinstance(found, Reply) and found.finish_reason.lower() in FAILED_ENDINGS):
+                    return found
             with self._slots:
                 outcome = compute()
                 if isinstance(outcome, Failure):
-                    self.last_failure = outcome
+                    self._note(outcome)
                 else:
                     self._cache.put(key, msgspec.json.encode(outcome))
             return outcome
+
+    def _note(self, failure: Failure) -> None:
+        """The first failure of each kind is shown at once, in the server's words."""
+        with self._lock:
+            self.last_failure = failure
+            self._failures[failure.kind] += 1
+            if self._failures[failure.kind] == 1:
+                _log.warning(
+                    "a request to %s got no reply (%s: %s)", self.backend.identity, failure.kind, failure.detail
+                )

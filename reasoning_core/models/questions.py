@@ -14,20 +14,16 @@ from reasoning_core.core.extraction import last_marked, readings, split_thinking
 from reasoning_core.core.grader import NO_ANSWER, Grade
 from reasoning_core.core.rng import stable_hash
 from reasoning_core.mixing.views import reply_to
+from reasoning_core.models.choices import Choices, choices_in, right_option
+from reasoning_core.models.columns import fields_of, first_filled, id_in, text_of
 from reasoning_core.models.matching import TRUTH, is_number, option_in, plain
-from reasoning_core.models.messages import well_formed
 
 LONGEST_ANSWER = 2_000
-LONGEST_QUESTION = 200_000
 
 _ROW_ID = re.compile(r"\w+:v\d+:l[\d.]+:s\d+:")
-_COLUMNS = {
-    "question": ("question", "prompt", "problem", "input", "query"),
-    "answer": ("answer", "label", "target", "answerkey", "gold"),
-    "context": ("context", "passage", "theory", "premises", "hint"),
-    "options": ("options", "choices"),
-    "id": ("id", "qid", "pid"),
-}
+_COMMA_BETWEEN_DIGITS = re.compile(r"-?\d+,\d+")
+_CLOSING = 'End with "Answer: " and {}.'
+_CHOOSE, _STATE = _CLOSING.format("one of the options"), _CLOSING.format("the answer alone")
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,6 +40,10 @@ class Question:
     options: tuple[str, ...] = ()
     row: Mapping[str, Any] | None = None
     """Set for the rows of our own tasks."""
+    letters: str = LETTERS
+    """Of the options, in order."""
+    aliases: tuple[str, ...] = ()
+    """Other answers that are right too."""
 
     def grade(self, reply: str) -> Grade:
         """An option's letter and its text are the same answer, and so are two spellings of a number."""
@@ -59,12 +59,16 @@ class Question:
                     if any(map(self._is_another_answer, rivals)):
                         return Grade(False, 0.0, span, "unreadable")
                     return Grade(True, 1.0, span, "correct")
-                if self.options or is_number(self.answer):
+                if self._is_closed:
                     return Grade(False, 0.0, span, "wrong")
         if not spans or (marked is None and len(spans[0].split(maxsplit=3)) > 3):
             return NO_ANSWER
-        closed = self.options or is_number(self.answer)
-        return Grade(False, 0.0, spans[0][:LONGEST_ANSWER], "unreadable" if closed else "wrong")
+        return Grade(False, 0.0, spans[0][:LONGEST_ANSWER], "unreadable" if self._is_closed else "wrong")
+
+    @property
+    def _is_closed(self) -> bool:
+        """Whether every answer is an option or a number, so that any other text is none."""
+        return bool(self.options) or all(map(is_number, (self.answer, *self.aliases)))
 
     def _is_another_answer(self, span: str) -> bool:
         try:
@@ -76,10 +80,13 @@ class Question:
         if len(span) > LONGEST_ANSWER:
             raise Unreadable("too long")
         if self.options:
-            return self.options[option_in(span, self.options)] == self.answer
-        if is_number(self.answer):
-            return read_number(span) == read_number(self.answer)
-        return plain(span) == plain(self.answer)
+            return self.options[option_in(span, self.options, self.letters)] == self.answer
+        accepted = (self.answer, *self.aliases)
+        if self._is_closed or is_number(span):
+            value = read_number(span)
+            if any(is_number(one) and read_number(one) == value for one in accepted):
+                return True
+        return any(not is_number(one) and plain(span) == plain(one) for one in accepted)
 
     def demonstration(self, worked: bool = True) -> tuple[str, str]:
         """The prompt and a right reply, for `chat`. With `worked`, one of our rows shows its trace."""
@@ -101,75 +108,61 @@ def _digest(text: str) -> str:
     return f"{stable_hash(text):016x}"
 
 
-def _text(name: str, value: object) -> str:
-    if isinstance(value, list) and all(isinstance(part, str) for part in value):
-        value = "\n".join(value)
-    if not isinstance(value, str | int | float):
-        raise InputError(f"the {name} must be text")
-    if len(text := str(value)) > LONGEST_QUESTION:
-        raise InputError(f"the {name} is longer than {LONGEST_QUESTION:,} characters")
-    return well_formed("\n".join(text.splitlines())).strip()
+def _accepted(answer: object) -> list[object]:
+    """One answer, or a list of texts of which any is right. SQuAD has its list under `text`."""
+    if isinstance(answer, Mapping) and "text" in answer:
+        answer = answer["text"]
+    if not isinstance(answer, list):
+        return [] if answer is None else [answer]
+    if len(answer) > 1 and not all(isinstance(one, str) for one in answer):
+        raise InputError("a list of accepted answers must hold texts; write an answer that is a list as one text")
+    return [one for one in answer if text_of("answer", one)]
 
 
-def _options(listed: Any, fields: Mapping[str, Any]) -> list[str]:
-    """The options' texts: from one column, or from columns `answer0`, `answer1`… or `A`, `B`…"""
-    if isinstance(listed, Mapping):
-        listed = listed["text"] if "text" in listed else list(listed.values())
-    if listed is None:
-        names = [f"answer{n}" for n in range(26)] if "answer0" in fields else list(LETTERS.lower())
-        listed = [fields[name] for name in names[: next((n for n, name in enumerate(names) if name not in fields), 26)]]
-        listed = listed if len(listed) > 1 else []
-    if isinstance(listed, str):
-        listed = listed.split("|") if "|" in listed else listed.strip().splitlines()
-    if not isinstance(listed, list) or len(listed) == 1 or len(listed) > 26:
-        raise InputError("the options must be a list of 2 to 26 texts; in a CSV cell, put | between them")
-    texts = [_text("option", option) for option in listed]
-    marks = [re.match(rf"\(?{letter}[).:]\s+", text, re.I) for letter, text in zip(LETTERS, texts, strict=False)]
-    return [text[mark.end() :] for text, mark in zip(texts, marks, strict=True) if mark] if all(marks) else texts
+def _open_answers(accepted: list[object]) -> list[str]:
+    # GSM8K and the sets made like it put a worked solution before the answer.
+    texts = [text_of("answer", one).rpartition("\n#### ")[2] for one in accepted]
+    # "2,5" is a pair in one country and two and a half in another.
+    decimals = [
+        text.replace(",", ".") for text in texts if _COMMA_BETWEEN_DIGITS.fullmatch(text) and not is_number(text)
+    ]
+    return list(dict.fromkeys([*texts, *decimals]))
 
 
-def _right_option(answer: object, options: list[str], by_position: bool) -> int:
-    text = _text("answer", answer)
-    meanings = set()
-    if text.isdecimal() and len(text) < 3 and int(text) < len(options) and (by_position or type(answer) is int):
-        if by_position:
-            return int(text)
-        meanings.add(int(text))
-    if len(text) == 1 and text.upper() in LETTERS[: len(options)]:
-        meanings.add(LETTERS.index(text.upper()))
-    with suppress(Unreadable):
-        meanings.add(option_in(text, options))
-    if len({options[place] for place in meanings}) != 1:
-        fault = "could mean two options: give it as in 'B) text'" if meanings else "is no option's letter or text"
-        raise InputError(f"the answer {text[:40]!r} {fault}")
-    return meanings.pop()
+def _premises(fields: Mapping[str, Any], question: object) -> str:
+    given = first_filled(fields, "context")
+    if given is None and question is fields.get("instruction"):
+        given = fields.get("input")
+    if isinstance(given, list):
+        given = "\n".join(filter(None, (text_of("context", part) for part in given)))
+    return "" if given is None else text_of("context", given)
 
 
 def question_of_record(record: Mapping[str, Any], source: str, *, by_position: bool = False) -> Question:
     """One of our rows, or a question by its columns' usual names. `by_position`: an answer counts options from 0."""
-    if record.get("instance") is not None or isinstance(record.get("row"), Mapping):
-        return question_of_row(grading.row_in(record))
-    fields = {str(name).strip().lower(): value for name, value in record.items() if value not in (None, "")}
-    found = {part: next((fields[name] for name in names if name in fields), None) for part, names in _COLUMNS.items()}
-    if isinstance(found["id"], str) and _ROW_ID.match(found["id"]):
-        return question_of_row(grading.row_in({"id": found["id"]}))
-    for part in ("question", "answer"):
-        if found[part] is None or not _text(part, found[part]):
-            raise InputError(f"no {part!r} among the filled fields {', '.join(fields)[:200]}")
-    asked, answer = _text("question", found["question"]), _text("answer", found["answer"])
-    # GSM8K and the sets made like it put a worked solution before the answer.
-    answer = answer.rpartition("\n#### ")[2]
-    premises = "" if found["context"] is None else _text("context", found["context"])
-    options = _options(found["options"], fields)
-    if options:
-        answer = options[_right_option(found["answer"], options, by_position)]
-    elif "theory" in fields and answer.lower() in ("true", "false", "unknown"):
+    fields = fields_of(record)
+    if fields.get("instance") is not None or isinstance(fields.get("row"), Mapping):
+        return question_of_row(grading.row_in(fields))
+    if (name := id_in(fields)) and _ROW_ID.match(name):
+        return question_of_row(grading.row_in({"id": name}))
+    question, accepted = first_filled(fields, "question"), _accepted(first_filled(fields, "answer"))
+    if question is None or not accepted:
+        filled = ", ".join(column for column, value in fields.items() if value is not None)
+        raise InputError(f"no {'question' if question is None else 'answer'!r} among the filled fields {filled[:200]}")
+    asked, premises, choices = text_of("question", question), _premises(fields, question), choices_in(fields)
+    if asked.endswith((_CHOOSE, _STATE)):
+        raise InputError("this prompt was made from a question file: give that file, to verify-traces as --questions")
+    answer, *aliases = _open_answers(accepted)
+    if choices.texts:
+        answer, *aliases = dict.fromkeys(right_option(one, choices, by_position) for one in accepted)
+        if aliases:
+            raise InputError("the answer names several options, and a question can have only one that is right")
+    elif not aliases and "theory" in fields and answer.lower() in ("true", "false", "unknown"):
         asked = f"Is the following statement true, false or unknown? {asked}"
-        options, answer = ["True", "False", "Unknown"], answer.capitalize()
-    elif answer.lower() in TRUTH:
-        options, answer = ["Yes", "No"], "Yes" if answer.lower() in ("yes", "true") else "No"
-    listing = [f"{letter}) {option}" for letter, option in zip(LETTERS, options, strict=False)]
-    closing = f'End with "Answer: " and {"one of the options" if options else "the answer alone"}.'
-    prompt = "\n\n".join(filter(None, [premises, "\n".join([asked, *listing]), closing]))
-    name = _digest(prompt) if found["id"] is None else _text("id", found["id"])
-    return Question(name, source, prompt, answer, premises, asked, tuple(options))
+        choices, answer = Choices(("True", "False", "Unknown"), "ABC"), answer.capitalize()
+    elif not aliases and answer.lower() in TRUTH:
+        choices, answer = Choices(("Yes", "No"), "AB"), "Yes" if answer.lower() in ("yes", "true") else "No"
+    listing = [f"{letter}) {option}" for letter, option in zip(choices.letters, choices.texts, strict=True)]
+    prompt = "\n\n".join(filter(None, [premises, "\n".join([asked, *listing]), _CHOOSE if listing else _STATE]))
+    name = name or _digest(prompt)
+    return Question(name, source, prompt, answer, premises, asked, choices.texts, None, choices.letters, tuple(aliases))

@@ -1,22 +1,20 @@
 """Read the records of a question file: JSON lines, JSON, CSV or Parquet, gzipped or not."""
 
-import ast
-import csv
 import gzip
 import json
 import zlib
 from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 from reasoning_core.core.errors import InputError
-from reasoning_core.core.json_lines import LONGEST_LINE, read_records
+from reasoning_core.core.json_lines import object_of_pairs, read_records
 from reasoning_core.core.user_text import not_utf8
+from reasoning_core.models.columns import KNOWN_COLUMNS, column_name
+from reasoning_core.models.tables import table_records
 
 LARGEST_UNPACKED = 500_000_000
-LONGEST_LIST = 100_000
 SUFFIXES = (".jsonl", ".ndjson", ".json", ".csv", ".tsv", ".parquet", ".gz")
 
 Records = Iterator[tuple[str, dict[str, Any]]]
@@ -24,7 +22,9 @@ Records = Iterator[tuple[str, dict[str, Any]]]
 
 def records_in(path: str | Path) -> Records:
     """Each record with its place, for use in messages. A file of no known suffix holds JSON lines."""
-    readers = {".gz": _gzipped, ".json": _json, ".csv": _table, ".tsv": _table, ".parquet": _parquet}
+    readers = {".gz": _gzipped, ".json": _json, ".csv": table_records, ".tsv": table_records, ".parquet": _parquet}
+    if Path(path).suffix.lower() in (".xlsx", ".xls", ".ods"):
+        raise InputError(f"{path} is a workbook: save its sheet as CSV in UTF-8")
     reader = readers.get(Path(path).suffix.lower())
     try:
         yield from reader(Path(path)) if reader else read_records(path)
@@ -54,54 +54,40 @@ def _json(path: Path) -> Records:
     if path.stat().st_size > LARGEST_UNPACKED:
         raise InputError(f"{path} is larger than {LARGEST_UNPACKED:,} bytes: save it as JSON lines")
     try:
-        found = json.loads(path.read_text(encoding="utf-8-sig"))
+        found = json.loads(path.read_text(encoding="utf-8-sig"), object_pairs_hook=object_of_pairs)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
     except (ValueError, RecursionError) as error:
         if getattr(error, "msg", "") != "Extra data":
             raise InputError(f"{path} is not JSON in UTF-8: {str(error)[:100]}") from None
         # BoolQ's own files, like many, hold JSON lines under this suffix.
         yield from read_records(path)
         return
-    if isinstance(found, dict) and all(isinstance(value, dict) for value in found.values()):
-        found = [{"id": name, **record} for name, record in found.items()]
-    for number, record in enumerate(found if isinstance(found, list) else [found], 1):
+    for number, record in enumerate(_items(found), 1):
         if not isinstance(record, dict):
             raise InputError(f"{path}, item {number}: not a JSON object")
         yield f"{path}, item {number}", record
 
 
-def _table(path: Path) -> Records:
-    csv.field_size_limit(max(csv.field_size_limit(), LONGEST_LINE))
-    with path.open(encoding="utf-8-sig", newline="") as file:
-        skipped, heading = 0, ""
-        while (heading := file.readline(LONGEST_LINE)) and (not heading.strip() or heading.startswith("#")):
-            skipped += 1
-        delimiter = max(",\t;", key=heading.count)
-        names = next(csv.reader([heading], delimiter=delimiter, skipinitialspace=True), [])
-        reader = csv.reader(file, delimiter=delimiter, skipinitialspace=True, strict=True)
-        try:
-            for cells in reader:
-                place = f"{path}, line {skipped + 1 + reader.line_num}"
-                if not "".join(cells).strip() or _is_comment(cells, names):
-                    continue
-                if "".join(cells[len(names) :]).strip():
-                    raise InputError(f"{place}: more cells than headings; quote a cell that holds {delimiter!r}")
-                yield place, {name.strip(): _cell(name, cell) for name, cell in zip(names, cells, strict=False)}
-        except csv.Error as error:
-            raise InputError(f"{path}, line {skipped + 1 + reader.line_num}: {error}") from None
-
-
-def _is_comment(cells: list[str], names: list[str]) -> bool:
-    """A question may open with "#" too, but then its line has a cell for each heading."""
-    return cells[0].startswith("#") and len(cells) != len(names)
-
-
-def _cell(name: str, cell: str) -> object:
-    if name.strip().lower() in ("options", "choices"):
-        # pandas writes a list as Python does.
-        for read in (json.loads, ast.literal_eval) if cell.startswith("[") and len(cell) < LONGEST_LIST else ():
-            with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
-                return read(cell)
-    return cell
+def _items(found: Any) -> list[Any]:
+    """The records of a JSON document: a list, one record, records by id, a wrapped list, or a list for each column."""
+    if not isinstance(found, dict):
+        return found if isinstance(found, list) else [found]
+    values = list(found.values())
+    if KNOWN_COLUMNS.isdisjoint(map(column_name, found)):
+        if all(isinstance(value, dict) for value in values):
+            return [
+                {"id": name} | record if "id" not in map(column_name, record) else record
+                for name, record in found.items()
+            ]
+        lists = [value for value in values if isinstance(value, list) and value and isinstance(value[0], dict)]
+        return lists[0] if len(lists) == 1 else [found]
+    if all(isinstance(value, list) and len(value) == len(values[0]) for value in values) and "messages" not in found:
+        return [dict(zip(found, cells, strict=True)) for cells in zip(*values, strict=True)]
+    # pandas gives each column as an object, by row number.
+    if len(values) > 1 and all(isinstance(value, dict) and value.keys() == values[0].keys() for value in values):
+        return [{name: column[row] for name, column in found.items()} for row in values[0]]
+    return [found]
 
 
 def _parquet(path: Path) -> Records:

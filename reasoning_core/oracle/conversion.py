@@ -10,7 +10,7 @@ from reasoning_core.core.trace_text import read_line
 from reasoning_core.grading import grader_of
 from reasoning_core.models.questions import Question
 from reasoning_core.oracle.format import Step
-from reasoning_core.oracle.givens import RULE_TASK, givens_of
+from reasoning_core.oracle.givens import RULE_TASK, givens_of, truth_of
 from reasoning_core.oracle.task_checker import THE_PROBLEM
 from reasoning_core.tasks.rules.user_problems import from_rules
 
@@ -56,7 +56,7 @@ def solver_steps(question: Question) -> list[Step]:
         row = from_rules("\n".join(givens.premises), givens.statement)
     except InputError:
         return []
-    if row["answer"] == "Unknown" or row["answer"].lower() != question.answer.lower():
+    if row["answer"] == "Unknown" or truth_of(row["answer"]) != truth_of(question.answer):
         return []
     steps = steps_of_row(row)
     if steps[0].rule == "sentence":

@@ -46,6 +46,12 @@ class Engine:
             ledger.add(part)
         return ledger.close(reply)
 
+    def require_replies(self) -> None:
+        """Raises if the judge or the translator has been asked, and has refused every time."""
+        for helper in (self.judge, self.translator):
+            if helper:
+                helper.adviser.require_a_reply()
+
 
 class Ledger:
     """One line of reasoning about one question. `earlier` are steps that have been checked before."""

@@ -20,6 +20,7 @@ _NOT_GIVEN = re.compile(r"(?:hypothesis|statement|conjecture|claim|question|goal
 _ASKS = re.compile(r"\?$|^(?:true or false|prove|decide|determine|question|statement)\b", re.IGNORECASE)
 _LOOKS_BACK = re.compile(r"\b(?:true|false|correct|right|follows?|this|that|statement|claim)\b", re.IGNORECASE)
 _TRUE_OR_FALSE = re.compile(r"\btrue(?:,| or) false\b[^.?:]{0,200}[?:]\s*+(.++)$", re.IGNORECASE)
+_IS_IT = re.compile(r"Is ([A-Z]\w++|the \w++) ([\w ]{1,200}+)\?")
 _PRINCIPLE = re.compile(
     r"(?:by )?(?:none|n / a|given|no rule(?: is)?(?: needed)?|modus (?:ponens|tollens)|contraposition|transitivity"
     r"|(?:hypothetical )?syllogism|universal instantiation|conjunction|deduction)"
@@ -53,6 +54,17 @@ class Givens(NamedTuple):
     """False if a sentence was left out that may be a premise or may be the claim in question."""
     statement: str = ""
     """What is to be found true or false, if the question is of that kind."""
+    yes_if: str = ""
+    """The statement that a question such as "Is Max red?" asks about."""
+
+
+def truth_of(answer: str) -> bool | None:
+    return {"true": True, "yes": True, "false": False, "no": False}.get(answer.lower())
+
+
+def _as_statement(question: str) -> str:
+    found = _IS_IT.fullmatch(question)
+    return f"{found[1][0].upper()}{found[1][1:]} is {found[2]}." if found else ""
 
 
 def _premises(text: str) -> tuple[str, ...]:
@@ -70,13 +82,13 @@ def givens_of(question: Question) -> Givens:
     asked = question.asked
     statement = found[1] if (found := _TRUE_OR_FALSE.search(asked[-1000:])) else ""
     if question.premises:
-        return Givens(_premises(question.premises), statement=statement)
+        return Givens(_premises(question.premises), statement=statement, yes_if=_as_statement(asked))
     # Many sets have one column, in which the premises come before the question.
     parts = sentences([asked])
     first = next((place for place, part in enumerate(parts) if _ASKS.search(part)), len(parts) - 1)
     if first > 0 and not statement and _LOOKS_BACK.search(parts[first]):
         return Givens(tuple(parts[: first - 1]), certain=False)
-    return Givens(tuple(parts[:first]), statement=statement)
+    return Givens(tuple(parts[:first]), statement=statement, yes_if=_as_statement(" ".join(parts[first:])))
 
 
 class Sources:

@@ -6,7 +6,7 @@ from reasoning_core.core.rng import stable_hash
 from reasoning_core.models.messages import Request, chat
 from reasoning_core.models.model import Model
 from reasoning_core.models.questions import Question
-from reasoning_core.oracle.asking import answered
+from reasoning_core.oracle.asking import Adviser
 from reasoning_core.oracle.findings import Opinion
 from reasoning_core.oracle.format import Part
 
@@ -36,7 +36,8 @@ class Judge:
     """`sample` is the share of the steps that the engine has decided which are also put to the judge, to measure it."""
 
     def __init__(self, model: Model, max_tokens: int = 1024, sample: float = 0.1) -> None:
-        self._model, self._max_tokens, self._sample = model, max_tokens, sample
+        self.adviser = Adviser(model, "judge")
+        self._max_tokens, self._sample = max_tokens, sample
 
     def is_sampled(self, question: Question, step: Part) -> bool:
         return stable_hash(f"{question.id}:{step}") < self._sample * 2**64
@@ -44,6 +45,6 @@ class Judge:
     def opinion(self, asked: str, question: Question, earlier: Sequence[Part], step: Part) -> Opinion:
         shown = [(_prompt(asked, _PROBLEM, (), one), opinion) for one, opinion in _EXAMPLES[asked]]
         messages = chat(_prompt(asked, question.prompt, earlier, step), shown, INSTRUCTIONS)
-        reply = answered(self._model.ask(Request(messages, self._max_tokens)))
+        reply = self.adviser.ask(Request(messages, self._max_tokens))
         reason = _YES.grade(reply.text).reason if reply else "no_answer"
         return "yes" if reason == "correct" else "no" if reason == "wrong" else "unreadable"

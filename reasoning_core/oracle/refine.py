@@ -17,6 +17,7 @@ from tqdm import tqdm
 
 from reasoning_core.core.errors import InputError
 from reasoning_core.core.files import replacing, write_json
+from reasoning_core.models.messages import RequestFailed
 from reasoning_core.models.model import Model, in_threads
 from reasoning_core.models.questions import Question
 from reasoning_core.oracle.coverage import Coverage
@@ -126,7 +127,8 @@ class Run:
                 rejected += harvest.rejected_requests
                 replied |= bool(harvest.findings or harvest.traces) and not source.endswith(SOLVER)
             if rejected and not replied and self._policy and (failure := self._policy.last_failure):
-                raise InputError(f"the model rejected every request: {failure.detail}")
+                raise RequestFailed(f"the model rejected every request: {failure.detail}")
+            self._engine.require_replies()
         for source, one in coverage.items():
             self._note("coverage", iteration=iteration, stage=stage, source=source, rows=rows[source], **one.summary())
 

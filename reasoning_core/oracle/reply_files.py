@@ -5,29 +5,37 @@ from pathlib import Path
 from typing import Any
 
 from reasoning_core.core.errors import InputError
-from reasoning_core.mixing.views import REASONING_FIELDS
-from reasoning_core.models.messages import Reply, well_formed
+from reasoning_core.grading import row_in
+from reasoning_core.models.columns import COLUMNS, fields_of, id_in
+from reasoning_core.models.messages import THINKING_FIELDS, Reply
 from reasoning_core.models.questions import Question, question_of_record
 from reasoning_core.models.records import records_in
+from reasoning_core.models.reply_records import reply_column, reply_in
 
-_REPLY_FIELDS = ("reply", "response", "completion", "output", "messages", "trace")
+# The columns of our rows and views, and what is known to stand beside a reply.
+_NOT_REPLIES = frozenset(
+    [
+        *("task", "level", "depth", "instance", "row", "trace", "messages", "text", "verified_by"),
+        *("", "source", "split", "model", "finish_reason"),
+        *THINKING_FIELDS,
+        *(name for names in COLUMNS.values() for name in names),
+    ]
+)
 
 
-def _reply(fields: dict[str, Any]) -> Reply:
-    name = next((name for name in _REPLY_FIELDS if name in fields), None)
-    if name is None:
-        raise InputError(f"no 'reply' among the fields {', '.join(fields)[:200]}")
-    text, holder = fields[name], fields
-    if isinstance(text, list) and text and all(isinstance(message, dict) for message in text):
-        holder = text[-1]
-        if holder.get("role") != "assistant":
-            raise InputError(f"the last turn of {name!r} is not the assistant's")
-        text = holder.get("content")
-    thinking = next((holder[field] for field in REASONING_FIELDS if holder.get(field)), "")
-    if not (isinstance(text, str | int | float | None) and isinstance(thinking, str)):
-        raise InputError(f"{name!r} and its thinking must be text")
-    reason = "length" if fields.get("finish_reason") == "length" else "stop"
-    return Reply(well_formed("" if text is None else str(text)), well_formed(thinking), reason)
+def _require_no_other_reply(fields: Mapping[str, Any], name: str, question: Question, reply: Reply) -> None:
+    """One of our rows holds the solver's own reply, which must not pass for a model's under a name unknown to us."""
+    others = [field for field, value in fields.items() if field not in _NOT_REPLIES and isinstance(value, str | list)]
+    if not others or question.row is None or name not in ("messages", "trace"):
+        return
+    try:
+        steps = row_in({"id": question.id})["trace"].rpartition("\n")[0]
+    except InputError:
+        steps = ""
+    if steps in reply.whole or reply.whole in ("", question.demonstration(worked=False)[1]):
+        raise InputError(
+            f"{name!r} is the solver's own, and the reply may be in {', '.join(others)[:200]}: name its field 'reply'"
+        )
 
 
 def _with_prompt(fields: dict[str, Any]) -> dict[str, Any]:
@@ -46,15 +54,17 @@ def read_replies(
     """The place, the question and the reply of each record. With `known`, a record names its question by `id`."""
     source = Path(path).name.partition(".")[0]
     for place, record in records_in(path):
-        fields = {name.strip().lower(): value for name, value in record.items()}
         try:
-            reply = _reply(fields)
+            fields = fields_of(record)
+            column = reply_column(fields)
+            reply = reply_in(fields, column)
             if known is None:
                 question = question_of_record(_with_prompt(fields), str(fields.get("source") or source))
-            elif (name := str(fields.get("id"))) in known:
+            elif (name := id_in(fields) or "") in known:
                 question = known[name]
             else:
-                raise InputError(f"no question has the id {name[:100]!r}")
+                raise InputError(f"no question has the id {name[:100]!r}" if name else "the reply has no 'id'")
+            _require_no_other_reply(fields, column, question, reply)
         except InputError as error:
             raise InputError(f"{place}: {error}") from None
         yield place, question, reply

@@ -19,7 +19,7 @@ from reasoning_core.notation.rule_english import MAX_SENTENCE, read_sentence
 from reasoning_core.notation.rule_syntax import Meaning
 from reasoning_core.oracle.findings import Finding, refuted, unchecked
 from reasoning_core.oracle.format import Step
-from reasoning_core.oracle.givens import Givens, Sources, cited_rule, sentences
+from reasoning_core.oracle.givens import Givens, Sources, cited_rule, sentences, truth_of
 from reasoning_core.oracle.rule_logic import clash, consequences, entails, literals, require_follows
 
 _LEAD_IN = re.compile(
@@ -107,7 +107,9 @@ class _Problem:
         self.is_closed = givens.certain and all(read) and any(meaning.rules for meaning in self.meanings)
         self.terms = _terms(self.meanings)
         self.stems = {stem for term in self.terms for stem in _stems(term)}
-        self.statement = _meaning(givens.statement)
+        # In other words than the premises', "Is Max large?" may rest on what the words mean.
+        asked = _meaning(givens.yes_if)
+        self.statement = _meaning(givens.statement) or (asked if asked and _terms([asked]) <= self.terms else None)
 
     def respelled(self, meaning: Meaning) -> Meaning:
         """With "Max is cat" read as "Max is a cat", if the problem knows cats only as a kind."""
@@ -266,7 +268,7 @@ class RuleReader:
         return None
 
     def conclude(self, answer: str) -> Finding:
-        statement, truth = self._problem.statement, {"true": True, "false": False}.get(answer.lower())
+        statement, truth = self._problem.statement, truth_of(answer)
         if not (self._problem.is_closed and statement and len(statement.facts) == 1) or truth is None:
             return unchecked("only its grade is known")
         if (statement.facts[0] if truth else statement.facts[0].negated()) in self._facts:

@@ -13,7 +13,7 @@ from reasoning_core.engines.formulas import Apply, Connective, Distinct, Formula
 from reasoning_core.models.messages import Request, chat
 from reasoning_core.models.model import Model
 from reasoning_core.notation.tptp import read_formula
-from reasoning_core.oracle.asking import answered
+from reasoning_core.oracle.asking import Adviser
 from reasoning_core.oracle.findings import Finding, refuted, unchecked
 from reasoning_core.oracle.format import Step
 from reasoning_core.oracle.givens import Sources, cited_rule, sentences, wording
@@ -89,13 +89,13 @@ def _is_rule(formula: Formula) -> bool:
 
 class Translator:
     def __init__(self, model: Model, max_tokens: int = 1024) -> None:
-        self._model, self._max_tokens = model, max_tokens
+        self.adviser, self._max_tokens = Adviser(model, "translator"), max_tokens
 
     def _translate(self, texts: Sequence[str]) -> dict[str, Formula]:
         if len(texts) > MOST_SENTENCES:
             raise Unreadable(f"the step has more than {MOST_SENTENCES} sentences")
         prompt = "\n".join(f"{number}. {text}" for number, text in enumerate(texts, 1))
-        reply = answered(self._model.ask(Request(chat(prompt, DEMONSTRATIONS, INSTRUCTIONS), self._max_tokens)))
+        reply = self.adviser.ask(Request(chat(prompt, DEMONSTRATIONS, INSTRUCTIONS), self._max_tokens))
         if reply is None or reply.cut_off:
             raise Unreadable("the translator gave no whole reply")
         lines = {int(number): text for number, text in _NUMBERED.findall(split_thinking(reply.text).visible)}

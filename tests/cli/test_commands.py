@@ -44,6 +44,12 @@ def test_score_takes_rows_or_ids_as_people_save_them(capsys, tmp_path):
     assert (status, scored) == (0, [(1, "correct"), (0, "wrong"), (0, "no_answer")]) and "0.3333" in error
 
 
+def test_score_reads_the_reply_files_that_verify_traces_does(capsys, tmp_path):
+    (tmp_path / "replies.csv").write_text(f"ID;Output;Prediction\n{ROW['id']};7777;{ROW['answer']}\n")
+    status, out, _ = run(capsys, "score", tmp_path / "replies.csv")
+    assert (status, json.loads(out)["score"]) == (0, 1)
+
+
 @pytest.mark.parametrize(
     ("content", "message"),
     [

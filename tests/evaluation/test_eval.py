@@ -157,6 +157,30 @@ def test_shots_come_from_the_train_split_and_show_steps_only_when_asked(tmp_path
     assert [message["content"] for message in server.requests[0]["messages"][1:-1]] == expected
 
 
+@pytest.mark.slow
+def test_a_base_model_gets_a_cue_and_is_stopped_at_its_next_question(tmp_path, monkeypatch):
+    import torch
+    from models.tiny_model import save_tiny_model
+    from transformers import AutoTokenizer, LlamaForCausalLM
+
+    folder = save_tiny_model(tmp_path / "model", "Question: Answer: 1", template=None)
+    tokenizer, (row,), prompts = AutoTokenizer.from_pretrained(folder), rows_of("arithmetics", 0, 1), []
+
+    def run_on(self, ids, **settings):
+        prompts.append(tokenizer.decode(ids[0]))
+        assert settings["stop_strings"] == ["\nQuestion:"]
+        new = tokenizer(f" {row['answer']}\n\nQuestion: And now?\n\nAnswer: 123456789").input_ids
+        return torch.cat([ids, torch.tensor([new])], dim=1)
+
+    monkeypatch.setattr(LlamaForCausalLM, "generate", run_on)
+    out = tmp_path / "out"
+    assert main(["eval", "arithmetics-l0", "--rows", "1", "--shots", "2", "--model", folder, "--out", str(out)]) == 0
+    (marked,) = replies_in(out)
+    assert (marked["outcome"], marked["reply"].strip()) == ("correct", f"Answer: {row['answer']}")
+    assert prompts[0].endswith(f"\n\nQuestion: {row['prompt']}\n\nAnswer:") and prompts[0].count("\nQuestion: ") == 3
+    assert marked["likelihood"]["tokens"] > 0
+
+
 def test_a_question_shown_as_a_shot_is_not_asked(tmp_path):
     (tmp_path / "sums.csv").write_text("question,answer\n" + "".join(f"Twice {n}?,{2 * n}\n" for n in range(12)))
     with LoopbackModel(lambda body: "Answer: 0") as server:

@@ -6,7 +6,7 @@ import pytest
 from loopback_model import Fails, LoopbackModel, Says, prompt_of
 
 from reasoning_core.core.errors import InputError
-from reasoning_core.models.messages import Failure, Reply, Request, chat
+from reasoning_core.models.messages import Failure, Reply, Request, RequestFailed, chat
 from reasoning_core.models.model import Model
 from reasoning_core.models.server import ServerBackend
 
@@ -53,6 +53,9 @@ def test_a_reply_has_its_thinking_finish_reason_and_counts():
         (Fails(200, '{"choices": []}'), "malformed", 3),
         (Fails(429, headers={"Retry-After": "86400"}), "rate_limit", 1),
         (Fails(0), "connection", 3),
+        (Says("Answer: 1", finish_reason="abort"), "interrupted", 3),
+        (Says("Answer: 1", finish_reason="server_interrupted"), "interrupted", 3),
+        (Says("", finish_reason="content_filter"), "filtered", 3),
     ],
 )
 def test_a_failure_is_no_reply_and_is_not_cached(outcome, kind, tries):
@@ -80,6 +83,52 @@ def test_a_server_may_want_the_newer_name_of_the_token_limit():
     refusal = Fails(400, "Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens' instead.")
     with LoopbackModel(lambda body: refusal if "max_tokens" in body else "fine") as server, opened(server) as model:
         assert model.ask(HELLO).text == "fine"
+
+
+@pytest.mark.parametrize(("status", "fields"), [(400, ["temperature"]), (422, ["seed"]), (400, ["stop", "seed"])])
+def test_a_field_that_the_model_refuses_is_left_out_from_then_on(caplog, status, fields):
+    def respond(body):
+        return next((Fails(status, f"'{name}' is not supported") for name in fields if name in body), "fine")
+
+    with LoopbackModel(respond) as server, opened(server) as model:
+        assert [model.ask(Request(chat(text), stop=("x",))).text for text in "ab"] == ["fine"] * 2
+    assert len(server.requests) == len(fields) + 2
+    assert {"temperature", "seed", "stop"} - server.requests[-1].keys() == set(fields)
+    assert [caplog.text.count(f"refuses {name!r}") for name in fields] == [1] * len(fields)
+
+
+def test_an_error_that_names_a_field_by_chance_changes_no_later_request(caplog):
+    too_long = Fails(400, "too long: what is the temperature")
+    with scripted(too_long, too_long, "fine") as server, opened(server) as model:
+        assert model.ask(HELLO).kind == "rejected"
+        assert model.ask(HELLO).text == "fine"
+    assert "temperature" in server.requests[-1] and "HTTP 400: too long" in caplog.text
+
+
+def test_a_server_that_turns_to_rejecting_everything_stops_the_run():
+    requests = [Request(chat(f"a long prompt {n}")) for n in range(20)]
+    server = LoopbackModel(lambda body: Fails(400) if "long" in prompt_of(body) else "fine")
+    with server, opened(server, concurrency=1) as model:
+        assert {outcome.kind for outcome in model.ask_all(requests)} == {"rejected"}
+        server.respond = lambda body: Fails(400, "your balance is too low")
+        with pytest.raises(RequestFailed, match="balance is too low"):
+            list(model.ask_all(requests))
+
+
+def test_thinking_in_nested_chunks_and_other_names_of_the_limit():
+    thought = {"type": "thinking", "thinking": [{"type": "text", "text": "let me"}, {"type": "text", "text": " see"}]}
+    choice = {"message": {"content": [thought, {"type": "text", "text": "7"}]}, "finish_reason": "model_length"}
+    with scripted(Fails(200, json.dumps({"choices": [choice]}))) as server, opened(server) as model:
+        reply = model.ask(HELLO)
+    assert (reply.text, reply.thinking, reply.cut_off) == ("7", "let me see", True)
+
+
+def test_a_broken_off_reply_in_an_old_cache_is_asked_again(tmp_path, monkeypatch):
+    with scripted("whole") as server, opened(server, tmp_path / "cache") as model:
+        with monkeypatch.context() as old:
+            old.setattr(model.backend, "complete", lambda request: Reply("ha", finish_reason="abort"))
+            model.ask(HELLO)
+        assert [model.ask(HELLO).text for _ in range(2)] == ["whole"] * 2
 
 
 def test_concurrency_is_used_and_bounded_and_order_is_kept():

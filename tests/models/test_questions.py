@@ -61,7 +61,7 @@ ANSWERS = {f"answer{n}": text for n, text in enumerate(["1", "2", "3", "4"])}
     ],
 )
 def test_benchmarks_by_file_and_by_hub_id(tmp_path, monkeypatch, name, record, premises, answer):
-    (tmp_path / "set.json").write_text(json.dumps([record, record | {"image": "picture.png"}]))
+    (tmp_path / "set.json").write_text(json.dumps([record, *[record | {"image": "a.png"}] * (name == "scienceqa")]))
     splits = {"train": [record | {"question": "T"}], "validation": [record], "test": [record]}
     monkeypatch.setattr(
         datasets, "load_dataset", lambda *_, **__: {n: datasets.Dataset.from_list(r) for n, r in splits.items()}

@@ -127,7 +127,7 @@ def test_a_failed_request_stops_the_run_and_is_no_verdict(source, server, tmp_pa
 
 def test_rejected_requests_are_not_mistaken_for_an_empty_harvest(source, server, tmp_path, capsys):
     server.respond = lambda body: Fails(400, "the prompt is too long")
-    assert main(words(source, server, tmp_path / "run")) == 2
+    assert main(words(source, server, tmp_path / "run")) == 1
     assert "rejected every request: HTTP 400: the prompt is too long" in capsys.readouterr().err
 
 

@@ -2,10 +2,11 @@ import csv
 import json
 
 import pytest
-from loopback_model import LoopbackModel
+from loopback_model import Fails, LoopbackModel
 
 import reasoning_core as rc
 from reasoning_core.cli import main
+from reasoning_core.mixing.mix import Mix
 
 OWN = {"context": "Max is a cat. Cats are red. Red things are big.", "question": "Is Max big?", "answer": "yes"}
 SOUND = "Max is red.\nMax is big.\nAnswer: A"
@@ -66,8 +67,56 @@ def test_our_rows_in_each_usual_shape(verify):
     assert [one["messages"] for one in verify(records)["sft"]] == [turns] * len(records)
 
 
-def test_a_reply_that_was_cut_off_is_not_kept(verify):
-    assert verify([OWN | {"reply": SOUND, "finish_reason": "length"}])["sft"] == []
+@pytest.mark.parametrize("reason", ["length", "MAX_TOKENS", "abort", "content_filter"])
+def test_a_reply_that_was_cut_off_is_not_kept(verify, reason):
+    assert verify([OWN | {"reply": SOUND, "finish_reason": reason}])["sft"] == []
+
+
+@pytest.mark.parametrize("view", ["arithmetics", "sft-arithmetics"])
+def test_the_solvers_reply_never_passes_for_a_models(verify, capsys, view):
+    row = Mix(view).row(0)
+    assert verify([row | {"guess": "Answer: 123456789"}], status=2) == {}
+    assert "may be in guess" in capsys.readouterr().err
+    found = verify([row | {"prediction": "1 + 1 = 3\nAnswer: 3"}])
+    assert (found["sft"], found["verdicts"][0]["steps"][0]["text"]) == ([], "1 + 1 = 3")
+
+
+@pytest.mark.parametrize(
+    "asked",
+    [
+        {"question": "Is the following statement true or false? Max is big.", "answer": "True"},
+        {"question": "True or false: Max is big.", "answer": "A", "options": ["True", "False"]},
+        {"question": "Is Max big?", "answer": "yes"},
+    ],
+)
+def test_steps_that_prove_something_else_are_not_kept(verify, asked):
+    found = verify(
+        [OWN | asked | {"reply": reply} for reply in ("Max is red.\nAnswer: A", SOUND)], "--keep", "confirmed"
+    )
+    assert [row["kept"] for row in found["verdicts"]] == [False, True]
+
+
+def test_the_listed_reply_files(verify, shared_data):
+    for name in ("gen", "non-proof"):
+        lines = (shared_data.parent / f"faults/questions/{name}.jsonl").read_text().splitlines()
+        found = verify(map(json.loads, lines), "--keep", "confirmed")
+        assert [row["kept"] for row in found["verdicts"]] == [False] * len(lines)
+
+
+@pytest.mark.parametrize("status", [400, 402])
+@pytest.mark.parametrize("role", ["--no-judge", "--no-translation"])
+def test_a_judge_or_translator_that_refuses_everything_stops_the_command(verify, capsys, status, role):
+    step = "Query: Q\nFacts:\n- Max is a cat.\nRule: Cats are red.\nRevision: R\nRevision result: enough\n"
+    reply = f"{step}Reasoning result: Max is indeed red.\n\nAnswer: Yes"
+    with LoopbackModel(lambda body: Fails(status, "not for you")) as server:
+        assert verify([OWN | {"reply": reply}], "--model", "m", "--base-url", server.url, role, status=1) == {}
+    assert f"HTTP {status}: not for you" in capsys.readouterr().err
+
+
+def test_an_id_of_two_questions_is_refused(verify, tmp_path, capsys):
+    (tmp_path / "set.csv").write_text("id,question,answer\n7,Twice 2?,4\n7.0,Twice 3?,6\n")
+    assert verify([{"id": 7, "reply": "4"}], "--questions", str(tmp_path / "set.csv"), status=2) == {}
+    assert "the id '7' to two" in capsys.readouterr().err
 
 
 def test_replies_in_csv_name_their_questions_by_id(tmp_path):
