@@ -52,8 +52,8 @@ class _Table:
             ) from None
 
     def _is_filler(self, cells: list[str]) -> bool:
-        """An empty row, a comment, or the headings again where two files were joined."""
-        if not "".join(cells).strip() or list(map(column_name, cells)) == self.names:
+        """An empty row, a comment, a closing code fence, or the headings again where two files were joined."""
+        if "".join(cells).strip() in ("", "```") or list(map(column_name, cells)) == self.names:
             return True
         # A question may open with "#" too, but then its line has a cell for each heading.
         is_comment = cells[0].startswith("# " if len(cells) > 1 else "#")

@@ -26,6 +26,7 @@ def load(tmp_path):
         ("a.csv", "question,answer,image\nTwice 2?,4,none\nTwice 3?,6,a.png\n", SUMS),
         ("a.csv", "sep=;\nMy quiz\n\nQuestion;Answer\nTwice 2?;4\n\ufeffQuestion;Answer\nTwice 3?;6\n", SUMS),
         ("a.csv", "#,question,answer\r1,Twice 2?,4\r2,Twice 3?,６\r", SUMS),
+        ("a.csv", "```csv\nquestion,answer\nTwice 2?,4\n```\n", SUMS[:1]),
         ("a.csv", "question,answer,note\n#1 hit?,x\n", [("#1 hit?", "x")]),
         ("a.json", '{"question": ["Twice 2?", "Twice 3?"], "answer": ["4", "6"]}', SUMS),
         ("a.json", '{"question": {"0": "Twice 2?", "1": "Twice 3?"}, "answer": {"1": 6, "0": 4}}', SUMS),
