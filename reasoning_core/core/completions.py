@@ -20,12 +20,17 @@ def reply_text(completion: object, thinking_opened: bool = False) -> str:
     if isinstance(completion, str):
         text = completion
     elif message := _message_in(plain_value(completion)):
-        thinking, text = _thinking_of(message), _content(message.get("content"))
+        thinking, text = thinking_and_text(message)
     else:
         text = _content(completion)
     if thinking:
         return f"{OPEN}{thinking}{CLOSE}{text}" if text.strip() else f"{OPEN}{thinking}"
     return f"{OPEN}{text}" if thinking_opened and not in_common_form(text).lstrip().startswith(OPEN) else text
+
+
+def thinking_and_text(message: Mapping[str, Any]) -> tuple[str, str]:
+    """A message's thinking is in a field of its own, or among the parts of its content."""
+    return _thinking_of(message), _content(message.get("content"))
 
 
 def plain_value(value: Any) -> Any:

@@ -5,6 +5,7 @@ from typing import Any, Literal, Protocol
 
 from msgspec import Struct
 
+from reasoning_core.core.completions import thinking_and_text
 from reasoning_core.core.errors import ReasoningCoreError
 
 Message = dict[str, str]
@@ -16,7 +17,6 @@ BROKEN_ENDINGS = frozenset(
 )
 FILTERED_ENDINGS = frozenset(["content_filter", "refusal", "safety", "recitation", "sensitive"])
 FAILED_ENDINGS = BROKEN_ENDINGS | FILTERED_ENDINGS
-THINKING_FIELDS = ("reasoning_content", "reasoning", "thinking")
 
 
 class Request(Struct, frozen=True):
@@ -93,22 +93,16 @@ def chat(prompt: str, demonstrations: Iterable[tuple[str, str]] = (), system: st
     return [*messages, turn("user", prompt)]
 
 
-def text_and_thinking(message: Mapping[str, Any]) -> tuple[str, str]:
-    """A message's thinking is in a field of its own, or among its content's chunks. Raises `TypeError`."""
+def reply_of(message: Mapping[str, Any], finish_reason: str) -> Reply:
+    """Raises `TypeError` for a content that is neither a text nor a list of chunks."""
     content = message.get("content")
-    thinking = _joined(next((message[name] for name in THINKING_FIELDS if message.get(name)), None))
-    if isinstance(content, list) and not thinking:
-        thinking = "".join(_joined(chunk.get("thinking")) for chunk in content if isinstance(chunk, dict))
-    return well_formed(_joined(content)), well_formed(thinking)
-
-
-def _joined(content: object) -> str:
-    """A text, or the texts of a list of chunks."""
-    if isinstance(content, list) and all(isinstance(one, dict) and one.keys() & {"type", "text"} for one in content):
-        return "".join(chunk.get("text") or "" for chunk in content)
-    if not isinstance(content, str | None):
+    is_chunked = isinstance(content, list) and all(
+        isinstance(one, dict) and one.keys() & {"type", "text"} for one in content
+    )
+    if not (is_chunked or isinstance(content, str | None)):
         raise TypeError("not text")
-    return content or ""
+    thinking, text = thinking_and_text(message)
+    return Reply(well_formed(text), well_formed(thinking), finish_reason)
 
 
 def well_formed(text: str) -> str:

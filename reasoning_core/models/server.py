@@ -21,7 +21,7 @@ from reasoning_core.models.messages import (
     Reply,
     Request,
     RequestFailed,
-    text_and_thinking,
+    reply_of,
     turn,
     well_formed,
 )
@@ -172,11 +172,11 @@ class ServerBackend:
                 detail = f"the server ended the reply with {ending!r}{cause}"
                 return Failure("filtered" if ending in FILTERED_ENDINGS else "interrupted", detail)
             message = choice["message"]
-            content, thinking = text_and_thinking(message)
+            said = reply_of(message, ending)
             counts = [usage.get(name) for name in ("prompt_tokens", "completion_tokens")]
             return Reply(
-                self._hidden(content or well_formed(message.get("refusal") or "")),
-                self._hidden(thinking),
+                self._hidden(said.text or well_formed(message.get("refusal") or "")),
+                self._hidden(said.thinking),
                 ending,
                 *[count if isinstance(count, int) and 0 <= count < 2**53 else None for count in counts],
             )

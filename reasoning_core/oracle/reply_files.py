@@ -4,10 +4,11 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
+from reasoning_core.core.completions import THINKING_FIELDS
 from reasoning_core.core.errors import InputError
 from reasoning_core.grading import row_in
 from reasoning_core.models.columns import COLUMNS, fields_of, id_in
-from reasoning_core.models.messages import THINKING_FIELDS, Reply
+from reasoning_core.models.messages import Reply
 from reasoning_core.models.questions import Question, question_of_record
 from reasoning_core.models.records import records_in
 from reasoning_core.models.reply_records import reply_column, reply_in
