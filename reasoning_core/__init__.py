@@ -8,7 +8,7 @@ from reasoning_core.core.trace_check import StepReport, TraceReport
 from reasoning_core.core.version import VERSION as __version__
 from reasoning_core.generation import generate, regenerate
 from reasoning_core.grading import check_trace, grade, score_answer, step_format
-from reasoning_core.registry import list_tasks
+from reasoning_core.registry import list_tasks, list_variants
 from reasoning_core.registry import load as _load
 
 if TYPE_CHECKING:
@@ -49,6 +49,7 @@ __all__ = [
     "generate",
     "grade",
     "list_tasks",
+    "list_variants",
     "load_dataset",
     "mix",
     "mix_into",

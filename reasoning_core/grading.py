@@ -105,6 +105,8 @@ def check_trace(row: Mapping[str, Any], trace: str | None) -> TraceReport:
 def step_format(task: str) -> str:
     """A task's step notation with a worked example, for a model's prompt."""
     rules = get_task(task).trace_rules
+    if not rules.kinds:
+        raise InputError(f"{task} has no trace, and so no notation for steps")
     example = min(
         (generate(task, index=index) for index in range(12)), key=lambda row: len(row["prompt"] + row["trace"])
     )

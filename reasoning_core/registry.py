@@ -69,6 +69,11 @@ def list_tasks() -> list[str]:
     return [*FAMILIES, *_plugins()]
 
 
+def list_variants(task: str) -> list[str]:
+    """The choices of a task that a user may fix, such as "english" and "pddl" for `planning`."""
+    return list(get_task(task).spec.variants)
+
+
 def is_task(name: str) -> bool:
     return name in FAMILIES or name in _plugins()
 

@@ -6,6 +6,7 @@ from tqdm import tqdm
 
 from reasoning_core.cli import options
 from reasoning_core.contract.auditing import Audit, audit_row
+from reasoning_core.core.ids import without_variant
 from reasoning_core.core.parallel import ordered_map
 from reasoning_core.generation import generate, get_source
 from reasoning_core.registry import get_task
@@ -46,5 +47,6 @@ def run(arguments: Namespace) -> int:
             progress.update(len(audits))
             if tally.total() == arguments.rows:
                 counts = f"{tally['agrees']} agree, {tally['disagrees']} disagree, {tally['undecided']} undecided"
-                tqdm.write(f"{task} level {level:g}: {counts} ({get_task(task).spec.audited_by})")
-    return 1 if any(tally["disagrees"] for tally in tallies.values()) else 0
+                counts += f", {tally['crashed']} crashed" if tally["crashed"] else ""
+                tqdm.write(f"{task} level {level:g}: {counts} ({get_task(without_variant(task)).spec.audited_by})")
+    return 1 if any(tally["disagrees"] or tally["crashed"] for tally in tallies.values()) else 0

@@ -7,7 +7,8 @@ from reasoning_core.contract.suite import CHECKS
 from reasoning_core.contract.trial import FULL, QUICK, Size, Trial
 from reasoning_core.core.errors import unknown_name
 from reasoning_core.core.parallel import ordered_map
-from reasoning_core.registry import get_task
+from reasoning_core.generation import get_source
+from reasoning_core.registry import FAMILIES
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -20,12 +21,14 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def _check(checks: list[str], size: Size, seed: int, task: str) -> bool:
-    trial = Trial(get_task(task), size, seed)
+    source = get_source(task, 0, seed, "train")
+    trial = Trial(source.task, size, seed, source.variant)
     faultless = True
     for check in checks:
-        for passed, text in CHECKS[check](trial):
-            print(f"{'ok  ' if passed else 'FAIL'} {task} {check}: {text}\n", end="", flush=True)
-            faultless &= passed
+        for passed, text, advisory in CHECKS[check](trial):
+            mark = "ok" if passed else "warn" if advisory and source.task.spec.name not in FAMILIES else "FAIL"
+            print(f"{mark:4} {task} {check}: {text}\n", end="", flush=True)
+            faultless &= mark != "FAIL"
     return faultless
 
 
@@ -36,7 +39,8 @@ def run(arguments: Namespace) -> int:
             raise unknown_name("check", check, CHECKS)
     size = QUICK if arguments.quick else FULL
     if arguments.levels:
-        size = replace(size, levels=arguments.levels, shortcut_levels=arguments.levels)
+        levels = tuple(sorted(arguments.levels))
+        size = replace(size, levels=levels, shortcut_levels=levels, weak_solver_levels=levels)
     results = ordered_map(partial(_check, checks, size, arguments.seed), tasks, min(arguments.workers, len(tasks)))
     failed = [task for task, passed in zip(tasks, results, strict=True) if not passed]
     print(f"failed: {', '.join(failed)}" if failed else f"all checks passed for {len(tasks)} of {len(tasks)} tasks")

@@ -1,6 +1,7 @@
 from argparse import ArgumentParser, Namespace
 
 from reasoning_core.cli import options
+from reasoning_core.core.ids import without_variant
 from reasoning_core.core.markdown import inline, shown_row, table
 from reasoning_core.generation import generate
 from reasoning_core.registry import get_task
@@ -11,7 +12,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    specs = [get_task(task).spec for task in options.chosen_tasks(arguments.tasks)]
+    specs = [get_task(without_variant(task)).spec for task in options.chosen_tasks(arguments.tasks)]
     print("# Gallery\n\nThe first row of each task at level 0. `reasoning-core gallery` writes this page.\n")
     levels = [
         [f"[{spec.name}](#{spec.name})", f"0 to {spec.max_level:g}", inline(spec.level_changes)] for spec in specs
@@ -20,4 +21,6 @@ def run(arguments: Namespace) -> None:
     for spec in specs:
         row = generate(spec.name)
         print(f"\n## {spec.name}\n\n{inline(f'{spec.summary} {spec.grading}')}\n")
+        if spec.variants:
+            print(f"Variants: {', '.join(f'`{variant}`' for variant in spec.variants)}.\n")
         print(shown_row(row["prompt"], row["trace"], row["answer"]))

@@ -15,3 +15,5 @@ def run(arguments: Namespace) -> None:
         else:
             spec = get_task(name).spec
             print(f"{name:{width}}  levels 0-{spec.max_level:<3g} {spec.summary}")
+            if spec.variants:
+                print(f"{'':{width}}  variants:    {', '.join(spec.variants)}")

@@ -4,8 +4,9 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Sequence
 
 from reasoning_core.core.parallel import usable_cores
+from reasoning_core.generation import get_source
 from reasoning_core.mixing.mix import Mix
-from reasoning_core.registry import get_task, list_tasks
+from reasoning_core.registry import list_tasks
 
 
 def natural(text: str) -> int:
@@ -37,11 +38,12 @@ def trace_share(text: str) -> float | str:
 
 
 def add_tasks(parser: ArgumentParser) -> None:
-    parser.add_argument("tasks", nargs="*", metavar="TASK", help="default: all")
+    parser.add_argument("tasks", nargs="*", metavar="TASK", help="such as planning or planning.english (default: all)")
 
 
 def chosen_tasks(names: Sequence[str]) -> list[str]:
-    return list(dict.fromkeys(get_task(name.lower()).spec.name for name in names)) or list_tasks()
+    """Each is a task, or a task and its variant."""
+    return list(dict.fromkeys(get_source(name.lower(), 0, 0, "train").name for name in names)) or list_tasks()
 
 
 def add_workers(parser: ArgumentParser) -> None:

@@ -11,6 +11,7 @@ from typing import Any
 import msgspec
 
 from reasoning_core.contract.trial import Finding, Trial, none_of
+from reasoning_core.core.rows import wording_in
 from reasoning_core.core.task import AnyTask
 from reasoning_core.generation import Source
 from reasoning_core.registry import get_task
@@ -21,6 +22,9 @@ PINNED = ((0, "train", 24), (0, "validation", 2), (0, "test", 2), (2.5, "train",
 
 def digest(task: AnyTask, mapper: Callable[..., Any] = map) -> str:
     places = [(Source(task, level, 0, split), index) for level, split, count in PINNED for index in range(count)]
+    # Version 1 of the built-in tasks was pinned without variants.
+    variants = task.spec.variants if task.spec.version > 1 else ()
+    places += [(Source(task, 1.5, variant=variant), index) for variant in variants for index in range(2)]
     rows = list(mapper(lambda place: place[0].row(place[1]), places))
     return sha256(msgspec.json.encode(rows)).hexdigest()[:16]
 
@@ -39,7 +43,8 @@ def check_reproducible(trial: Trial) -> Iterator[Finding]:
     for level in trial.size.levels:
         for index, (solved, row) in enumerate(trial.cases(level, trial.size.replies)):
             problem = msgspec.json.decode(row["instance"], type=task.problem_type)
-            if task.prompt(problem) != row["prompt"] or task.split_key(problem) != task.split_key(solved.problem):
+            prompt = task.word(problem, wording_in(row["instance"]))
+            if prompt != row["prompt"] or task.split_key(problem) != task.split_key(solved.problem):
                 faults.append(f"{row['id']}: the instance gives another prompt or key")
             if trial.source(level).row(index, traces=False) != row | {"trace": None}:
                 faults.append(f"{row['id']} changes when traces are off")

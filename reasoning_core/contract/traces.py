@@ -1,14 +1,17 @@
 """Traces are sound, and the checker tells sound steps from faulty ones."""
 
+import re
 from collections.abc import Iterator, Sequence
 from statistics import fmean
 
-from reasoning_core.contract.probes import surface_guesses
+from msgspec.structs import replace
+
+from reasoning_core.contract.classifiers import surface_guesses
 from reasoning_core.contract.trial import Case, Finding, Trial, none_of
 from reasoning_core.core.grader import Grader
 from reasoning_core.core.rng import Rng
 from reasoning_core.core.slips import slips
-from reasoning_core.core.steps import Step, needed
+from reasoning_core.core.steps import needed
 from reasoning_core.core.task import AnyTask
 from reasoning_core.core.trace_check import TraceReport, check_reply
 from reasoning_core.core.trace_text import print_trace
@@ -16,8 +19,13 @@ from reasoning_core.core.trace_text import print_trace
 SLIPS_FOUND = 0.99
 # A checker may know a shorter route than the solver took.
 GAPS_FOUND = 0.9
+# A line with a number or a name changed may be true by luck, and still do.
+EDITS_FOUND = 0.9
 SLIP_GUESSED = 0.6
 SLIP_LENGTH_BIAS = 0.25
+MARKUP = ("**{}**", "`{}`", "- {}", "${}$", "* **{}**")
+
+_WORD = re.compile(r"\d+|[A-Za-z]\w*")
 
 
 def _report(task: AnyTask, case: Case, text: str) -> TraceReport:
@@ -38,18 +46,65 @@ def _reordered(task: AnyTask, case: Case, rng: Rng) -> str:
         waiting.remove(ready)
         places[ready] = len(places)
     moved = [
-        Step(steps[old].rule, steps[old].claim, tuple(c if isinstance(c, str) else places[c] for c in steps[old].cites))
+        replace(steps[old], cites=tuple(cite if isinstance(cite, str) else places[cite] for cite in steps[old].cites))
         for old in places
     ]
     return print_trace(task.trace_rules, case.solved.problem, moved, case.row["answer"])
 
 
-def _with_gap(case: Case, rng: Rng) -> str:
+def _needed_position(case: Case, rng: Rng) -> int:
     steps, rests_on = case.solved.steps, case.solved.rests_on
-    wanted = needed([step.cites for step in steps], [len(steps) - 1] if rests_on is None else rests_on)
+    return rng.choice(
+        sorted(needed([step.cites for step in steps], [len(steps) - 1] if rests_on is None else rests_on))
+    )
+
+
+def _with_gap(case: Case, rng: Rng) -> str:
     lines = case.row["trace"].split("\n")
-    del lines[rng.choice(sorted(wanted))]
+    del lines[_needed_position(case, rng)]
     return "\n".join(lines)
+
+
+def _blindly_edited(line: str, others: Sequence[str], rng: Rng) -> str | None:
+    """`line` with a number off by one, or a word exchanged for one of the same form that another line has."""
+    words = list(_WORD.finditer(line))
+    for word in rng.shuffled(words):
+        if word[0].isdigit():
+            rivals = [str(int(word[0]) + 1)]
+        else:
+            # A word that is in every such line is part of the notation.
+            alike = [found for found in map(_WORD.findall, others) if len(found) == len(words)]
+            others_there = sorted({found[words.index(word)] for found in alike})
+            # "a" for "an", or "case" for "cases", changes no meaning.
+            rivals = [other for other in others_there if not (other.startswith(word[0]) or word[0].startswith(other))]
+        if rivals:
+            return line[: word.start()] + rng.choice(rivals) + line[word.end() :]
+    return None
+
+
+def _check_blind_edits(trial: Trial, cases: Sequence[Case]) -> Iterator[Finding]:
+    """Slips that the suite plants itself, since a task's own are those that its author thought of."""
+    missed, count, rules = [], 0, trial.task.trace_rules
+    for case in cases:
+        rng, steps = Rng(case.row["id"]), case.solved.steps
+        position, bodies = _needed_position(case, rng), rules.lines(case.solved.problem, steps)
+        others = [body for body, step in zip(bodies, steps, strict=True) if step.rule == steps[position].rule]
+        if edited := _blindly_edited(bodies[position], others, rng):
+            lines = case.row["trace"].split("\n")
+            lines[position] = lines[position].replace(bodies[position], edited, 1)
+            count += 1
+            if _report(trial.task, case, "\n".join(lines)).sound:
+                missed.append(f"{case.row['id']}: {edited!r} for {bodies[position]!r}")
+    yield _share(trial, missed, max(count, 1), EDITS_FOUND, "a number or a name that the suite changes is noticed")
+
+
+def _check_markup(trial: Trial, cases: Sequence[Case]) -> Iterator[Finding]:
+    faults = []
+    for place, case in enumerate(cases):
+        marked = "\n".join(map(MARKUP[place % len(MARKUP)].format, case.row["trace"].split("\n")))
+        if not (report := _report(trial.task, case, marked)).sound:
+            faults.append(_fault(case, report))
+    yield none_of(faults, "bold, backticks, bullets and dollars around the lines change nothing")
 
 
 def _share(trial: Trial, faults: list[str], count: int, least: float, claim: str) -> Finding:
@@ -100,13 +155,19 @@ def _check_slips(trial: Trial, cases: Sequence[Case]) -> Iterator[Finding]:
     yield Finding(abs(bias) <= limit, f"slips are longer {bias:+.0%} more often than shorter")
     learnt, held_out = ([line for pair in half for line in pair] for half in (pairs[::2], pairs[1::2]))
     truth = ["step", "slip"] * len(pairs)
-    for name, guesses in surface_guesses(learnt, truth[: len(learnt)], held_out):
+    for name, guesses in surface_guesses(learnt, truth[: len(learnt)], held_out).items():
         accuracy = fmean(guess == label for guess, label in zip(guesses, truth, strict=False))
         passed = accuracy <= SLIP_GUESSED + trial.size.allowance(0.5, len(held_out))
         yield Finding(passed, f"the {name} tells slips from steps in {accuracy:.0%} of lines")
 
 
 def check_traces(trial: Trial) -> Iterator[Finding]:
+    if not trial.task.trace_rules.kinds:
+        yield Finding(trial.rows(0, 1)[0]["trace"] is None, "the task has no trace")
+        return
     cases = [case for level in trial.size.levels for case in trial.cases(level, trial.size.traces)]
+    cases += trial.of_each_variant(trial.size.traces // 6)
     yield from _check_sound(trial, cases)
+    yield from _check_markup(trial, cases)
+    yield from _check_blind_edits(trial, cases)
     yield from _check_slips(trial, cases)

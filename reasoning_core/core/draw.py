@@ -1,4 +1,4 @@
-"""What a sampler is handed: one row's randomness, level, target label and split."""
+"""What a sampler is handed: one row's randomness, level, target label, variant and split."""
 
 from collections import Counter
 from collections.abc import Callable
@@ -6,10 +6,11 @@ from functools import lru_cache
 from typing import TypeVar
 
 from reasoning_core.core.errors import GenerationError, Reject
-from reasoning_core.core.rng import Rng
+from reasoning_core.core.rng import Rng, stable_hash
 from reasoning_core.core.splits import split_of
 
 T = TypeVar("T")
+Name = TypeVar("Name", bound=str)
 
 # A loop that accepts 1 candidate in 900 or more fails less than once in a billion rows.
 MAX_ATTEMPTS = 20_000
@@ -19,12 +20,15 @@ LEAST_BLOCK = 12
 class Draw(Rng):
     """The generator of one row. `level`, `label` and the rounding of `whole` hold through every retry."""
 
-    __slots__ = ("_rejections", "_rounding", "_row_id", "_split", "label", "level")
+    __slots__ = ("_rejections", "_rounding", "_row_id", "_split", "label", "level", "variant")
 
-    def __init__(self, row_id: str, level: float, split: str, label: str, rejections: Counter[str] | None) -> None:
+    def __init__(
+        self, row_id: str, level: float, split: str, label: str, rejections: Counter[str] | None, variant: str = ""
+    ) -> None:
         super().__init__(row_id)
         self.level = level
         self.label = label
+        self.variant = variant
         self._row_id = row_id
         self._split = split
         self._rejections = rejections
@@ -33,6 +37,14 @@ class Draw(Rng):
     def whole(self, value: float) -> int:
         """`value` rounded down or up at random, so that its mean over rows is `value`."""
         return int(value + self._rounding)
+
+    def asked(self, *variants: Name) -> Name | None:
+        """The one of `variants` that the user has fixed, if any."""
+        return variants[variants.index(self.variant)] if self.variant in variants else None
+
+    def pick(self, *variants: Name) -> Name:
+        """The one of `variants` that the user has fixed, or else any of them. It holds through every retry."""
+        return self.asked(*variants) or variants[stable_hash(f"{self._row_id}:{variants[0]}") % len(variants)]
 
     def retry(self, attempt: Callable[[], T]) -> T:
         """Call `attempt` until it does not raise `Reject`."""

@@ -1,4 +1,4 @@
-"""Row ids: `planning:v1:l3:s0:train:17`, or `planning:user:HASH` for a user's own problem."""
+"""Row ids: `TASK[.VARIANT]:v1:l3:s0:train:17`, or `TASK:user:HASH` for a user's own problem."""
 
 import re
 from hashlib import blake2b
@@ -6,16 +6,24 @@ from typing import NamedTuple
 
 from reasoning_core.core.errors import InputError
 
-_GENERATED = re.compile(r"(\w+):v(\d{1,9}):l(\d+(?:\.\d+)?(?:e-\d+)?):s(-?\d{1,40}):(\w+):(\d{1,40})", re.ASCII)
+_GENERATED = re.compile(
+    r"(\w+(?:\.\w+)?):v(\d{1,9}):l(\d+(?:\.\d+)?(?:e-\d+)?):s(-?\d{1,40}):(\w+):(\d{1,40})", re.ASCII
+)
 
 
 class RowId(NamedTuple):
     task: str
+    """With its variant, if one was asked for."""
     version: int
     level: float
     seed: int
     split: str
     position: int
+
+
+def without_variant(name: str) -> str:
+    """The task in a name such as `planning.english`."""
+    return name.partition(".")[0]
 
 
 def level_text(level: float) -> str:

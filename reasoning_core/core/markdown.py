@@ -20,5 +20,6 @@ def table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
     return "\n".join("| " + " | ".join(cell.replace("|", "\\|") for cell in line) + " |" for line in lines)
 
 
-def shown_row(prompt: str, trace: str, answer: str) -> str:
-    return f"Prompt:\n\n{fenced(prompt)}\n\nTrace:\n\n{fenced(trace)}\n\nAnswer:\n\n{fenced(answer)}"
+def shown_row(prompt: str, trace: str | None, answer: str) -> str:
+    parts = {"Prompt": prompt, "Trace": trace, "Answer": answer}
+    return "\n\n".join(f"{name}:\n\n{fenced(text)}" for name, text in parts.items() if text is not None)

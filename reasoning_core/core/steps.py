@@ -50,7 +50,10 @@ class Checker(ABC, Generic[A, C]):
 
 
 class TraceRules(ABC, Generic[P, A, C]):
-    """A task's kinds of step. The core adds line numbers, citations and the closing `Answer:` line."""
+    """How a task's steps are printed, read, checked and corrupted. `core.kinds.Kinds` makes this from declarations.
+
+    The core adds line numbers, citations and the closing `Answer:` line, and strips markup from a line to be read.
+    """
 
     kinds: Mapping[str, str]
     """Each rule's name, and its notation as a model is told it."""
@@ -63,6 +66,9 @@ class TraceRules(ABC, Generic[P, A, C]):
 
     @abstractmethod
     def print(self, problem: P, step: Step[C]) -> str: ...
+
+    def lines(self, problem: P, steps: Sequence[Step[C]]) -> list[str]:
+        return [self.print(problem, step) for step in steps]
 
     @abstractmethod
     def read(self, problem: P, text: str) -> Step[C]:

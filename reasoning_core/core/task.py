@@ -1,14 +1,20 @@
 """The task protocol. docs/writing-a-task.md walks through it."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Generic
 
 from msgspec import Struct
 
+from reasoning_core.core.answer_types import AnswerType
+from reasoning_core.core.answer_types import Judgement as Judgement
 from reasoning_core.core.draw import Draw
-from reasoning_core.core.steps import A, C, P, Step, TraceRules
+from reasoning_core.core.errors import Unreadable
+from reasoning_core.core.kinds import Kinds
+from reasoning_core.core.ledger import Ledger
+from reasoning_core.core.steps import A, C, P, TraceRules
+from reasoning_core.core.wordings import Say
 
 Row = dict[str, Any]
 
@@ -24,11 +30,15 @@ class Spec:
     summary: str
     level_changes: str
     grading: str
-    trace_shows: str
+    trace_shows: str = "Nothing: the task has no trace."
     """What the steps establish, and what they only witness."""
     auditor: str
-    """`module:function`. The function takes a prompt and an answer, and returns a bool or raises `Undecided`."""
+    """`module:function`. It takes a prompt and an answer and returns a bool, or raises `Unreadable` or `Undecided`."""
     audited_by: str
+    probes: str = ""
+    """`module:name` of the task's `Probes`."""
+    variants: tuple[str, ...] = ()
+    """The choices that a user may fix, as `Draw.variant`."""
     max_level: float = 10
     labels: tuple[str, ...] = ()
     """The values of `Draw.label`. Repeat one to raise its share."""
@@ -47,26 +57,27 @@ class Solved(Struct, Generic[P, C]):
 
     problem: P
     answer: str
-    steps: Sequence[Step[C]]
+    steps: Sequence[Any] = ()
+    """Each is a `Kind`, or a `Step` where the task implements `TraceRules` itself."""
     rests_on: Sequence[int] | None = None
     """The steps that give the answer directly. None means the last."""
+    depth: int = 0
+    """For a task with no trace: how many steps of reasoning the answer takes."""
 
 
-class Judgement(Struct, frozen=True):
-    correct: bool
-    measure: float = 0.0
-    """How near a wrong answer is, from 0 to 1."""
-    blind: float = 0.0
-    """The best measure that an answer made without solving gets on this problem."""
+class _NoSteps(Ledger[Any, Any]):
+    def support(self, answer: Any) -> None:
+        raise Unreadable("the task has no steps to check")
 
 
 class Task(ABC, Generic[P, A, C]):
-    """Samples a problem, renders it and judges an answer. One instance serves all threads, so it holds no state."""
+    """Samples a problem, words it and judges an answer. One instance serves all threads, so it holds no state."""
 
     spec: Spec
     problem_type: type[P]
     """A type that msgspec turns into the row's `instance` and back. It holds no set and no float."""
-    trace_rules: TraceRules[P, A, C]
+    answer_type: AnswerType[A] = AnswerType()
+    trace_rules: TraceRules[P, A, C] = Kinds(_NoSteps)
 
     @abstractmethod
     def sample(self, draw: Draw) -> Solved[P, C]:
@@ -74,22 +85,39 @@ class Task(ABC, Generic[P, A, C]):
 
     @abstractmethod
     def split_key(self, problem: P) -> str:
-        """What decides the split: fixed by the prompt, and the same in each rendering and order of presentation."""
+        """What decides the split: fixed by the prompt, and the same however it is worded, ordered or renamed."""
 
-    @abstractmethod
-    def prompt(self, problem: P) -> str: ...
+    def word(self, problem: P, say: Say) -> str:
+        """The prompt, with each instruction and definition as `say` gives it."""
+        return self.prompt(problem)
 
-    @abstractmethod
+    def prompt(self, problem: P) -> str:
+        """The prompt in its first wording. A task with no other may implement this in place of `word`."""
+        if type(self).word is Task.word:
+            raise NotImplementedError("a task needs a method `word` or `prompt`")
+        return self.word(problem, Say())
+
+    def variants_of(self, problem: P) -> Collection[str]:
+        """Those of `Spec.variants` that a problem is of."""
+        return ()
+
+    def answer_type_of(self, problem: P) -> AnswerType[A]:
+        """Override this where kinds of question have different types of answer."""
+        return self.answer_type
+
+    def candidates(self, problem: P) -> Sequence[str]:
+        """The answers among which a guess would choose, or none if the answer is open."""
+        return self.answer_type_of(problem).choices or self.spec.choices
+
     def read_answer(self, problem: P, text: str) -> A:
-        """The meaning of an extracted answer, right or wrong. Raises `Unreadable`."""
+        return self.answer_type_of(problem).read(problem, text)
 
-    @abstractmethod
     def judge(self, problem: P, answer: A, reference: A) -> Judgement:
-        """Compare by meaning, with no solver. `reference` is the row's own answer."""
+        return self.answer_type_of(problem).judge(problem, answer, reference)
 
-    @abstractmethod
     def shortcuts(self, problem: P) -> Mapping[str, str]:
-        """The answers of cheap heuristics and blind guesses, by name. The contract suite shows that they fail."""
+        """Blind guesses, by name, for a task that has no `Spec.probes`. They are held to a fingerprint's bound."""
+        return {}
 
 
 AnyTask = Task[Any, Any, Any]

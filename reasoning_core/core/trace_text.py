@@ -1,4 +1,4 @@
-"""The parts of a trace's text that all tasks share: line numbers, citations and the answer line."""
+"""The parts of a trace's text that all tasks share: markup, line numbers, citations and the answer line."""
 
 import re
 from collections.abc import Sequence
@@ -8,7 +8,20 @@ import msgspec
 
 from reasoning_core.core.steps import A, C, P, Step, TraceRules
 
-_MARKER = re.compile(r"(?:\*\*)?(?:step (\d{1,6})[:.)]|(\d{1,6})[.)]|[-*•])(?:\*\*)? ++", re.IGNORECASE)
+_BULLET = re.compile(r"(?:> )?[-*+•] ++|> ")
+_NUMBER = re.compile(r"(?:\*\*)?(?:step (\d{1,6})[:.)]|(\d{1,6})[.)])(?:\*\*)? ++", re.IGNORECASE)
+_WRAPPERS = (
+    ("**", "**"),
+    ("__", "__"),
+    ("`` ", " ``"),
+    ("`", "`"),
+    ("$$", "$$"),
+    ("$", "$"),
+    ("*", "*"),
+    ("\\(", "\\)"),
+)
+_OPENINGS = tuple(opening for opening, _ in _WRAPPERS)
+_MOST_WRAPPERS = 4
 _CITATIONS = re.compile(r"\(from ([\w, ]{1,2000})\)\.?$", re.IGNORECASE | re.ASCII)
 _FILLER = frozenset({"AND", "LINE", "LINES", "STEP", "STEPS"})
 _ANSWER = re.compile(r"(?:\*\*)?(?:final )?answer(?:\*\*)? ?:(?:\*\*(?= ))? ?", re.IGNORECASE)
@@ -34,7 +47,7 @@ def print_trace(rules: TraceRules[P, A, C], problem: P, steps: Sequence[Step[C]]
     if rules.shows_citations:
         lines = [print_step(rules, problem, step, position) for position, step in enumerate(steps)]
     else:
-        lines = [rules.print(problem, step) for step in steps]
+        lines = rules.lines(problem, steps)
     lines.append(answer_line(answer))
     return "\n".join(lines)
 
@@ -63,11 +76,35 @@ def stated_answer(body: str) -> str | None:
     return unquoted(body[marker.end() :]) if marker else None
 
 
+def _unwrapped(text: str) -> str:
+    """`text` without the bold, italics, backticks or maths delimiters around the whole of it."""
+    for _ in range(_MOST_WRAPPERS):
+        if not text.startswith(_OPENINGS) or text.startswith("* ") or (inner := _inside(text)) is None:
+            break
+        text = inner
+    return text
+
+
+def _inside(text: str) -> str | None:
+    for opening, closing in _WRAPPERS:
+        wrapped = text[:-1] if text.endswith(f"{closing}.") else text
+        if wrapped.startswith(opening) and wrapped.endswith(closing) and len(wrapped) > len(opening + closing):
+            inner = wrapped[len(opening) : -len(closing)]
+            # In "`f(x)` prints `3`" the first mark is closed early, so the marks are the line's own.
+            before, found, after = inner.partition(closing)
+            closed_early = found and before[-1:] not in ("", " ", "(") and after[:1] in tuple(" ,:")
+            return None if closed_early else inner.strip()
+    return None
+
+
 def read_line(text: str, shows_citations: bool) -> Line:
-    number = None
-    if marker := _MARKER.match(text):
-        number, text = marker[1] or marker[2], text[marker.end() :]
+    """A line's number, what it says and what it cites, whatever markup is around each."""
+    text, number, cites = _unwrapped(text), None, []
+    if bullet := _BULLET.match(text):
+        text = _unwrapped(text[bullet.end() :])
+    if marker := _NUMBER.match(text):
+        number, text = marker[1] or marker[2], _unwrapped(text[marker.end() :])
     if shows_citations and (citations := _CITATIONS.search(text, max(0, text.rfind("(")))):
         cites = [cite for cite in citations[1].upper().replace(",", " ").split() if cite not in _FILLER]
-        return Line(number, text[: citations.start()].rstrip(), cites)
-    return Line(number, text, [])
+        text = _unwrapped(text[: citations.start()].rstrip())
+    return Line(number, text, cites)

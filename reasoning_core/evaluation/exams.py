@@ -8,7 +8,7 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from reasoning_core.core.errors import InputError, unknown_name
-from reasoning_core.core.ids import level_text
+from reasoning_core.core.ids import level_text, without_variant
 from reasoning_core.evaluation.lead_in import LEAD_IN
 from reasoning_core.generation import get_source
 from reasoning_core.grading import step_format
@@ -64,7 +64,7 @@ def plan_exams(sources: Sequence[str], levels: Sequence[float], settings: Settin
 
 
 def _our_exams(source: str, levels: Sequence[float], settings: Settings) -> Iterator[Exam]:
-    if "-" not in source and source.lower() not in (ALL_TASKS, *list_tasks()):
+    if "-" not in source and without_variant(source.lower()) not in (ALL_TASKS, *list_tasks()):
         raise unknown_name("task", source, [*list_tasks(), *BENCHMARKS])
     config = parse_config(source)
     if config.view:

@@ -65,8 +65,7 @@ class Curriculum:
     def row(self, position: int) -> Row:
         """A row of the rl view, at its task's present level."""
         source, index = self._mix.locate(position)
-        task = source.task.spec.name
-        now = get_source(task, round(self.levels[task], 2), self._mix.seed, "train")
+        now = get_source(source.name, round(self.levels[source.task.spec.name], 2), self._mix.seed, "train")
         return self._mix.present(self._mix.example(now, index))
 
     def dataset(self, start: int = 0) -> "IterableDataset":

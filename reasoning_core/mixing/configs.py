@@ -1,11 +1,11 @@
-"""Config names: `[VIEW-][TASK][-lLEVEL]`."""
+"""Config names: `[VIEW-][TASK[.VARIANT]][-lLEVEL]`."""
 
 import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
 from reasoning_core.core.errors import InputError, unknown_name
-from reasoning_core.core.ids import level_text
+from reasoning_core.core.ids import level_text, without_variant
 from reasoning_core.generation import get_source
 from reasoning_core.mixing.views import VIEWS
 from reasoning_core.registry import is_task, list_tasks
@@ -35,6 +35,7 @@ _LEVEL = re.compile(r"l(\d{1,9}(?:\.\d{1,30})?)", re.ASCII)
 class Config(NamedTuple):
     view: str | None
     task: str | None
+    """With its variant, if the name has one."""
     level: float | None
 
     @property
@@ -44,8 +45,13 @@ class Config(NamedTuple):
         return "-".join(filter(None, [self.view, task, None if self.level is None else f"l{level_text(self.level)}"]))
 
     @property
-    def tasks(self) -> tuple[str, ...]:
+    def sources(self) -> tuple[str, ...]:
+        """The tasks that it mixes, each with any variant."""
         return (self.task,) if self.task else MIXED_TASKS
+
+    @property
+    def tasks(self) -> tuple[str, ...]:
+        return tuple(map(without_variant, self.sources))
 
     @property
     def levels(self) -> Mapping[float, int]:
@@ -66,13 +72,13 @@ def parse_config(name: str) -> Config:
     view = parts.pop(0) if parts[0] in VIEWS else None
     level = _LEVEL.fullmatch(parts[-1]) if parts else None
     tasks = parts[:-1] if level else parts
-    if len(tasks) > 1 or (tasks and tasks[0] != ALL_TASKS and not is_task(tasks[0])):
+    if len(tasks) > 1 or (tasks and tasks[0] != ALL_TASKS and not is_task(without_variant(tasks[0]))):
         number = re.search(r"(?<!\d)\d{1,2}(?:\.\d{1,9})?$", name[-20:])
         suffix = f"-l{number[0]}" if number else ""
         stems = [f"{prefix}{task}" for prefix in ("", *(f"{view}-" for view in VIEWS)) for task in list_tasks()]
         raise unknown_name("config", name, [stem + suffix for stem in (*stems, *VIEWS, ALL_TASKS)])
     config = Config(view, tasks[0] if tasks and tasks != [ALL_TASKS] else None, float(level[1]) if level else None)
-    if config.level is not None:
-        for task in config.tasks:
-            get_source(task, config.level, 0, "train")
+    if config.level is not None or config.sources != config.tasks:
+        for source in config.sources:
+            get_source(source, config.level or 0, 0, "train")
     return config

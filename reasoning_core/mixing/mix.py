@@ -11,6 +11,7 @@ from numbers import Real
 from typing import NamedTuple
 
 from reasoning_core.core.errors import InputError, unknown_name
+from reasoning_core.core.ids import without_variant
 from reasoning_core.core.rng import stable_hash
 from reasoning_core.core.splits import SPLITS
 from reasoning_core.core.task import Row
@@ -33,6 +34,7 @@ Weights = str | Iterable[str] | Mapping[str, float]
 
 class Part(NamedTuple):
     task: str
+    """With its variant, if it has one."""
     level: float
 
 
@@ -44,7 +46,7 @@ def whole_weights(shares: Mapping[Part, Fraction]) -> dict[Part, int]:
 
 
 def _covers(config: Config, other: Config | Part) -> bool:
-    return config.task in (None, other.task) and config.level in (None, other.level)
+    return config.task in (None, other.task, without_variant(other.task or "")) and config.level in (None, other.level)
 
 
 def _shares(configs: Mapping[Config, Fraction]) -> dict[Part, int]:
@@ -56,7 +58,10 @@ def _shares(configs: Mapping[Config, Fraction]) -> dict[Part, int]:
             continue
         # The narrower name decides: {"planning": 0, "planning-l3": 1} keeps level 3.
         holes = [hole for hole in excluded if not _covers(hole, config)]
-        parts = {Part(task, float(level)): share for task in config.tasks for level, share in config.levels.items()}
+        for hole in holes:
+            if hole.sources != hole.tasks and hole.tasks[0] in config.sources:
+                raise InputError(f"{config.name} cannot leave out {hole.task}: name the variants that you want")
+        parts = {Part(task, float(level)): share for task in config.sources for level, share in config.levels.items()}
         kept = {part: share for part, share in parts.items() if not any(_covers(hole, part) for hole in holes)}
         if not kept:
             raise InputError(f"the weights of 0 leave nothing of {config.name}")
@@ -114,7 +119,7 @@ class Mix:
         self.configs = _weighted_configs(weights, view)
         self.view = next(iter(self.configs)).view
         self.weights = _shares(self.configs)
-        self.tasks = sorted({part.task for part in self.weights})
+        self.tasks = sorted({without_variant(part.task) for part in self.weights})
         self.seed = whole_number("seed", seed)
         if split not in SPLITS:
             raise unknown_name("split", split, SPLITS)
@@ -127,6 +132,10 @@ class Mix:
         self._view = VIEWS[self.view] if self.view else None
         asked = _trace_share((0.5 if self.view == "pretrain" else 1) if traces is None else traces)
         self.traces = asked if self._view is None or self._view.traces is None else self._view.traces
+        if self._view and self._view.traces == 1:
+            for task in {without_variant(part.task) for part in self.weights}:
+                if not get_source(task, 0, 0, split).task.trace_rules.kinds:
+                    raise InputError(f"the {self.view} view is made of steps, and {task} has no trace")
         self._parts = list(self.weights)
         self._schedule = Schedule(list(self.weights.values()), f"mix:{self.view}:{self.seed}:{split}")
 

@@ -13,6 +13,7 @@ from reasoning_core.core.errors import InputError, Unreadable
 from reasoning_core.core.extraction import last_marked, readings, split_thinking
 from reasoning_core.core.grader import NO_ANSWER, Grade
 from reasoning_core.core.rng import stable_hash
+from reasoning_core.core.rows import wording_in
 from reasoning_core.mixing.views import reply_to
 from reasoning_core.models.choices import Choices, choices_in, right_option
 from reasoning_core.models.columns import fields_of, first_filled, id_in, text_of
@@ -100,7 +101,7 @@ def question_of_row(row: Mapping[str, Any], source: str | None = None) -> Questi
     prompt = row.get("prompt")
     if not isinstance(prompt, str):
         grader = grading.grader_of(row)
-        prompt = grader.task.prompt(grader.problem)
+        prompt = grader.task.word(grader.problem, wording_in(row["instance"]))
     return Question(str(row.get("id") or _digest(prompt)), source or row["task"], prompt, row["answer"], row=row)
 
 

@@ -189,6 +189,8 @@ def _tally(result: Verification, task: str, row_id: str, regenerates: bool, verd
         result.fault(f"{row_id} is not the row that its id generates")
     if verdict == "disagrees":
         result.fault(f"{row_id}: {get_task(task).spec.audited_by} disagrees with its answer")
+    elif verdict == "crashed":
+        result.fault(f"{row_id}: its auditor crashed")
     elif verdict:
         result.audits[task].agrees += verdict == "agrees"
         result.audits[task].undecided += verdict == "undecided"

@@ -14,7 +14,7 @@ from tqdm import tqdm
 
 from reasoning_core.core.errors import InputError
 from reasoning_core.core.files import replacing, write_json
-from reasoning_core.core.ids import parse_id
+from reasoning_core.core.ids import parse_id, without_variant
 from reasoning_core.evaluation.folders import read_json
 from reasoning_core.evaluation.study.recipe import Arm, Recipe
 from reasoning_core.evaluation.study.sources import Document, as_text, documents
@@ -127,7 +127,7 @@ class NaturalText:
         def labelled() -> Iterator[tuple[str, Document]]:
             for row in stream:
                 if row.get("id"):
-                    rows[parse_id(row["id"])[0]] += 1
+                    rows[without_variant(parse_id(row["id"]).task)] += 1
                 yield "ours" if row.get("id") else "natural", row["content"]
 
         tokens = _write_tokens(path, self.tokenizer, labelled())

@@ -2,8 +2,8 @@
 
 import re
 
+from reasoning_core.core.fields import with_digit_off
 from reasoning_core.core.rng import Rng
-from reasoning_core.core.slips import with_digit_off
 
 _SIGN = re.compile(r"(?<= )[-+](?= )")
 _LAST_DIGIT = re.compile(r"(?<![\d^])\d*(\d)")

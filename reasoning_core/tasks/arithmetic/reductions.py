@@ -10,8 +10,8 @@ from msgspec import Struct
 
 from reasoning_core.core.answers import unwrap
 from reasoning_core.core.errors import Refuted, Skipped, Unreadable
+from reasoning_core.core.fields import with_digit_off
 from reasoning_core.core.rng import Rng
-from reasoning_core.core.slips import with_digit_off
 from reasoning_core.core.steps import Checker, Step, TraceRules
 from reasoning_core.notation.expressions import Expression, Operation, read_expression
 from reasoning_core.tasks.arithmetic.operations import FUNCTIONS, MAX_EXPONENT, MAX_PLACES, apply

@@ -6,8 +6,8 @@ from decimal import ROUND_HALF_UP, Context, localcontext
 
 from reasoning_core.core.answers import unwrap
 from reasoning_core.core.errors import Unreadable
+from reasoning_core.core.fields import with_digit_off
 from reasoning_core.core.rng import Rng
-from reasoning_core.core.slips import with_digit_off
 from reasoning_core.core.steps import Checker, Step, TraceRules
 from reasoning_core.tasks.causal.checking import EliminationChecker
 from reasoning_core.tasks.causal.distributions import Distribution, working_digits

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from reasoning_core.core.errors import Unreadable
+from reasoning_core.core.fields import with_digit_off
 from reasoning_core.core.rng import Rng
-from reasoning_core.core.slips import with_digit_off
 from reasoning_core.core.steps import Checker, Step, TraceRules
 from reasoning_core.tasks.tables.checking import FORMS, LITERAL, TableChecker
 from reasoning_core.tasks.tables.queries import Problem, literal, value_of

@@ -1,0 +1,109 @@
+"""A step's form, such as `{node} has degree {count}[[: {near}|]]`, gives its printer, its reader and its notation.
+
+`{name}` is a field. `[[a|b]]` is a choice: either is read, and the first whose fields are all filled is printed. So
+`[[: {near}|]]` may be left out, and `[[|So ]]` is read but never printed. A field is unfilled if it is None, "" or ().
+"""
+
+import re
+from collections.abc import Callable, Mapping
+from functools import cached_property
+from string import Formatter
+from typing import Any, NamedTuple
+
+from reasoning_core.core.fields import Field
+
+_CHOICE = re.compile(r"\[\[(.*?)\]\](?!\])")
+_SPACED_SIGN = re.compile(r"(->|[,:;=+*()]) ?| (?=->|[=+*(])|( )")
+
+
+class Piece(NamedTuple):
+    """Fixed text, and the field that follows it, if any."""
+
+    text: str
+    field: str | None
+
+
+Run = list[Piece]
+
+
+def _run(text: str) -> Run:
+    return [Piece(fixed, name) for fixed, name, _, _ in Formatter().parse(text)]
+
+
+def _loosely_spaced(text: str) -> str:
+    """A pattern for `text` with any spaces, or none, around its signs."""
+    pattern, end = "", 0
+    for gap in _SPACED_SIGN.finditer(text):
+        spaced = " ++" if gap[2] else f" *+{re.escape(gap[1] or '')} *+"
+        pattern, end = pattern + re.escape(text[end : gap.start()]) + spaced, gap.end()
+    return pattern + re.escape(text[end:])
+
+
+class Form:
+    def __init__(self, form: str, fields: Mapping[str, Field]) -> None:
+        self._fields = fields
+        # Fixed stretches and choices alternate. A fixed stretch is a choice of one.
+        self._choices = [
+            [_run(option) for option in part.split("|")] if place % 2 else [_run(part)]
+            for place, part in enumerate(_CHOICE.split(form))
+            if part
+        ]
+        self._slots = [piece.field for options in self._choices for run in options for piece in run if piece.field]
+        if unknown := [name for name in self._slots if name not in fields]:
+            raise TypeError(f"the form {form!r} shows {unknown[0]!r}, which is not annotated with a Field")
+
+    def notation(self) -> str:
+        """The form as a model is told it, with the first of each choice."""
+        return "".join(text + (field or "").upper() for options in self._choices for text, field in options[0])
+
+    def printer(self) -> Callable[[Any, Any], str]:
+        """A function of a step and its problem. It is compiled to f-strings, since printing is much of generation."""
+        source = " + ".join(map(self._choice_source, self._choices))
+        shows = {f"show_{name}": field.show for name, field in self._fields.items()}
+        printer: Callable[[Any, Any], str] = eval(f"lambda step, problem: {source}", shows)
+        return printer
+
+    def _choice_source(self, options: list[Run]) -> str:
+        first, *others = options
+        pieces = [f"{text!r} {self._field_source(field) if field else ''}" for text, field in first]
+        filled = " and ".join(f"step.{field} not in (None, '', ())" for _, field in first if field)
+        source = " ".join(pieces) or "''"
+        return f"({source} if {filled} else {self._choice_source(others)})" if others and filled else f"({source})"
+
+    def _field_source(self, name: str) -> str:
+        field = self._fields[name]
+        value = f"step.{name}"
+        if field.show:
+            value = f"show_{name}(problem, {value})" if field.contextual else f"show_{name}({value})"
+        return f'f"{{{value}}}"'
+
+    def read(self, problem: Any, text: str, loosely: bool) -> dict[str, Any] | None:
+        """The values of the fields that a line of this form shows, or None for any other line."""
+        match = (self._loose if loosely else self._exact).fullmatch(text)
+        if match is None:
+            return None
+        values = {}
+        for slot, name in enumerate(self._slots):
+            if (shown := match[f"slot{slot}"]) is not None:
+                field = self._fields[name]
+                values[name] = field.read(problem, shown) if field.contextual else field.read(shown)
+        return values
+
+    @cached_property
+    def _exact(self) -> re.Pattern[str]:
+        return re.compile(self._pattern(re.escape), re.IGNORECASE | re.ASCII)
+
+    @cached_property
+    def _loose(self) -> re.Pattern[str]:
+        return re.compile(self._pattern(_loosely_spaced) + r"\.?", re.IGNORECASE | re.ASCII)
+
+    def _pattern(self, fixed: Callable[[str], str]) -> str:
+        slots = iter(range(len(self._slots)))
+
+        def of_run(run: Run) -> str:
+            return "".join(
+                fixed(text) + (f"(?P<slot{next(slots)}>{self._fields[field].pattern})" if field else "")
+                for text, field in run
+            )
+
+        return "".join(f"(?:{'|'.join(map(of_run, options))})" for options in self._choices)
