@@ -102,7 +102,7 @@ def _check_own_answers(trial: Trial) -> Finding:
     for level in levels:
         source = trial.source(level)
         # A row that another check has made is used again. The others need no prompt or trace, and are not kept.
-        made = [case.solved for case in trial.cases(level, min(each, trial.generated(level)))]
+        made = [case.solved for case in trial.cases(level, min(each, len(trial.generated[level, ""])))]
         for index, solved in enumerate(chain(made, map(source.solve, range(len(made), each)))):
             faults += [f"{source.prefix}{index}: {fault}" for fault in _refusals(task, solved)]
     return none_of(faults, f"{each * len(levels):,} rows earn 1 with their own answer, bare and in each wrapping")

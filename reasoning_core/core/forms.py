@@ -1,7 +1,8 @@
 """A step's form, such as `{node} has degree {count}[[: {near}|]]`, gives its printer, its reader and its notation.
 
 `{name}` is a field. `[[a|b]]` is a choice: either is read, and the first whose fields are all filled is printed. So
-`[[: {near}|]]` may be left out, and `[[|So ]]` is read but never printed. A field is unfilled if it is None, "" or ().
+`[[: {near}|]]` may be left out, and `[[|So ]]` is read but never printed. A field that may be left out has the default
+None, 0, "" or (), and is unfilled when it has that value.
 """
 
 import re
@@ -56,19 +57,24 @@ class Form:
         """The form as a model is told it, with the first of each choice."""
         return "".join(text + (field or "").upper() for options in self._choices for text, field in options[0])
 
-    def printer(self) -> Callable[[Any, Any], str]:
+    def printer(self, defaults: Mapping[str, object]) -> Callable[[Any, Any], str]:
         """A function of a step and its problem. It is compiled to f-strings, since printing is much of generation."""
-        source = " + ".join(map(self._choice_source, self._choices))
         shows = {f"show_{name}": field.show for name, field in self._fields.items()}
-        printer: Callable[[Any, Any], str] = eval(f"lambda step, problem: {source}", shows)
+        source = f"lambda step, problem: {self._source([], self._choices, defaults)}"
+        printer: Callable[[Any, Any], str] = eval(source, shows)
         return printer
 
-    def _choice_source(self, options: list[Run]) -> str:
-        first, *others = options
-        pieces = [f"{text!r} {self._field_source(field) if field else ''}" for text, field in first]
-        filled = " and ".join(f"step.{field} not in (None, '', ())" for _, field in first if field)
-        source = " ".join(pieces) or "''"
-        return f"({source} if {filled} else {self._choice_source(others)})" if others and filled else f"({source})"
+    def _source(self, settled: Run, choices: list[list[Run]], defaults: Mapping[str, object]) -> str:
+        """An expression with one f-string for each way through `choices`."""
+        if not choices:
+            return " ".join(f"{text!r} {self._field_source(field) if field else ''}" for text, field in settled)
+        (first, *others), *rest = choices
+        taken = self._source(settled + first, rest, defaults)
+        optional = [field for _, field in first if field and field in defaults]
+        if not others or not optional:
+            return taken
+        filled = " and ".join(f"step.{name}{' is not None' * (defaults[name] is None)}" for name in optional)
+        return f"({taken} if {filled} else {self._source(settled, [others, *rest], defaults)})"
 
     def _field_source(self, name: str) -> str:
         field = self._fields[name]

@@ -6,7 +6,7 @@ from inspect import getdoc
 from typing import Any, ClassVar, Self, get_type_hints
 
 from msgspec import Struct
-from msgspec.structs import replace
+from msgspec.structs import fields, replace
 
 from reasoning_core.core.answers import unwrap
 from reasoning_core.core.errors import Unreadable
@@ -76,7 +76,7 @@ class Kinds(TraceRules[P, A, Any]):
         self.max_line = max_line
         notations: dict[str, list[str]] = {}
         for kind, form in self._forms.items():
-            kind.printed = form.printer()
+            kind.printed = form.printer({field.name: field.default for field in fields(kind) if not field.required})
             meaning = " ".join((getdoc(kind) or "").split())
             notation = form.notation()
             quoted = f"`` {notation} ``" if "`" in notation else f"`{notation}`"
