@@ -9,6 +9,7 @@ from typing import NoReturn
 
 from reasoning_core.cli.signals import Stopped, stopping_on_signals
 from reasoning_core.core.errors import InputError, MissingExtraError, ReasoningCoreError, unknown_name
+from reasoning_core.core.files import NO_ROOM
 from reasoning_core.core.version import VERSION
 
 # Each command is a module here, with `add_arguments(parser)` and `run(arguments)`. Only the one called is imported.
@@ -80,6 +81,11 @@ def main(words: Sequence[str] | None = None, **defaults: object) -> int:
     except (InputError, MissingExtraError) as error:
         return _fail(error, 2)
     except OSError as error:
+        if error.errno in NO_ROOM:
+            # The files that commands write name themselves, so a nameless one is where the output was sent.
+            if not error.filename:
+                _drop_unwritten_output()
+            return _fail(f"{error.filename or 'standard output'}: {error.strerror}", 1)
         return _fail(f"{error.filename}: {error.strerror}" if error.filename else error, 2)
     except ReasoningCoreError as error:
         return _fail(error, 1)

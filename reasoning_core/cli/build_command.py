@@ -12,7 +12,7 @@ from reasoning_core.publish.recipe import UNVERSIONED, make_recipe
 
 def add_output(parser: ArgumentParser) -> None:
     parser.add_argument("--out", type=Path, required=True, metavar="DIR")
-    parser.add_argument("--replace", action="store_true", help="discard another release that is in DIR")
+    parser.add_argument("--replace", action="store_true", help="build anew over a damaged or another release in DIR")
     options.add_workers(parser)
 
 

@@ -3,12 +3,14 @@ from pathlib import Path
 
 from reasoning_core.cli import options
 from reasoning_core.core.errors import InputError
-from reasoning_core.core.files import write_whole
+from reasoning_core.core.files import read_json
+from reasoning_core.core.outputs import Output, claimed
 from reasoning_core.evaluation import report
 from reasoning_core.evaluation.evaluate import evaluate
 from reasoning_core.evaluation.exams import Settings, plan_exams
 from reasoning_core.evaluation.figures import Results
-from reasoning_core.evaluation.folders import read_json
+from reasoning_core.evaluation.layouts import COMPARISON, EVAL
+from reasoning_core.models.cache import CACHE
 from reasoning_core.models.messages import well_formed
 from reasoning_core.models.options import add_model_options, add_sampling_options, between, open_model
 
@@ -37,19 +39,23 @@ def _finished(place: Path) -> Results:
 def run(arguments: Namespace) -> int:
     out, runs = arguments.out, {str(place): _finished(place) for place in arguments.compare}
     status = 0
+    if out and arguments.compare:
+        # Refuse now what would be refused after the run.
+        Output(out, COMPARISON)
     if arguments.model or arguments.base_url or arguments.tasks or not runs:
         if not (arguments.model and out):
             raise InputError("give --model NAME and --out DIR, or --compare and the folders of finished runs")
         settings = Settings(**{name: getattr(arguments, name) for name in Settings.__struct_fields__})
         exams = plan_exams(arguments.tasks, arguments.levels, settings)
-        with open_model(arguments, out / "requests.sqlite") as model:
-            results = evaluate(model, exams, settings, out, nll=not arguments.no_nll)
-        write_whole(out / "accuracy.svg", report.plot({settings.model: results}))
+        with claimed(out, EVAL) as output, open_model(arguments, out / CACHE) as model:
+            results = evaluate(model, exams, settings, output, nll=not arguments.no_nll)
+            output.write("accuracy.svg", report.plot({settings.model: results}))
         print(report.table(results), end="\n\n" if runs else "\n")
         runs[str(out)] = results
         status = int(results.outcomes["failed"] == results.asked)
     if arguments.compare:
         print(report.side_by_side(runs))
         if out:
-            write_whole(out / "comparison.svg", report.plot(runs))
+            with claimed(out, COMPARISON) as output:
+                output.write("comparison.svg", report.plot(runs))
     return status

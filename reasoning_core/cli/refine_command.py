@@ -8,16 +8,17 @@ from typing import Any
 
 from reasoning_core.cli.options import add_seed, natural, positive
 from reasoning_core.core.errors import InputError
+from reasoning_core.models.cache import CACHE
 from reasoning_core.models.loaders import HELD_OUT, load_questions
 from reasoning_core.models.local import LocalBackend
 from reasoning_core.models.model import Model
 from reasoning_core.models.options import add_model_options, add_sampling_options, between, open_model
 from reasoning_core.models.questions import Question
 from reasoning_core.oracle.coverage import coverage_table
-from reasoning_core.oracle.options import CACHE, add_judge_options, open_engine
+from reasoning_core.oracle.options import add_judge_options, open_engine
 from reasoning_core.oracle.prompts import MOST_SHOTS, read_demonstrations
 from reasoning_core.oracle.refine import Run, Settings
-from reasoning_core.oracle.run_folder import claimed, fingerprint
+from reasoning_core.oracle.run_folder import claimed_run, fingerprint
 from reasoning_core.oracle.search import Beam
 from reasoning_core.oracle.serving import command_words, serving
 from reasoning_core.oracle.stages import Sampling
@@ -153,13 +154,13 @@ def run(arguments: Namespace) -> None:
     settings, (questions, held_out), out = _settings(arguments), _questions(arguments), arguments.out
     identity = {name: value for name, value in vars(arguments).items() if name not in FREE_TO_CHANGE}
     identity |= {"questions": fingerprint([*questions, *held_out]), "demonstrations": settings.sampling.shown}
-    with claimed(out, identity), ExitStack() as stack:
+    with claimed_run(out, identity) as output, ExitStack() as stack:
         name = arguments.model
         first = stack.enter_context(open_model(arguments, out / CACHE, f"policy {name}")) if name else None
         engine = replace(open_engine(arguments, out, stack, first), symbolic=not arguments.no_engine)
         policy = partial(_policy, arguments, first) if first else None
         threads = arguments.concurrency if arguments.base_url or arguments.serve else 1
-        refinement = Run(questions, held_out, policy, engine, settings, out, threads)
+        refinement = Run(questions, held_out, policy, engine, settings, output, threads)
         refinement.iterate(arguments.iterations)
     report = refinement.report
     print(coverage_table({f"{one['iteration']}.{one['stage']} {one['source']}": one for one in report["coverage"]}))

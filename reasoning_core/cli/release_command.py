@@ -1,3 +1,4 @@
+import errno
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
@@ -7,16 +8,16 @@ from pathlib import Path
 
 from reasoning_core.cli import options
 from reasoning_core.cli.build_command import add_output, announce
-from reasoning_core.core.errors import InputError
-from reasoning_core.core.files import write_whole
+from reasoning_core.core.outputs import write_page
 from reasoning_core.core.parallel import usable_cores
 from reasoning_core.publish.build import build
-from reasoning_core.publish.cards import audit_text, cards
+from reasoning_core.publish.cards import audit_text
 from reasoning_core.publish.clusters import run_on_cluster
-from reasoning_core.publish.manifest import read_audits, read_manifest
+from reasoning_core.publish.folder import copy_cards, record_audits
+from reasoning_core.publish.manifest import read_manifest
 from reasoning_core.publish.recipe import read_recipe
-from reasoning_core.publish.report import report
-from reasoning_core.publish.verify import Verification, record_audits, verify
+from reasoning_core.publish.report import REPORT_MARKS, report
+from reasoning_core.publish.verify import Verification, verify
 from reasoning_core.publish.watchdog import ROW_SECONDS
 
 
@@ -72,7 +73,8 @@ def _build(arguments: Namespace) -> None:
 
 
 def _verified(arguments: Namespace, record: bool) -> Verification:
-    result, tasks = verify(arguments.path, arguments.audit, arguments.workers), read_manifest(arguments.path).tasks
+    result = verify(arguments.path, arguments.audit, arguments.workers)
+    tasks = read_manifest(arguments.path).tasks if result.audits else {}
     for task in result.skipped:
         print(f"{task}: regenerating and auditing skipped, since this library has another version of the task")
     for task, audit in sorted(result.audits.items()):
@@ -81,10 +83,12 @@ def _verified(arguments: Namespace, record: bool) -> Verification:
         print(f"FAULT: {fault}")
     outcome = "faults found" if result.faults else "no faults"
     print(f"{result.rows:,} rows read, {result.regenerated:,} regenerated: {outcome}")
-    if record:
+    if record and result.audits and not result.faults:
         try:
-            record_audits(arguments.path, result)
-        except PermissionError:
+            record_audits(arguments.path, result.audits)
+        except OSError as error:
+            if error.errno not in (errno.EACCES, errno.EPERM, errno.EROFS):
+                raise
             print(f"{arguments.path} is read-only, so its cards do not record this audit", file=sys.stderr)
     return result
 
@@ -96,17 +100,12 @@ def _verify(arguments: Namespace) -> int:
 def _report(arguments: Namespace) -> None:
     page = report(arguments.path, arguments.rows)
     out = arguments.out or Path(f"{arguments.path.resolve()}-report.html")
-    write_whole(out, page)
+    write_page(out, page, "release report", REPORT_MARKS)
     print(out)
 
 
 def _cards(arguments: Namespace) -> None:
-    pages = cards(read_manifest(arguments.path), read_audits(arguments.path))
-    main = arguments.out / "README.md"
-    if main.exists() and b"pretty_name: reasoning-core" not in main.read_bytes():
-        raise InputError(f"{main} is not a dataset card of ours: choose another folder")
-    for name, text in pages.items():
-        write_whole(arguments.out / name, text)
+    copy_cards(arguments.path, arguments.out)
 
 
 def _publish(arguments: Namespace) -> int:

@@ -8,7 +8,8 @@ from typing import get_args
 from tqdm import tqdm
 
 from reasoning_core.core.errors import InputError
-from reasoning_core.core.files import replacing, write_json
+from reasoning_core.core.files import json_text
+from reasoning_core.core.outputs import claimed
 from reasoning_core.models.loaders import questions_by_id
 from reasoning_core.models.model import in_threads
 from reasoning_core.models.options import add_model_options
@@ -17,6 +18,7 @@ from reasoning_core.oracle.exports import json_lines, label_rows, sft_row, trace
 from reasoning_core.oracle.findings import Keep
 from reasoning_core.oracle.options import add_judge_options, open_engine
 from reasoning_core.oracle.reply_files import read_replies
+from reasoning_core.oracle.run_folder import VERIFY_TRACES
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -40,8 +42,9 @@ def run(arguments: Namespace) -> None:
         raise InputError(f"{arguments.file} holds no replies")
     coverage = defaultdict[str, Coverage](Coverage)
     with ExitStack() as stack:
+        output = stack.enter_context(claimed(out, VERIFY_TRACES))
         engine = open_engine(arguments, out, stack)
-        verdicts, sft, labels = (stack.enter_context(replacing(path)) for path in paths)
+        verdicts, sft, labels = (stack.enter_context(output.replacing(path.name)) for path in paths)
         threads = arguments.concurrency if engine.judge or engine.translator else 1
         checked = in_threads(lambda one: (one[1], engine.verify(one[1], one[2])), chain([first], replies), threads)
         for question, trace in tqdm(checked, unit="reply", delay=1, disable=None):
@@ -52,6 +55,6 @@ def run(arguments: Namespace) -> None:
             coverage[question.source].add_steps(step.finding for step in trace.steps)
             coverage[question.source].add_trace(trace, kept)
         engine.require_replies()
-    summaries = {source: one.summary() for source, one in coverage.items()}
-    write_json(out / "coverage.json", summaries)
+        summaries = {source: one.summary() for source, one in coverage.items()}
+        output.write("coverage.json", json_text(summaries))
     print(coverage_table(summaries))

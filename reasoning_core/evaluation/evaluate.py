@@ -1,13 +1,12 @@
 """Run a model through its exams, and save every reply."""
 
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 
 import msgspec
 from tqdm import tqdm
 
-from reasoning_core.core.files import replacing, write_json
-from reasoning_core.core.locks import locked
+from reasoning_core.core.files import json_text
+from reasoning_core.core.outputs import Output
 from reasoning_core.evaluation.exams import Exam, Settings, request_for
 from reasoning_core.evaluation.figures import Results, summarise
 from reasoning_core.evaluation.marking import Marked, mark
@@ -18,7 +17,7 @@ from reasoning_core.models.questions import Question
 Job = tuple[Exam, Question, Request]
 
 
-def evaluate(model: Model, exams: Sequence[Exam], settings: Settings, out: Path, nll: bool = True) -> Results:
+def evaluate(model: Model, exams: Sequence[Exam], settings: Settings, output: Output, nll: bool = True) -> Results:
     """A resumed run finds its replies in the model's cache, and writes `replies.jsonl` and `results.json` anew."""
 
     def jobs() -> Iterator[Job]:
@@ -32,14 +31,11 @@ def evaluate(model: Model, exams: Sequence[Exam], settings: Settings, out: Path,
 
     def saved() -> Iterator[Marked]:
         replies = in_threads(work, jobs(), model.backend.concurrency)
-        with replacing(out / "replies.jsonl") as file:
+        with output.replacing("replies.jsonl") as file:
             for marked in tqdm(replies, total=sum(exam.size for exam in exams), unit="reply", disable=None):
                 file.write(msgspec.json.encode(marked) + b"\n")
                 yield marked
 
-    with locked(out / ".lock", f"another run is writing to {out}"):
-        for killed in out.glob(".replies.jsonl.*.partial"):
-            killed.unlink()
-        results = summarise(saved(), settings)
-        write_json(out / "results.json", results)
+    results = summarise(saved(), settings)
+    output.write("results.json", json_text(results))
     return results

@@ -1,5 +1,6 @@
 """Finished requests, kept on disk so that none is paid for twice."""
 
+import errno
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -7,6 +8,14 @@ from pathlib import Path
 from threading import Lock
 
 from reasoning_core.core.errors import InputError
+from reasoning_core.core.files import opens_with
+
+CACHE = "requests.sqlite"
+
+
+def is_cache(path: Path) -> bool:
+    """A user may copy a cache into a new folder. SQLite keeps the definitions of tables on a file's first page."""
+    return opens_with(path, "SQLite format 3", "CREATE TABLE finished (key TEXT")
 
 
 class Cache:
@@ -28,6 +37,8 @@ class Cache:
             with self._lock:
                 yield
         except sqlite3.DatabaseError as error:
+            if getattr(error, "sqlite_errorname", None) == "SQLITE_FULL":
+                raise OSError(errno.ENOSPC, str(error), str(self._path)) from None
             raise InputError(f"the request cache {self._path} cannot be used: {error}") from None
 
     def get(self, key: str) -> bytes | None:

@@ -5,13 +5,12 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from reasoning_core.core.errors import InputError
+from reasoning_core.models.cache import CACHE
 from reasoning_core.models.model import Model
 from reasoning_core.models.options import between, open_model
 from reasoning_core.oracle.engine import Engine
 from reasoning_core.oracle.judge import Judge
 from reasoning_core.oracle.translation import Translator
-
-CACHE = "requests.sqlite"
 
 
 def add_judge_options(parser: ArgumentParser) -> None:

@@ -10,13 +10,13 @@ from contextlib import AbstractContextManager, ExitStack
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import chain
-from pathlib import Path
 from typing import Any
 
 from tqdm import tqdm
 
 from reasoning_core.core.errors import InputError
-from reasoning_core.core.files import replacing, write_json
+from reasoning_core.core.files import json_text
+from reasoning_core.core.outputs import Output
 from reasoning_core.models.messages import RequestFailed
 from reasoning_core.models.model import Model, in_threads
 from reasoning_core.models.questions import Question
@@ -58,12 +58,13 @@ class Run:
         open_policy: OpenPolicy | None,
         engine: Engine,
         settings: Settings,
-        out: Path,
+        output: Output,
         threads: int = 8,
     ) -> None:
         self.report: dict[str, list[dict[str, Any]]] = {"coverage": [], "training": [], "held_out": []}
         self._questions, self._held_out, self._engine, self._settings = questions, held_out, engine, settings
-        self._open_policy, self._out, self._threads = open_policy, out, threads
+        self._open_policy, self._output, self._threads = open_policy, output, threads
+        self._out = output.folder
         self._trained: str | None = None
         self._opened = ExitStack()
         self._policy: Model | None = None
@@ -107,14 +108,14 @@ class Run:
             parts.append(self._each(sample, "stage 1"))
         self._write(iteration, 1, chain(*parts), ["sft", "steps", "verdicts"])
 
-    def _folder(self, iteration: int, stage: int) -> Path:
-        return self._out / f"iteration-{iteration}" / f"stage-{stage}"
+    def _folder(self, iteration: int, stage: int) -> str:
+        return f"iteration-{iteration}/stage-{stage}"
 
     def _write(self, iteration: int, stage: int, harvests: Iterator[Harvest], names: list[str]) -> None:
         coverage, folder = defaultdict[str, Coverage](Coverage), self._folder(iteration, stage)
         rows, rejected, replied = defaultdict[str, Counter[str]](Counter), 0, False
         with ExitStack() as stack:
-            files = {name: stack.enter_context(replacing(folder / f"{name}.jsonl")) for name in names}
+            files = {name: stack.enter_context(self._output.replacing(f"{folder}/{name}.jsonl")) for name in names}
             for harvest in harvests:
                 source = harvest.question.source
                 for name, file in files.items():
@@ -133,7 +134,7 @@ class Run:
             self._note("coverage", iteration=iteration, stage=stage, source=source, rows=rows[source], **one.summary())
 
     def _train(self, method: Method, iteration: int, stage: int) -> None:
-        settings, folder = self._settings, self._folder(iteration, stage)
+        settings, folder = self._settings, self._out / self._folder(iteration, stage)
         if settings.training is None:
             return
         # Frees the memory that the policy holds.
@@ -162,4 +163,4 @@ class Run:
 
     def _note(self, section: str, **entry: object) -> None:
         self.report[section].append(entry)
-        write_json(self._out / "report.json", self.report)
+        self._output.write("report.json", json_text(self.report))

@@ -1,35 +1,54 @@
-"""Who may write a run's folder: one process, with the settings that started it."""
+"""The output folders of `refine` and `verify-traces`."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-import msgspec
-
-from reasoning_core.core.errors import InputError
-from reasoning_core.core.files import write_json
-from reasoning_core.core.locks import locked
+from reasoning_core.core.files import has_keys, json_text, opens_with
+from reasoning_core.core.outputs import SETTINGS, Layout, Output, claimed, refuse_other_settings
 from reasoning_core.core.rng import stable_hash
+from reasoning_core.models.cache import CACHE, is_cache
 from reasoning_core.models.questions import Question
+
+_STAGES = "iteration-*/stage-*"
+
+
+def _of_a_run(folder: Path, name: str) -> bool:
+    return is_cache(folder / name) if name == CACHE else has_keys(folder / SETTINGS, "questions", "demonstrations")
+
+
+def _of_verified_traces(folder: Path, name: str) -> bool:
+    if name == CACHE:
+        return is_cache(folder / name)
+    return (folder / "verdicts.jsonl").exists() and opens_with(folder / "coverage.json", '"decided_by"', '"shares"')
+
+
+REFINE = Layout(
+    "refine",
+    _of_a_run,
+    results=[SETTINGS, "report.json", *(f"{_STAGES}/{name}.jsonl" for name in ("sft", "dpo", "steps", "verdicts"))],
+    reserved=[CACHE, "server.log", f"{_STAGES}/sft-model", f"{_STAGES}/dpo-model"],
+)
+VERIFY_TRACES = Layout(
+    "verify-traces",
+    _of_verified_traces,
+    results=["verdicts.jsonl", "sft.jsonl", "steps.jsonl", "coverage.json"],
+    reserved=[CACHE],
+)
 
 
 @contextmanager
-def claimed(out: Path, identity: dict[str, object]) -> Iterator[None]:
+def claimed_run(out: Path, identity: dict[str, object]) -> Iterator[Output]:
     """Holds a run's folder, which must be new or have been started with the same `identity`."""
-    with locked(out / ".lock", f"another run is using {out}"):
-        path, now = out / "settings.json", msgspec.json.decode(msgspec.json.encode(identity))
+
+    def check(output: Output) -> None:
         # A run that failed before its first export, perhaps on a mistyped name, binds nothing.
-        started = path.exists() and any(out.glob("iteration-*/stage-*/sft.jsonl"))
-        try:
-            before = msgspec.json.decode(path.read_bytes(), type=dict) if started else now
-        except msgspec.DecodeError:
-            raise InputError(f"{path} is not the settings of a run: choose another --out") from None
-        if changed := [name for name in now | before if before.get(name) != now.get(name)]:
-            raise InputError(f"{out} holds a run with other settings ({', '.join(changed[:5])}): choose another --out")
-        write_json(path, now)
-        for unfinished in out.glob("iteration-*/stage-*/.*.jsonl.*.partial"):
-            unfinished.unlink()
-        yield
+        if any(out.glob(f"{_STAGES}/sft.jsonl")):
+            refuse_other_settings(out, identity)
+
+    with claimed(out, REFINE, check) as output:
+        output.write(SETTINGS, json_text(identity))
+        yield output
 
 
 def fingerprint(questions: Sequence[Question]) -> str:

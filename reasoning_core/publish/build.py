@@ -1,7 +1,7 @@
 """Build a release from a recipe. Every pass keeps its results on disk, so a rerun does only what is missing."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -11,14 +11,12 @@ import pyarrow as pa
 from tqdm import tqdm
 
 from reasoning_core.core.files import write_whole
-from reasoning_core.generation import generate
 from reasoning_core.publish import folder
-from reasoning_core.publish.cards import cards
 from reasoning_core.publish.chunks import Chunk, all_chunks, write_chunk
+from reasoning_core.publish.examples import example_of
 from reasoning_core.publish.figures import Figures, total
 from reasoning_core.publish.manifest import (
     FORMAT_VERSION,
-    MANIFEST,
     Manifest,
     Origin,
     TaskRecord,
@@ -45,14 +43,17 @@ def build(
     cluster: Cluster | None = None,
 ) -> Manifest:
     origin = origin_of(recipe)
-    with folder.claimed(out, origin, replace) as work:
-        if not folder.is_complete(out, origin):
-            if not (work / "staged" / MANIFEST).exists():
-                if cluster:
-                    cluster(origin, work.resolve(), row_seconds)
-                manifest = _run_passes(origin, work, workers, row_seconds)
-                folder.stage(work, manifest, cards(manifest, {}))
-            folder.move_in(out)
+    with folder.claimed_release(out, origin, replace) as output:
+        if folder.is_staged(out):
+            folder.move_in(output)
+        elif not replace and folder.is_complete(out, origin):
+            folder.restore_cards(out)
+        else:
+            work = out / folder.WORK
+            if cluster:
+                cluster(origin, work.resolve(), row_seconds)
+            folder.stage(out, _run_passes(origin, work, workers, row_seconds))
+            folder.move_in(output)
         return read_manifest(out)
 
 
@@ -81,10 +82,10 @@ def _run_passes(origin: Origin, work: Path, workers: int, row_seconds: float) ->
     run(write_shard, jobs, "writing", "shard")
     receipts = [msgspec.json.decode(job.path(work).read_bytes(), type=Receipt) for job in jobs]
     shards = [receipt.shard for receipt in receipts]
-    return Manifest(FORMAT_VERSION, origin, shards, repeats.dropped, _task_records(receipts, recipe.seed))
+    return Manifest(FORMAT_VERSION, origin, shards, repeats.dropped, _task_records(recipe, receipts, work / "staged"))
 
 
-def _task_records(receipts: Iterable[Receipt], seed: int) -> dict[str, TaskRecord]:
+def _task_records(recipe: Recipe, receipts: Sequence[Receipt], staged: Path) -> dict[str, TaskRecord]:
     parts: dict[str, dict[str, list[Figures]]] = defaultdict(lambda: defaultdict(list))
     for receipt in receipts:
         for task, levels in receipt.figures.items():
@@ -94,7 +95,7 @@ def _task_records(receipts: Iterable[Receipt], seed: int) -> dict[str, TaskRecor
     for task in sorted(parts):
         spec = get_task(task).spec
         levels = {level: total(parts[task][level]) for level in sorted(parts[task], key=float)}
-        example = generate(task, float(next(iter(levels))), seed)
+        example = example_of(task, recipe, receipts, staged)
         texts = (spec.summary, spec.level_changes, spec.grading, spec.trace_shows, spec.audited_by)
-        records[task] = TaskRecord(*texts, float(spec.max_level), example, levels)
+        records[task] = TaskRecord(*texts, float(spec.max_level), example.row, levels, example.shard.path)
     return records

@@ -1,7 +1,8 @@
 """Dataset cards, written from a manifest and its audits alone."""
 
-from collections import defaultdict
-from collections.abc import Mapping
+import json
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
 from hashlib import sha256
 from importlib.resources import files
 from string import Template
@@ -9,7 +10,7 @@ from typing import Any
 
 import yaml
 
-from reasoning_core.core.markdown import inline, shown_row, table
+from reasoning_core.core.markdown import fenced, inline, shown_row, table
 from reasoning_core.core.splits import SPLITS
 from reasoning_core.publish.figures import HEADINGS, cells, total
 from reasoning_core.publish.manifest import MAIN_CARD, AuditRecord, Manifest, Shard, TaskRecord
@@ -35,6 +36,14 @@ def config_entries(manifest: Manifest) -> list[dict[str, Any]]:
         }
         for name, shards in sorted(by_config.items(), key=lambda item: sum(shard.rows for shard in item[1]))
     ]
+
+
+def first_config(shards: Sequence[Shard]) -> str:
+    """The config that the main card shows how to load."""
+    rows = Counter[str]()
+    for shard in shards:
+        rows[shard.config] += shard.rows
+    return "planning-l3" if "planning-l3" in rows else min(rows, key=rows.__getitem__)
 
 
 def audit_text(record: TaskRecord, audit: AuditRecord | None) -> str:
@@ -64,9 +73,35 @@ def _page(template: str, title: str, rows: int, metadata: Mapping[str, Any], **v
     return f"---\n{yaml.safe_dump(header, sort_keys=False)}---\n\n{text}"
 
 
-def _example(record: TaskRecord) -> str:
-    row = record.example
-    return f"Row `{row['id']}`.\n\n{shown_row(row['prompt'], row['trace'], row['answer'])}"
+def _column(name: str, value: object) -> str:
+    text = value if isinstance(value, str) else json.dumps(value, indent=2, ensure_ascii=False)
+    return f"{inline(f'`{name}`')}:\n\n{fenced(text)}"
+
+
+def _example_shard(manifest: Manifest, record: TaskRecord) -> Shard | None:
+    return next((shard for shard in manifest.shards if shard.path == record.example_shard), None)
+
+
+def _example(manifest: Manifest, record: TaskRecord) -> str:
+    row, shard = record.example, _example_shard(manifest, record)
+    if shard is None:
+        return f"Row `{row['id']}`.\n\n{shown_row(row['prompt'], row['trace'], row['answer'])}"
+    short = [name for name in ("id", "task", "level", "depth") if name in row]
+    return "\n\n".join(
+        [
+            inline(f"A row of `{shard.config}`, from its {shard.split} split, with every column."),
+            table([f"`{name}`" for name in short], [[inline(f"`{row[name]}`") for name in short]]),
+            *(_column(name, value) for name, value in row.items() if name not in short),
+        ]
+    )
+
+
+def _main_example(manifest: Manifest, config: str) -> str:
+    def rank(task: str) -> tuple[bool, bool]:
+        shard = _example_shard(manifest, manifest.tasks[task])
+        return shard is None or shard.config != config, task != "planning"
+
+    return _example(manifest, manifest.tasks[min(manifest.tasks, key=rank)])
 
 
 def _task_card(manifest: Manifest, task: str, audit: AuditRecord | None) -> str:
@@ -85,13 +120,13 @@ def _task_card(manifest: Manifest, task: str, audit: AuditRecord | None) -> str:
         figures=table(
             ["level", *HEADINGS], [list(map(inline, [level, *cells(f)])) for level, f in record.levels.items()]
         ),
-        example=_example(record),
+        example=_example(manifest, record),
         **{name: inline(getattr(record, name)) for name in ("summary", "level_changes", "grading", "trace_shows")},
     )
 
 
 def _main_card(manifest: Manifest, audits: Mapping[str, AuditRecord]) -> str:
-    recipe, entries = manifest.origin.recipe, config_entries(manifest)
+    recipe, loaded = manifest.origin.recipe, first_config(manifest.shards)
     tasks = [
         [
             f"[{task}](cards/{task}.md)",
@@ -112,15 +147,15 @@ def _main_card(manifest: Manifest, audits: Mapping[str, AuditRecord]) -> str:
         "main_card.md",
         "reasoning-core",
         sum(shard.rows for shard in manifest.shards),
-        {"configs": entries},
+        {"configs": config_entries(manifest)},
         version=inline(recipe.version),
         library=inline(manifest.origin.library),
         seed=recipe.seed,
         path="reasoning-core",
-        config="planning-l3" if "planning-l3" in recipe.configs else entries[0]["config_name"],
+        config=loaded,
         tasks=table(["task", *HEADINGS, "audit"], tasks),
         configs=table(["config", "view", *SPLITS, "repeats replaced"], configs),
-        example=_example(manifest.tasks.get("planning") or next(iter(manifest.tasks.values()))),
+        example=_main_example(manifest, loaded),
     )
 
 

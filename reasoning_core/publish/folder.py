@@ -1,52 +1,84 @@
-"""Who may write a release folder, and how a finished build moves in."""
+"""What a build may replace in a release folder, and how the finished release moves in."""
 
 import os
-import shutil
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
+from functools import cache
 from pathlib import Path
 
-import msgspec
-
 from reasoning_core.core.errors import InputError
-from reasoning_core.core.files import write_json, write_whole
-from reasoning_core.core.locks import locked
+from reasoning_core.core.files import has_keys, opens_with, read_json, write_json, write_whole
+from reasoning_core.core.outputs import Layout, Output, claimed, drafts_of, files_matching
+from reasoning_core.publish.card_edits import has_additions, merged, parse_card, read_card
+from reasoning_core.publish.cards import cards
 from reasoning_core.publish.manifest import (
+    AUDITS,
     MAIN_CARD,
     MANIFEST,
+    SHARD_PATH,
+    AuditRecord,
     Manifest,
     Origin,
-    decode,
     is_intact,
+    read_audits,
     read_manifest,
 )
 from reasoning_core.publish.recipe import UNVERSIONED
 
 WORK = ".build"
-_ORIGIN = "origin.json"
-_LOCK = "lock"
 LOCK_SECONDS = 2
 
-
-def visible_files(folder: Path) -> Iterator[str]:
-    for parent, folders, files in os.walk(folder):
-        links = [name for name in folders if Path(parent, name).is_symlink()]
-        folders[:] = [name for name in folders if not name.startswith(".")]
-        names = [name for name in files + links if not name.startswith(".")]
-        yield from (Path(parent, name).relative_to(folder).as_posix() for name in names)
-
-
-def _manifests(out: Path) -> list[Manifest]:
-    """The release that is there, and the one that was moving in."""
-    return [read_manifest(folder) for folder in (out, out / WORK / "staged") if (folder / MANIFEST).exists()]
+_STAGED = f"{WORK}/staged"
+_ORIGIN = f"{WORK}/origin.json"
+_WORK_NAMES = ["origin.json", "repeats.json", "chunks/*/*.parquet", "receipts/data/*/*.json", "staged/data/*/*.parquet"]
+_WORK_NAMES += [f"staged/{name}" for name in (MANIFEST, AUDITS, MAIN_CARD, "cards/*.md", "cards/*.svg")]
+_WORK_NAMES += [*drafts_of(_WORK_NAMES), "lock", "prompts.sqlite", "logs-*", "failure-*.txt"]
+_WORK_FILES = [f"{WORK}/{name}" for name in _WORK_NAMES]
+_VISIBLE = "[!.]*"
 
 
-def _refuse_strangers(out: Path) -> None:
-    if out.exists() and not out.is_dir():
-        raise InputError(f"{out} is a file, not a folder")
-    ours = {file for manifest in _manifests(out) for file in manifest.files}
-    if stranger := next((file for file in visible_files(out) if file not in ours), None):
-        raise InputError(f"{out} holds {stranger}, which is not part of a release: choose an empty folder")
+def visible_files(folder: Path) -> list[str]:
+    return sorted(name for name in files_matching(folder, [_VISIBLE]) if "/." not in name)
+
+
+def _readable_manifest(folder: Path) -> Manifest | None:
+    with suppress(InputError):
+        return read_manifest(folder)
+    return None
+
+
+def _readable_audits(folder: Path) -> dict[str, AuditRecord]:
+    with suppress(InputError):
+        return read_audits(folder)
+    return {}
+
+
+def _is_card(path: Path) -> bool:
+    if path.suffix == ".svg":
+        return opens_with(path, "<title>Depth and length by level</title>")
+    return opens_with(path, "pretty_name: reasoning-core") or opens_with(path, "pretty_name: 'reasoning-core: ")
+
+
+def _unrecorded_files(out: Path) -> set[str]:
+    """Our files in a release that has no record, such as one of 0.1.0 or one from the Hub."""
+    manifests = [_readable_manifest(folder) for folder in (out, out / _STAGED)]
+    ours = {name for manifest in manifests if manifest for name in manifest.files}
+    if has_keys(out / _ORIGIN, "library", "recipe"):
+        ours |= files_matching(out, _WORK_FILES)
+    if manifests[0] is None and _is_card(out / MAIN_CARD):
+        # The manifest is lost, but the card names the shards too.
+        text = read_card(out / MAIN_CARD)
+        ours |= {MANIFEST, AUDITS, MAIN_CARD, *(word for word in text.split() if re.match(SHARD_PATH, word))}
+        ours |= {
+            f"cards/{task}.{kind}" for task in re.findall(r"\]\(cards/(\w+)\.md\)", text) for kind in ("md", "svg")
+        }
+    return ours
+
+
+def _layout(reserved: list[str], watched: list[str]) -> Layout:
+    unrecorded = cache(_unrecorded_files)
+    return Layout("build", lambda folder, name: name in unrecorded(folder), reserved=reserved, watched=watched)
 
 
 def _refuse_other(old: Origin, new: Origin, what: str) -> None:
@@ -60,73 +92,152 @@ def _refuse_other(old: Origin, new: Origin, what: str) -> None:
     raise InputError(f"{what} was made with {cause}: choose another folder, or pass --replace to discard it")
 
 
-def _clear(work: Path) -> None:
-    (work / _ORIGIN).unlink(missing_ok=True)
-    for entry in work.iterdir():
-        if entry.is_dir():
-            shutil.rmtree(entry)
-        elif entry.name != _LOCK:
-            entry.unlink()
+def _begun(out: Path) -> Origin | None:
+    with suppress(InputError, FileNotFoundError):
+        return read_json(out / _ORIGIN, Origin)
+    return None
+
+
+def _generated_cards(out: Path) -> dict[str, str]:
+    """The cards of the release that is there, before any edit."""
+    manifest = _readable_manifest(out)
+    return cards(manifest, _readable_audits(out)) if manifest else {}
+
+
+def _refuse_losing_text(output: Output, origin: Origin) -> None:
+    out, staying = output.folder, {MAIN_CARD, *(f"cards/{task}.md" for task in origin.task_versions)}
+    earlier = _generated_cards(out)
+    for name in sorted(name for name in output.files if name.endswith(".md") and not name.startswith(WORK)):
+        # A card that cannot be merged is refused now, and not after the work.
+        parse_card(read_card(out / name), out / name)
+        if name not in staying and has_additions(out / name, earlier.get(name)):
+            raise InputError(f"{out / name} has added text, and the new release lacks that task: move the card away")
+
+
+def _refuse_unasked_change(output: Output, origin: Origin) -> None:
+    out = output.folder
+    if begun := _begun(out):
+        _refuse_other(begun, origin, f"the unfinished build in {out}")
+    if begun != origin and any(not name.startswith(WORK) for name in output.files):
+        try:
+            old = read_manifest(out)
+        except InputError as error:
+            raise InputError(f"{error}; pass --replace to build it again") from None
+        _refuse_other(old.origin, origin, f"the release in {out}")
+
+
+def _clear_work(output: Output) -> None:
+    work = output.folder / WORK
+    output.remove([f"{_STAGED}/{MANIFEST}", _ORIGIN, *files_matching(output.folder, _WORK_FILES)])
+    for folder in sorted([work, *work.rglob("*")], reverse=True):
+        with suppress(OSError):
+            folder.rmdir()
 
 
 @contextmanager
-def claimed(out: Path, origin: Origin, replace: bool) -> Iterator[Path]:
-    """The work folder of `out`, locked, and holding nothing but work towards `origin`."""
-    work = out / WORK
-    if not work.exists():
-        _refuse_strangers(out)
-    with locked(work / _LOCK, f"another build is writing {out}", LOCK_SECONDS):
-        try:
-            _refuse_strangers(out)
-            noted = work / _ORIGIN
-            begun = decode(noted.read_bytes(), Origin, noted) if noted.exists() else None
-            if not replace and begun:
-                _refuse_other(begun, origin, f"the unfinished build in {out}")
-            if not replace and begun != origin and (out / MANIFEST).exists():
-                _refuse_other(read_manifest(out).origin, origin, f"the release in {out}")
-            if begun != origin:
-                if (work / "staged" / MANIFEST).exists():
-                    move_in(out)
-                _clear(work)
-                write_whole(noted, msgspec.json.encode(origin))
-            yield work
-            _clear(work)
-        finally:
-            if not (work / _ORIGIN).exists():
-                shutil.rmtree(work, ignore_errors=True)
+def claimed_release(out: Path, origin: Origin, replace: bool) -> Iterator[Output]:
+    """`out`, locked, with nothing in its work folder but work towards `origin`."""
+
+    def check(output: Output) -> None:
+        if not replace:
+            _refuse_unasked_change(output, origin)
+        _refuse_losing_text(output, origin)
+
+    with claimed(out, _layout(_WORK_FILES, [WORK, _VISIBLE]), check, LOCK_SECONDS) as output:
+        if _begun(out) != origin:
+            if is_staged(out):
+                move_in(output)
+            _clear_work(output)
+            write_json(out / _ORIGIN, origin)
+        yield output
+        _clear_work(output)
+        output.reserve(read_manifest(out).files, alone=True)
 
 
 def is_complete(out: Path, origin: Origin) -> bool:
-    if not (out / MANIFEST).exists() or not (out / MAIN_CARD).exists():
+    try:
+        manifest, _ = read_manifest(out), read_audits(out)
+    except InputError:
         return False
-    manifest = read_manifest(out)
     return manifest.origin == origin and all(is_intact(out, shard) for shard in manifest.shards)
 
 
-def stage(work: Path, manifest: Manifest, cards: dict[str, str]) -> None:
+def is_staged(out: Path) -> bool:
+    return _readable_manifest(out / _STAGED) is not None
+
+
+def stage(out: Path, manifest: Manifest) -> None:
     """Complete the staged release. Its manifest, written last, marks it as ready to move in."""
-    for name, text in cards.items():
-        write_whole(work / "staged" / name, text)
-    write_json(work / "staged" / MANIFEST, manifest)
+    old = _readable_manifest(out)
+    # An audit holds for as long as the rows are the same.
+    if old and old.shards == manifest.shards and (audits := _readable_audits(out)):
+        write_json(out / _STAGED / AUDITS, audits)
+    write_json(out / _STAGED / MANIFEST, manifest)
 
 
-def _remove(out: Path, files: Iterable[str]) -> None:
-    for file in files:
-        (out / file).unlink(missing_ok=True)
-        if (out / file).parent != out:
-            with suppress(OSError):
-                (out / file).parent.rmdir()
+def _write_cards(pages: Mapping[str, str], source: Path, target: Path, earlier: Mapping[str, str]) -> None:
+    """Write `pages` into `target`, with what users added to the cards in `source`. All are merged before any write."""
+    texts = {
+        name: merged(text, source / name, earlier.get(name)) if name.endswith(".md") else text
+        for name, text in pages.items()
+    }
+    for name, text in texts.items():
+        if not (target / name).exists() or (target / name).read_bytes() != text.encode():
+            write_whole(target / name, text)
 
 
-def move_in(out: Path) -> None:
+def move_in(output: Output) -> None:
     """Put the staged release in place of the old one. This can be interrupted and run again."""
-    staged = out / WORK / "staged"
+    out, staged = output.folder, output.folder / _STAGED
     manifest = read_manifest(staged)
-    if (out / MANIFEST).exists():
-        # The card names the configs, so it goes first and comes last: nobody loads a blend of two releases.
-        kept = {shard.path for shard in manifest.shards if is_intact(out, shard)}
-        _remove(out, [MAIN_CARD, *(file for file in read_manifest(out).files if file not in kept)])
-    for file in manifest.files:
-        if (staged / file).exists() and not (out / file).exists():
-            (out / file).parent.mkdir(parents=True, exist_ok=True)
-            (staged / file).rename(out / file)
+    for name in manifest.files:
+        if os.path.lexists(out / name) and name not in output.files:
+            raise InputError(f"{out / name} appeared during the build: move it away, and run the command again")
+    # A card that is staged and gone from `out` holds the only copy of the user's text.
+    pages = cards(manifest, _readable_audits(staged))
+    pages = {name: text for name, text in pages.items() if (out / name).exists() or not (staged / name).exists()}
+    _write_cards(pages, out, staged, _generated_cards(out))
+    output.reserve(manifest.files)
+    # A receipt says that its shard is staged, which is about to be untrue.
+    output.remove(files_matching(out, [f"{WORK}/receipts"]))
+    # The card names the configs, so it goes first and comes last: nobody loads a blend of two releases.
+    stale = sorted(name for name in output.files - set(manifest.files) if not name.startswith(WORK))
+    output.remove([MAIN_CARD, AUDITS, *stale, MANIFEST])
+    if (staged / AUDITS).exists():
+        write_whole(out / AUDITS, (staged / AUDITS).read_bytes())
+    kept = {AUDITS, *(shard.path for shard in manifest.shards if is_intact(out, shard))}
+    for name in manifest.files:
+        if name not in kept and (staged / name).exists():
+            (out / name).parent.mkdir(parents=True, exist_ok=True)
+            (staged / name).replace(out / name)
+    output.files |= set(manifest.files)
+
+
+def restore_cards(out: Path) -> None:
+    """Write again whatever is missing from the cards of a release whose rows are whole."""
+    pages = _generated_cards(out)
+    _write_cards(pages, out, out, pages)
+
+
+def record_audits(out: Path, audits: Mapping[str, AuditRecord]) -> None:
+    """Keep each task's largest audit in the release, and say so in its cards."""
+    manifest = read_manifest(out)
+    with claimed(out, _layout(manifest.files, []), seconds=LOCK_SECONDS):
+        known = read_audits(out)
+        larger = {task: new for task, new in audits.items() if new.agrees > known.get(task, AuditRecord()).agrees}
+        if larger:
+            best = dict(sorted((known | larger).items()))
+            pages = {name: text for name, text in cards(manifest, best).items() if name.endswith(".md")}
+            _write_cards(pages, out, out, cards(manifest, known))
+            write_json(out / AUDITS, best)
+
+
+def copy_cards(release: Path, out: Path) -> None:
+    """The copies get the text that was added in the release, and keep the text that was added to them."""
+    pages = cards(read_manifest(release), read_audits(release))
+    if out.resolve() == release.resolve() or (out / MANIFEST).exists():
+        raise InputError(f"{out} holds a release, which has its own cards: choose another --out")
+    edited = {name: merged(text, release / name, text) for name, text in pages.items() if name.endswith(".md")}
+    layout = Layout("cards", lambda folder, name: _is_card(folder / name), reserved=list(pages))
+    with claimed(out, layout):
+        _write_cards(pages | edited, out, out, {})

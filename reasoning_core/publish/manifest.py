@@ -2,30 +2,35 @@
 
 import os
 import re
-from hashlib import file_digest
+from collections.abc import Iterator
+from contextlib import suppress
 from importlib import metadata
+from itertools import islice
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
 import msgspec
 
 from reasoning_core.core.errors import InputError
+from reasoning_core.core.files import parse_json, read_json, sha256_of
+from reasoning_core.core.splits import SPLITS
 from reasoning_core.core.version import VERSION
 from reasoning_core.hf.cache_key import cache_key
 from reasoning_core.mixing.configs import MIX_VERSION
+from reasoning_core.mixing.views import TRACE_FORMATS, VIEWS
 from reasoning_core.publish.figures import Figures
 from reasoning_core.publish.recipe import Recipe
 from reasoning_core.registry import get_task
-
-T = TypeVar("T")
 
 FORMAT_VERSION = 1
 MANIFEST = "manifest.json"
 AUDITS = "audits.json"
 MAIN_CARD = "README.md"
+MOST_FAULTS = 100
 
 # A manifest may come from anywhere, and the files that it names get read, uploaded and deleted.
-ShardPath = Annotated[str, msgspec.Meta(pattern=r"^data/[a-z0-9][a-z0-9_.-]*/[a-z]+-\d+-of-\d+\.parquet\Z")]
+SHARD_PATH = r"^data/[a-z0-9][a-z0-9_.-]*/[a-z]+-\d+-of-\d+\.parquet\Z"
+ShardPath = Annotated[str, msgspec.Meta(pattern=SHARD_PATH)]
 TaskName = Annotated[str, msgspec.Meta(pattern=r"^[a-z][a-z0-9_]*\Z")]
 
 
@@ -60,6 +65,8 @@ class TaskRecord(msgspec.Struct, frozen=True):
     max_level: float
     example: dict[str, Any]
     levels: dict[str, Figures]
+    example_shard: ShardPath | None = None
+    """Where `example` is stored. 0.1.0 gave none: its example is a plain row that may be in no shard."""
 
 
 class Manifest(msgspec.Struct, frozen=True):
@@ -90,34 +97,64 @@ def origin_of(recipe: Recipe) -> Origin:
     return Origin(VERSION, cache_key(versions, None), MIX_VERSION, versions, dependencies, recipe)
 
 
-def decode(data: bytes, kind: type[T], name: object) -> T:
-    try:
-        return msgspec.json.decode(data.decode("utf-8-sig"), type=kind)
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"{name} is damaged: {error}") from None
+def _is_level(text: str) -> bool:
+    with suppress(ValueError):
+        return float(text) >= 0
+    return False
+
+
+def _task_faults(manifest: Manifest, task: str) -> Iterator[str]:
+    record = manifest.tasks[task]
+    if task not in manifest.origin.task_versions:
+        yield "has no version"
+    if not record.levels:
+        yield "has no levels"
+    for level, figures in record.levels.items():
+        if not _is_level(level) or figures.rows < 1:
+            yield f"has the level {level!r:.20} with {figures.rows} rows"
+    texts = ("id",) if record.example_shard else ("id", "prompt", "trace", "answer")
+    if not all(isinstance(record.example.get(column), str) for column in texts):
+        yield "has no example row"
+    if record.example_shard and all(shard.path != record.example_shard for shard in manifest.shards):
+        yield f"has its example in {record.example_shard}, which is not a shard"
+
+
+def manifest_faults(manifest: Manifest) -> Iterator[str]:
+    """Where a manifest has the right types but makes no sense."""
+    configs = manifest.origin.recipe.configs
+    if not (configs and manifest.shards and manifest.tasks):
+        yield "it lacks its configs, its shards or its tasks"
+    for name, config in configs.items():
+        if config.view is not None and config.view not in VIEWS:
+            yield f"config {name} has the unknown view {config.view!r:.40}"
+        if config.trace_format not in TRACE_FORMATS:
+            yield f"config {name} has the unknown trace format {config.trace_format!r:.40}"
+        if config.sizes.keys() != set(SPLITS) or name not in manifest.dropped:
+            yield f"config {name} lacks its sizes or its count of repeats"
+    yield from (f"{shard.path} is of no config" for shard in manifest.shards if shard.config not in configs)
+    yield from (f"task {task} {fault}" for task in manifest.tasks for fault in _task_faults(manifest, task))
 
 
 def parse_manifest(data: bytes, name: object) -> Manifest:
-    version = decode(data, dict[str, Any], name).get("format_version")
+    version = parse_json(data, dict[str, Any], name).get("format_version")
     if version != FORMAT_VERSION:
         raise InputError(f"{name} has format {version!r:.20}, and this library reads format {FORMAT_VERSION}")
-    return decode(data, Manifest, name)
+    manifest = parse_json(data, Manifest, name)
+    if faults := list(islice(manifest_faults(manifest), MOST_FAULTS)):
+        raise InputError(f"{name} is damaged: {'; '.join(faults)}")
+    return manifest
 
 
 def read_manifest(folder: Path) -> Manifest:
-    if not (folder / MANIFEST).is_file():
-        raise InputError(f"{folder} is not a finished release: it has no {MANIFEST}")
-    return parse_manifest((folder / MANIFEST).read_bytes(), folder / MANIFEST)
+    path = folder / MANIFEST
+    if not path.is_file():
+        raise InputError(f"{path} is missing, so {folder} is not a finished release")
+    return parse_manifest(path.read_bytes(), path)
 
 
 def read_audits(folder: Path) -> dict[str, AuditRecord]:
     path = folder / AUDITS
-    return decode(path.read_bytes(), dict[str, AuditRecord], path) if path.exists() else {}
-
-
-def sha256_of(path: Path) -> str:
-    with path.open("rb") as file:
-        return file_digest(file, "sha256").hexdigest()
+    return read_json(path, dict[str, AuditRecord]) if path.exists() else {}
 
 
 def is_intact(folder: Path, shard: Shard) -> bool:

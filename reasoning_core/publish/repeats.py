@@ -1,5 +1,6 @@
 """The second pass of a build: a repeated prompt gives way to a later row of the same task, level and label."""
 
+import errno
 import sqlite3
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
@@ -57,7 +58,9 @@ def scratch_database(path: Path) -> Iterator[sqlite3.Connection]:
             database.executescript("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; BEGIN")
             yield database
     except sqlite3.OperationalError as error:
-        raise OSError(f"{path}: {error}") from None
+        raise OSError(
+            errno.ENOSPC if error.sqlite_errorname == "SQLITE_FULL" else errno.EIO, str(error), str(path)
+        ) from None
     finally:
         path.unlink(missing_ok=True)
 

@@ -19,6 +19,8 @@ from reasoning_core.publish.plots import plot_levels
 from reasoning_core.publish.stored_rows import batches, current_tasks, remade
 from reasoning_core.registry import list_tasks
 
+REPORT_MARKS = ("<!doctype html>", "<title>reasoning-core ", "nav { position: sticky")
+
 
 def _first_rows(folder: Path, manifest: Manifest, count: int) -> dict[str, list[Row]]:
     """Up to `count` rows of each task and level. A view keeps no full rows, so its own are regenerated."""

@@ -10,12 +10,12 @@ import msgspec
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from reasoning_core.core.files import replacing, write_whole
+from reasoning_core.core.files import replacing, sha256_of, write_whole
 from reasoning_core.core.ids import level_text
 from reasoning_core.mixing.schemas import schema_of
 from reasoning_core.publish.chunks import Chunk, all_chunks, read_table
 from reasoning_core.publish.figures import SUMMED, Figures, total
-from reasoning_core.publish.manifest import Shard, sha256_of
+from reasoning_core.publish.manifest import Shard
 from reasoning_core.publish.recipe import Recipe
 from reasoning_core.publish.repeats import Repeats, top_up_path
 from reasoning_core.publish.watchdog import Pulse

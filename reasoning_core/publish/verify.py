@@ -9,24 +9,24 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import pyarrow as pa
-import yaml
 from tqdm import tqdm
 
 from reasoning_core.contract.auditing import audit
 from reasoning_core.core.errors import InputError
-from reasoning_core.core.files import write_json, write_whole
 from reasoning_core.core.parallel import ordered_map
 from reasoning_core.core.task import Row
 from reasoning_core.core.trace_text import answer_line
 from reasoning_core.mixing.schemas import schema_of
 from reasoning_core.mixing.views import prompt_in
-from reasoning_core.publish.cards import cards, config_entries
+from reasoning_core.publish.card_edits import parse_card, read_card
+from reasoning_core.publish.cards import config_entries
 from reasoning_core.publish.chunks import prompt_hash
 from reasoning_core.publish.figures import total
 from reasoning_core.publish.folder import visible_files
 from reasoning_core.publish.manifest import (
     AUDITS,
     MAIN_CARD,
+    MOST_FAULTS,
     AuditRecord,
     Manifest,
     Shard,
@@ -40,7 +40,6 @@ from reasoning_core.publish.stored_rows import batches, current_tasks, remade
 from reasoning_core.registry import get_task
 
 REGENERATED = 50
-MOST_FAULTS = 100
 _BATCH = 20
 
 
@@ -71,16 +70,35 @@ def _layout_faults(folder: Path, manifest: Manifest) -> Iterator[str]:
     for name, split in sorted(counts | wanted):
         if counts[name, split] != wanted[name, split]:
             yield f"{name} has {counts[name, split]} {split} rows, and its recipe asks for {wanted[name, split]}"
-    if MAIN_CARD in present and _configs_in_card(folder) != config_entries(manifest):
-        yield f"the configs in {MAIN_CARD} are not those of the manifest"
+    for name in manifest.files:
+        if name in present and (fault := _page_fault(folder, name, manifest)):
+            yield fault
 
 
-def _configs_in_card(folder: Path) -> object:
-    try:
-        header = next(yaml.safe_load_all((folder / MAIN_CARD).read_text("utf-8-sig")), None)
-    except (yaml.YAMLError, UnicodeDecodeError):
+def _page_fault(folder: Path, name: str, manifest: Manifest) -> str | None:
+    path = folder / name
+    if path.suffix == ".svg" and not path.read_bytes().rstrip().endswith(b"</svg>"):
+        return f"{name} is empty or cut short"
+    if path.suffix != ".md":
         return None
-    return header.get("configs") if isinstance(header, dict) else None
+    try:
+        card = parse_card(read_card(path), name)
+    except InputError as error:
+        return str(error)
+    if not (card.header and card.lines):
+        return f"{name} is empty, or lacks its header or its text"
+    if name == MAIN_CARD and card.header.get("configs") != config_entries(manifest):
+        return f"the configs in {MAIN_CARD} are not those of the manifest"
+    return None
+
+
+def _record_faults(manifest: Manifest, counted: Counter[str], examples: set[str]) -> Iterator[str]:
+    """Where the cards' figures and examples are not those of the rows."""
+    for task, record in manifest.tasks.items():
+        if (rows := total(record.levels.values()).rows) != counted[task]:
+            yield f"{task} has {counted[task]} rows, and the manifest's levels add up to {rows}"
+        if record.example_shard and task not in examples:
+            yield f"the example of {task} is not a row of {record.example_shard}"
 
 
 def _rows_of(folder: Path, shard: Shard, config: ConfigRecipe, result: Verification) -> Iterator[Row]:
@@ -143,13 +161,22 @@ def _examine(job: list[tuple[ConfigRecipe, Row, bool]]) -> list[tuple[str, str, 
 
 def verify(folder: Path, audit_rows: float = 0, workers: int = 1) -> Verification:
     """Check every file and row. Of each task, `REGENERATED` rows are regenerated and `audit_rows` audited."""
-    manifest, result = read_manifest(folder), Verification()
+    result = Verification()
+    try:
+        read_audits(folder)
+    except InputError as error:
+        result.fault(str(error))
+    try:
+        manifest = read_manifest(folder)
+    except InputError as error:
+        result.fault(str(error))
+        return result
     for fault in _layout_faults(folder, manifest):
         result.fault(fault)
     current, configs = current_tasks(manifest), manifest.origin.recipe.configs
     result.skipped = sorted(manifest.tasks.keys() - current)
     sizes = {task: max(1, total(record.levels.values()).rows) for task, record in manifest.tasks.items()}
-    passed = Counter[str]()
+    passed, examples = Counter[str](), set[str]()
 
     def chosen(task: str, wanted: float) -> bool:
         """Whether the task's next row is one of `wanted` that lie evenly over all its rows."""
@@ -158,11 +185,14 @@ def verify(folder: Path, audit_rows: float = 0, workers: int = 1) -> Verificatio
     def samples(database: sqlite3.Connection) -> Iterator[list[tuple[ConfigRecipe, Row, bool]]]:
         job = []
         for number, shard in enumerate(tqdm(manifest.shards, desc="verifying", unit="shard", disable=None)):
-            for row in _rows_of(folder, shard, configs[shard.config], result) if shard.config in configs else ():
+            for row in _rows_of(folder, shard, configs[shard.config], result):
                 result.rows += 1
                 if fault := _row_fault(row, shard, manifest):
                     result.fault(f"{row['id']} in {shard.path} {fault}")
                     continue
+                record = manifest.tasks[row["task"]]
+                if record.example_shard == shard.path and record.example == row:
+                    examples.add(row["task"])
                 database.execute("INSERT INTO seen VALUES (?, ?)", (prompt_hash(prompt_in(row)), number))
                 audited = chosen(row["task"], audit_rows)
                 if row["task"] in current and (audited or chosen(row["task"], REGENERATED)):
@@ -180,6 +210,10 @@ def verify(folder: Path, audit_rows: float = 0, workers: int = 1) -> Verificatio
                 _tally(result, *outcome)
         for fault in _overlaps(database, manifest):
             result.fault(fault)
+    # Rows that could not be read have been named already, and would be missed here again.
+    if passed.total() == sum(shard.rows for shard in manifest.shards):
+        for fault in _record_faults(manifest, passed, examples):
+            result.fault(fault)
     return result
 
 
@@ -194,14 +228,3 @@ def _tally(result: Verification, task: str, row_id: str, regenerates: bool, verd
     elif verdict:
         result.audits[task].agrees += verdict == "agrees"
         result.audits[task].undecided += verdict == "undecided"
-
-
-def record_audits(folder: Path, result: Verification) -> None:
-    """Keep each task's largest audit in the release, and say so in its cards."""
-    known = read_audits(folder)
-    larger = {task: new for task, new in result.audits.items() if new.agrees > known.get(task, AuditRecord()).agrees}
-    if larger and not result.faults:
-        audits = dict(sorted((known | larger).items()))
-        for name, text in cards(read_manifest(folder), audits).items():
-            write_whole(folder / name, text)
-        write_json(folder / AUDITS, audits)

@@ -110,7 +110,7 @@ def test_a_run_in_which_nothing_arrives_has_no_accuracy(tmp_path):
 def test_a_folder_takes_one_run_at_a_time_and_loses_a_killed_runs_litter(tmp_path, capsys):
     (litter := tmp_path / ".replies.jsonl.0a.partial").touch()
     with LoopbackModel(lambda body: "Answer: 1") as server:
-        with FileLock(tmp_path / ".lock"):
+        with FileLock(tmp_path / ".reasoning-core" / "lock"):
             assert main(["eval", "--base-url", server.url, "--model", "mock", "--out", str(tmp_path)]) == 2
         assert "another run" in capsys.readouterr().err
         assert litter.exists()

@@ -12,7 +12,8 @@ from msgspec.structs import replace
 
 import reasoning_core as rc
 from reasoning_core.cli import main
-from reasoning_core.evaluation.folders import claim
+from reasoning_core.core.files import write_json
+from reasoning_core.core.outputs import refuse_other_settings
 from reasoning_core.evaluation.intervals import student
 from reasoning_core.evaluation.study.probes import Probe, Scores, best_constant, load_probes, score
 from reasoning_core.evaluation.study.recipe import Corpus, Measuring, OutsideSet, make_recipe, read_recipe
@@ -262,7 +263,7 @@ def test_student_intervals(count, t):
 
 
 def test_a_folder_refuses_other_settings(tmp_path):
-    claim(tmp_path, {"corpus": Corpus(1), "seed": 0})
-    claim(tmp_path, {"corpus": Corpus(1), "seed": 0})
+    write_json(tmp_path / "settings.json", {"corpus": Corpus(1), "seed": 0})
+    refuse_other_settings(tmp_path, {"corpus": Corpus(1), "seed": 0})
     with pytest.raises(rc.InputError, match=r"other settings \(corpus\)"):
-        claim(tmp_path, {"corpus": Corpus(2), "seed": 0})
+        refuse_other_settings(tmp_path, {"corpus": Corpus(2), "seed": 0})

@@ -150,17 +150,28 @@ def test_builds_killed_at_random_moments_end_the_same(tmp_path):
     assert contents(out) == expected
 
 
-@pytest.mark.parametrize("operation", ["rename", "unlink"])
+def add_a_note(out):
+    for card in (out / "README.md", out / "cards/arithmetics.md"):
+        card.write_text(card.read_text().replace("## Limits\n", "## Limits\nMine.\n"))
+
+
+def in_release(path, out):
+    return not any(part.startswith(".") for part in path.relative_to(out).parts)
+
+
+@pytest.mark.parametrize("operation", ["replace", "unlink"])
 def test_replacing_a_release_can_stop_at_any_file(tmp_path, monkeypatch, operation):
     old, new = small_recipe("1.0.0", 1, arithmetics__l1=2), small_recipe("2.0.0", arithmetics__l0=2)
     build(new, tmp_path / "expected")
+    add_a_note(tmp_path / "expected")
     real = getattr(Path, operation)
-    for stop in range(7):
+    for stop in range(5):
         out, calls = tmp_path / str(stop), itertools.count()
         build(old, out)
+        add_a_note(out)
 
         def failing(path, *arguments, stop=stop, calls=calls, **options):
-            if (operation == "rename" or ".build" not in path.parts) and next(calls) == stop:
+            if in_release(arguments[0] if operation == "replace" else path, out) and next(calls) == stop:
                 full_disk()
             return real(path, *arguments, **options)
 
@@ -203,8 +214,7 @@ def test_a_resume_under_other_versions_is_refused(tmp_path, monkeypatch):
 
 def test_two_builds_cannot_write_one_folder(tmp_path, monkeypatch):
     monkeypatch.setattr(folder, "LOCK_SECONDS", 0)
-    (tmp_path / ".build").mkdir()
-    with FileLock(tmp_path / ".build" / "lock"), pytest.raises(rc.InputError, match="another build"):
+    with FileLock(tmp_path / ".reasoning-core" / "lock"), pytest.raises(rc.InputError, match="another run"):
         build(small_recipe(), tmp_path)
 
 

@@ -109,8 +109,7 @@ def test_an_older_task_version_is_skipped(release, monkeypatch):
 def test_a_manifest_cannot_name_files_outside_the_release(release):
     path = release / "manifest.json"
     path.write_text(path.read_text().replace(TRAIN, "../elsewhere.parquet"))
-    with pytest.raises(rc.InputError, match="damaged"):
-        verify(release)
+    assert "manifest.json is damaged" in faults(release)
 
 
 def test_rows_stay_text_in_the_report(release):

@@ -9,9 +9,11 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from reasoning_core.core import markdown
-from reasoning_core.core.files import write_json, write_whole
+from reasoning_core.core.files import json_text
+from reasoning_core.core.outputs import FOREVER, claimed
 from reasoning_core.core.plots import Mark, Panel, dot_plot
 from reasoning_core.evaluation.intervals import Interval, student
+from reasoning_core.evaluation.layouts import STUDY
 from reasoning_core.evaluation.study.probes import NATURAL, Probe, best_constant
 from reasoning_core.evaluation.study.recipe import Arm, Recipe
 from reasoning_core.evaluation.study.results import Run
@@ -153,7 +155,9 @@ def write_report(recipe: Recipe, runs: Sequence[Run], probes: Sequence[Probe], o
     if left_out := {name: one.too_long for run in runs for name, one in run.scores.items() if one.too_long}:
         counts = ", ".join(f"{count} of {markdown.inline(name)}" for name, count in left_out.items())
         parts.append(f"Questions left out as too long for the context: {counts}.")
-    write_json(out / "results.json", {"recipe": recipe, "runs": runs, "differences": differences})
-    write_whole(out / "study.svg", _plot(recipe, values["nll"]))
-    write_whole(out / "report.md", (report := "\n\n".join(parts)) + "\n")
+    report = "\n\n".join(parts)
+    with claimed(out, STUDY, seconds=FOREVER) as output:
+        output.write("results.json", json_text({"recipe": recipe, "runs": runs, "differences": differences}))
+        output.write("study.svg", _plot(recipe, values["nll"]))
+        output.write("report.md", report + "\n")
     return report

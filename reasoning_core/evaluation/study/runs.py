@@ -11,8 +11,17 @@ import transformers
 from filelock import FileLock, Timeout
 from msgspec.structs import replace
 
-from reasoning_core.core.files import write_json
-from reasoning_core.evaluation.folders import claim, read_json
+from reasoning_core.core.files import read_json, write_json
+from reasoning_core.core.outputs import (
+    FOREVER,
+    SETTINGS,
+    Output,
+    claimed,
+    drafts_of,
+    files_matching,
+    refuse_other_settings,
+)
+from reasoning_core.evaluation.layouts import STUDY
 from reasoning_core.evaluation.lead_in import LEAD_IN, after_lead_in
 from reasoning_core.evaluation.study import training
 from reasoning_core.evaluation.study.probes import digest, load_probes, score
@@ -23,6 +32,11 @@ from reasoning_core.models.local import continuation_likelihood, load_pretrained
 from reasoning_core.models.messages import chat
 
 
+def _has_trained(folder: Path) -> bool:
+    """Until a run has, its recipe may be mended: nothing would be lost."""
+    return any((folder / kept).exists() for kept in ("checkpoint.pt", "trained.json"))
+
+
 class Study:
     def __init__(self, recipe: Recipe, out: Path, checkpoint_seconds: float) -> None:
         transformers.logging.disable_progress_bar()
@@ -30,19 +44,23 @@ class Study:
         # A set that cannot be read should stop the study before it has trained anything.
         self.probes = load_probes(recipe)
         self._digest = digest(self.probes)
-        folder = out / "corpus"
-        folder.mkdir(parents=True, exist_ok=True)
-        with FileLock(out / ".lock"):
+        folder, settings = out / "corpus", {"corpus": recipe.corpus, "model": recipe.model}
+
+        def check(output: Output) -> None:
+            refuse_other_settings(folder, settings)
+            for name, arm in recipe.arms.items():
+                for seed in arm.seeds:
+                    if _has_trained(run_folder(out, name, seed)):
+                        refuse_other_settings(run_folder(out, name, seed), self._settings(name, seed))
+
+        with claimed(out, STUDY, check, FOREVER):
             # Until the corpus is whole, the recipe may be mended and the folder used again.
-            settings = {"corpus": recipe.corpus, "model": recipe.model}
-            if (folder / "settings.json").exists():
-                claim(folder, settings)
-            else:
+            if not (folder / SETTINGS).exists():
                 (folder / "corpus.json").unlink(missing_ok=True)
                 training.make_tokenizer(recipe).save_pretrained(folder / "tokenizer")
             self._tokenizer = training.load_tokenizer(str(folder / "tokenizer"))
             self._natural = NaturalText(recipe, self._tokenizer, folder)
-            claim(folder, settings)
+            write_json(folder / SETTINGS, settings)
 
     def run(self, arms: Sequence[str]) -> None:
         """A run that another process is busy with is left to it."""
@@ -62,29 +80,30 @@ class Study:
         path = run_folder(self._out, name, seed) / "result.json"
         if not path.exists():
             return None
-        self._claim(name, seed)
+        refuse_other_settings(path.parent, self._settings(name, seed))
         run = read_json(path, Run)
         return run if run.questions_digest == self._digest else None
 
-    def _claim(self, name: str, seed: int) -> None:
+    def _settings(self, name: str, seed: int) -> dict[str, object]:
         recipe, arm = self._recipe, self._recipe.arms[name]
-        settings = {"arm": replace(arm, seeds=(seed,)), "training": recipe.training}
-        claim(run_folder(self._out, name, seed), settings | ({"mix": recipe.mix} if arm.ratio else {}))
+        settings: dict[str, object] = {"arm": replace(arm, seeds=(seed,)), "training": recipe.training}
+        return settings | ({"mix": recipe.mix} if arm.ratio else {})
 
     def _finish(self, name: str, seed: int, folder: Path) -> None:
         recipe, arm = self._recipe, self._recipe.arms[name]
-        if not any((folder / kept).exists() for kept in ("checkpoint.pt", "trained.json")):
-            # No training would be lost, so the recipe may have been mended since.
-            for stale in ("settings.json", "tokens.json"):
-                (folder / stale).unlink(missing_ok=True)
-        self._claim(name, seed)
+        if _has_trained(folder):
+            refuse_other_settings(folder, self._settings(name, seed))
+        else:
+            (folder / "tokens.json").unlink(missing_ok=True)
+            write_json(folder / SETTINGS, self._settings(name, seed))
         if self._result(name, seed):
             return
         if not (folder / "trained.json").exists():
             print(f"{name}, seed {seed}: {recipe.steps(arm):,} steps on {training.device()}", file=sys.stderr)
             self._train(name, seed, folder)
-        for leftover in (folder / "checkpoint.pt", folder / "train.tokens", *folder.glob(".*.partial")):
-            leftover.unlink(missing_ok=True)
+        spent = ["checkpoint.pt", "train.tokens"]
+        for leftover in files_matching(folder, [*spent, *drafts_of(spent)]):
+            (folder / leftover).unlink()
         model = load_pretrained(str(folder / "model"))[0].to(training.device()).eval()
         loss = training.validation_loss(model, read_tokens(self._natural.validation), recipe.training.context)
         scores = {probe.name: score(probe, partial(self._answer_nll, model)) for probe in self.probes}

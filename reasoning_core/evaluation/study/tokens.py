@@ -13,9 +13,8 @@ from numpy.typing import NDArray
 from tqdm import tqdm
 
 from reasoning_core.core.errors import InputError
-from reasoning_core.core.files import replacing, write_json
+from reasoning_core.core.files import read_json, replacing, write_json
 from reasoning_core.core.ids import parse_id, without_variant
-from reasoning_core.evaluation.folders import read_json
 from reasoning_core.evaluation.study.recipe import Arm, Recipe
 from reasoning_core.evaluation.study.sources import Document, as_text, documents
 from reasoning_core.hf.streams import mix_into
