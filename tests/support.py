@@ -19,8 +19,14 @@ def python(*arguments, cwd=None, **environment):
 
 
 def contents(folder):
-    """Every file of a folder, by relative path."""
-    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+    """Every file of a folder, by relative path, but for the record of who wrote them."""
+    paths = [path for path in folder.rglob("*") if path.is_file() and path.parent.name != ".reasoning-core"]
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
+
+
+def snapshot(folder):
+    """Every file and folder in a folder, with what would show that it was touched."""
+    return {path: (path.stat().st_mtime_ns, path.is_file() and path.read_bytes()) for path in folder.rglob("*")}
 
 
 def small_recipe(version="1.0.0", seed=0, **configs):

@@ -58,9 +58,8 @@ def scratch_database(path: Path) -> Iterator[sqlite3.Connection]:
             database.executescript("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; BEGIN")
             yield database
     except sqlite3.OperationalError as error:
-        raise OSError(
-            errno.ENOSPC if error.sqlite_errorname == "SQLITE_FULL" else errno.EIO, str(error), str(path)
-        ) from None
+        number = errno.ENOSPC if error.sqlite_errorname == "SQLITE_FULL" else errno.EIO
+        raise OSError(number, str(error), str(path)) from None
     finally:
         path.unlink(missing_ok=True)
 

@@ -170,7 +170,7 @@ def test_replacing_a_release_can_stop_at_any_file(tmp_path, monkeypatch, operati
         build(old, out)
         add_a_note(out)
 
-        def failing(path, *arguments, stop=stop, calls=calls, **options):
+        def failing(path, *arguments, stop=stop, calls=calls, out=out, **options):
             if in_release(arguments[0] if operation == "replace" else path, out) and next(calls) == stop:
                 full_disk()
             return real(path, *arguments, **options)
@@ -198,7 +198,7 @@ def test_other_contents_are_never_overwritten(tmp_path):
             build(other, tmp_path)
     assert contents(tmp_path) == before
     (tmp_path / "data" / "notes.txt").write_text("mine")
-    with pytest.raises(rc.InputError, match=r"holds data/notes\.txt"):
+    with pytest.raises(rc.InputError, match=r"notes\.txt was not written by"):
         build(small_recipe(seed=1), tmp_path, replace=True)
     assert contents(tmp_path) == before | {"data/notes.txt": b"mine"}
 

@@ -92,6 +92,14 @@ print(json.dumps([load(version, streaming) for version in ("1.0.0", "2.0.0") for
     assert b"agreed with 1 rows" in hub.files("2.0.0")["README.md"]
 
 
+def test_text_that_was_added_to_a_card_is_published(hub, tmp_path):
+    build(small_recipe(arithmetics__l0=2), tmp_path)
+    with (tmp_path / "README.md").open("a") as card:
+        card.write("Funded by grant 42.\n")
+    assert publish(tmp_path) == 0
+    assert all(text in hub.files("1.0.0")["README.md"] for text in (b"Funded by grant 42.", b"agreed with 1 rows"))
+
+
 def test_stale_shards_go_and_other_files_stay(hub, releases):
     Publisher(releases[0], REPO, public=True).publish()
     theirs = {"NOTES.md": b"mine", "data/sft-arithmetics/extra.parquet": b"mine too"}
