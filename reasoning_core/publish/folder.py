@@ -114,6 +114,16 @@ def _refuse_losing_text(output: Output, origin: Origin) -> None:
             raise InputError(f"{out / name} has added text, and the new release lacks that task: move the card away")
 
 
+def _changed_files(out: Path, old: Manifest, origin: Origin) -> Iterator[str]:
+    """The shards and plots that were damaged or edited. Other code may have drawn the same plot differently."""
+    yield from (shard.path for shard in old.shards if (out / shard.path).exists() and not is_intact(out, shard))
+    for name, text in cards(old, {}).items():
+        if name.endswith(".svg") and (path := out / name).exists():
+            as_written = path.read_bytes() == text.encode() if old.origin == origin else _is_card(path)
+            if not as_written:
+                yield name
+
+
 def _refuse_unasked_change(output: Output, origin: Origin) -> None:
     out = output.folder
     if begun := _begun(out):
@@ -124,6 +134,8 @@ def _refuse_unasked_change(output: Output, origin: Origin) -> None:
         except InputError as error:
             raise InputError(f"{error}; pass --replace to build it again") from None
         _refuse_other(old.origin, origin, f"the release in {out}")
+        if changed := next(_changed_files(out, old, origin), None):
+            raise InputError(f"{out / changed} has been changed since it was written: pass --replace to discard it")
 
 
 def _clear_work(output: Output) -> None:

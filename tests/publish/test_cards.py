@@ -162,6 +162,18 @@ def test_damage_is_named_with_status_1_and_repaired(release, built, capsys, faul
     assert contents(release) == contents(built)
 
 
+@pytest.mark.parametrize("name", ["cards/arithmetics.svg", "data/arithmetics-l0/test-00000-of-00001.parquet"])
+def test_an_edited_plot_or_shard_is_replaced_only_on_request(built, tmp_path, name):
+    release = shutil.copytree(built, tmp_path / "release")
+    (release / name).write_bytes((release / name).read_bytes() + b"mine")
+    before = snapshot(release)
+    with pytest.raises(rc.InputError, match="has been changed since it was written: pass --replace"):
+        build(RECIPE, release)
+    assert snapshot(release) == before
+    build(RECIPE, release, replace=True)
+    assert contents(release) == contents(built)
+
+
 def test_a_deleted_card_comes_back_and_an_audit_outlives_a_rebuild(built, tmp_path):
     release = shutil.copytree(built, tmp_path / "release")
     assert audit(release) == 0
