@@ -56,7 +56,7 @@ def _readable_audits(folder: Path) -> dict[str, AuditRecord]:
 
 def _is_card(path: Path) -> bool:
     if path.suffix == ".svg":
-        return opens_with(path, "<title>Depth and length by level</title>")
+        return opens_with(path, " and length by level</title>")
     return opens_with(path, "pretty_name: reasoning-core") or opens_with(path, "pretty_name: 'reasoning-core: ")
 
 
