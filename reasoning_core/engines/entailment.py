@@ -5,7 +5,8 @@ bound. A symbol that is used in two ways raises `InputError`.
 """
 
 from collections.abc import Sequence
-from typing import Literal
+from contextlib import suppress
+from typing import Literal, NamedTuple
 
 import z3
 
@@ -24,10 +25,23 @@ _ROUNDS = (
 # Parts of Z3 do not count their work, so a clock stands behind the count.
 _WORK_PER_MILLISECOND = 100
 _MAX_EXPANSION = 20_000_000
+# A script of more characters than this first gets the searches whose cost is linear: so much work for each character,
+# on a ground script of at most so many times its length.
+_LONG_SCRIPT = 20_000
+_WORK_PER_CHARACTER = 10
+_MAX_GROWTH = 4
+# Z3 visits every quantifier in each round of instantiation, so past this many its time is quadratic.
+_MANY_QUANTIFIERS = 1_000
 
 
 class ContradictoryPremises(InputError):
     """The premises have no model, so they entail everything."""
+
+
+class Decision(NamedTuple):
+    verdict: Verdict
+    consistency_shown: bool
+    """Whether a model of the premises was found. Without one, they may entail the opposite too."""
 
 
 def satisfiable(formulas: Sequence[Formula], effort: float = 1) -> bool:
@@ -35,6 +49,33 @@ def satisfiable(formulas: Sequence[Formula], effort: float = 1) -> bool:
     script = Script(formulas)
     if script.expansion(1) > _MAX_EXPANSION:
         raise Undecided("undecided within the bound: too many quantifiers are nested inside equivalences")
+    result = None
+    if (length := len(script.quantified())) > _LONG_SCRIPT:
+        # The conjecture comes last, and its constants are the ones to try first.
+        result = _search_linearly(Script(formulas[::-1]), length, effort)
+    if result is None and script.quantifiers > _MANY_QUANTIFIERS * max(1, effort):
+        raise Undecided(
+            f"undecided within the bound: {script.quantifiers:,} quantifiers are too many for a full search"
+        )
+    if result is None and (result := _search(script, effort)) is None:
+        raise Undecided("undecided within the bound: Z3 found neither a proof nor a model")
+    return result
+
+
+def _search_linearly(script: Script, length: int, effort: float) -> bool | None:
+    work = max(1, int(length * _WORK_PER_CHARACTER * effort))
+    for count in (1, 2) if script.quantifiers else ():
+        if script.expansion(count) <= length * _MAX_GROWTH:
+            if _check(script.finite(count), work):
+                return True
+            if _check(script.instances(count), work) is False:
+                return False
+    if script.quantifiers > _MANY_QUANTIFIERS:
+        work = max(1, int(work * (_MANY_QUANTIFIERS / script.quantifiers) ** 2 / _WORK_PER_CHARACTER))
+    return _check(script.quantified(), work)
+
+
+def _search(script: Script, effort: float) -> bool | None:
     ruled_out: set[int] = set()
     for allowance, sizes, counts in _ROUNDS:
         work = max(1, int(allowance * effort))
@@ -50,7 +91,7 @@ def satisfiable(formulas: Sequence[Formula], effort: float = 1) -> bool:
         for count in counts:
             if script.expansion(count) <= work and _check(script.instances(count), work) is False:
                 return False
-    raise Undecided("undecided within the bound: Z3 found neither a proof nor a model")
+    return None
 
 
 def entails(premises: Sequence[Formula], conclusion: Formula, effort: float = 1) -> bool:
@@ -58,19 +99,31 @@ def entails(premises: Sequence[Formula], conclusion: Formula, effort: float = 1)
     return not satisfiable([*premises, negation(conclusion)], effort)
 
 
-def decide(premises: Sequence[Formula], conjecture: Formula, effort: float = 1) -> Verdict:
-    """Whether the premises entail the conjecture, its negation or neither. Raises `ContradictoryPremises`."""
-    if not entails(premises, conjecture, effort):
-        return "neutral" if satisfiable([*premises, conjecture], effort) else "contradiction"
+def settle(premises: Sequence[Formula], conjecture: Formula, effort: float = 1) -> Decision:
+    """Like `decide`, but a proof stands even if no model of the premises is found, as when all are infinite."""
+    verdict: Verdict = "entailment"
     try:
-        consistent = satisfiable(premises, effort)
+        proved = entails(premises, conjecture, effort)
     except Undecided:
-        raise Undecided(
-            "undecided within the bound: the conjecture follows, but no model shows that the axioms are consistent"
-        ) from None
-    if not consistent:
-        raise ContradictoryPremises("the axioms are contradictory, so they entail every conjecture")
-    return "entailment"
+        if satisfiable([*premises, conjecture], effort):
+            raise
+        verdict = "contradiction"
+    else:
+        if not proved:
+            return Decision("neutral" if satisfiable([*premises, conjecture], effort) else "contradiction", True)
+    with suppress(Undecided):
+        if not satisfiable(premises, effort):
+            raise ContradictoryPremises("the axioms are contradictory, so they entail every conjecture")
+        return Decision(verdict, consistency_shown=True)
+    return Decision(verdict, consistency_shown=False)
+
+
+def decide(premises: Sequence[Formula], conjecture: Formula, effort: float = 1) -> Verdict:
+    """Whether consistent premises entail the conjecture, its negation or neither. Raises `ContradictoryPremises`."""
+    decision = settle(premises, conjecture, effort)
+    if not decision.consistency_shown:
+        raise Undecided("undecided within the bound: there is a proof, but the axioms may be contradictory")
+    return decision.verdict
 
 
 def _check(script: str, work: int) -> bool | None:

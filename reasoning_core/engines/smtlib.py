@@ -52,6 +52,10 @@ class Script:
         self._sides: dict[tuple[int, bool], _Text] = {}
         self._assertions = [f"(assert {self._formula(formula, True).text})" for formula in formulas]
 
+    @property
+    def quantifiers(self) -> int:
+        return sum(bool(macro.bound) for macro in self._macros)
+
     def quantified(self) -> str:
         """A script that is satisfiable exactly if the formulas are."""
         return self._text("(declare-sort U 0)", None)

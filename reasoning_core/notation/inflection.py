@@ -17,10 +17,30 @@ _PLURALS = """
     buffalo:buffaloes dingo:dingoes domino:dominoes echo:echoes flamingo:flamingoes hero:heroes mango:mangoes
     monarch:monarchs mosquito:mosquitoes potato:potatoes stomach:stomachs tomato:tomatoes volcano:volcanoes
     zero:zeroes
+    aircraft:aircraft businessman:businessmen cattle:cattle fireman:firemen fisherman:fishermen gentleman:gentlemen
+    grandchild:grandchildren policeman:policemen policewoman:policewomen reindeer:reindeer salesman:salesmen
 """
 _SINGULAR_OF = {plural: singular for singular, plural in (pair.split(":") for pair in _PLURALS.split())}
 _THIRD_PERSON = {"have": "has", "do": "does", "go": "goes"}
 _BASE = {third: base for base, third in _THIRD_PERSON.items()}
+# "A human" is whoever is human. Most words are not like that: "an orange" is not whatever is orange.
+_NOUNS_OF_ADJECTIVES = """
+    adult african alien american asian athenian australian brazilian canadian christian egyptian european female
+    german greek human immortal indian invertebrate italian male mexican mortal muslim norwegian roman
+    russian spartan vegan vegetarian vertebrate
+"""
+_ADJECTIVE_OF = {f"{word}s": word for word in _NOUNS_OF_ADJECTIVES.split()} | {"human beings": "human"}
+_PARTICIPLES = """
+    beaten:beat bitten:bite bought:buy built:build caught:catch chosen:choose driven:drive eaten:eat fed:feed found:find
+    given:give heard:hear held:hold hidden:hide kept:keep known:know led:lead made:make met:meet paid:pay seen:see
+    sold:sell taken:take taught:teach told:tell worn:wear written:write
+"""
+_VERB_OF = dict(pair.split(":") for pair in _PARTICIPLES.split())
+_ENDINGS = """
+    oes:o ves:f ves:fe men:man children:child people:person mice:mouse i:us ae:a a:um a:on ices:ex ices:ix eaux:eau
+    ses:sis sses:s zzes:z ing: ing:e ying:ie ed: ed:e ied:y our:or grey:gray
+"""
+_STEM_ENDINGS = [pair.split(":") for pair in _ENDINGS.split()]
 
 
 def with_s(word: str) -> str:
@@ -44,6 +64,24 @@ def is_plural(word: str) -> bool:
 def plural_key(plural: str) -> str:
     """The key of a word that is a plural, or else an adjective."""
     return with_s(_SINGULAR_OF[plural]) if plural in _SINGULAR_OF else plural
+
+
+def kind_key(noun: str) -> str:
+    """The key of a noun phrase in -s. A noun that means the same as its adjective has that as its key."""
+    return _ADJECTIVE_OF.get(noun, noun)
+
+
+def possible_stems(word: str) -> list[str]:
+    """The word, and all that it may be a form of. Most of these are no words."""
+    singulars = [stem for stem in (word[:-1], word[:-2], word[:-3] + "y") if stem and with_s(stem) == word]
+    stems = [word, *singulars]
+    for form in stems[:]:
+        stems += [table[form] for table in (_SINGULAR_OF, _BASE, _VERB_OF) if form in table]
+        for ending, replacement in _STEM_ENDINGS:
+            if form.endswith(ending) and len(stem := form.removesuffix(ending) + replacement) > 2:
+                is_doubled = ending in ("ing", "ed") and stem[-1] == stem[-2]
+                stems += [stem, stem[:-1]] if is_doubled else [stem]
+    return list(dict.fromkeys(stems))
 
 
 def without_s(key: str, known: Container[str] = ()) -> str:

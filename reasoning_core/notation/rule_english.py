@@ -12,6 +12,7 @@ from unicodedata import normalize
 from reasoning_core.core.errors import Unreadable
 from reasoning_core.engines.chaining import ANY, Facts, Literal, Rule
 from reasoning_core.notation.inflection import has_s, without_s
+from reasoning_core.notation.rule_pitfalls import refuse_pitfalls
 from reasoning_core.notation.rule_syntax import Meaning, parse
 
 MAX_SENTENCE = 400
@@ -35,7 +36,22 @@ def read_sentence(sentence: str, wildcards: bool = False) -> Meaning:
             raise Unreadable(f"it is longer than {MAX_SENTENCE} characters")
         return parse(sentence, wildcards)
     except Unreadable as error:
-        raise Unreadable(f"cannot read {' '.join(sentence[:MAX_SENTENCE].split())!r}: {error}") from None
+        raise _naming(sentence, error) from None
+
+
+@lru_cache(maxsize=4096)
+def read_strictly(sentence: str) -> Meaning:
+    """Like `read_sentence`, for text that a person wrote: it also refuses what they may have meant in another way."""
+    meaning = read_sentence(sentence)
+    try:
+        refuse_pitfalls(sentence, meaning)
+    except Unreadable as error:
+        raise _naming(sentence, error) from None
+    return meaning
+
+
+def _naming(sentence: str, error: Unreadable) -> Unreadable:
+    return Unreadable(f"cannot read {' '.join(sentence[:MAX_SENTENCE].split())!r}: {error}")
 
 
 def read_facts(sentence: str, wildcards: bool = False) -> tuple[Literal, ...]:
@@ -61,6 +77,9 @@ def read_rules(sentence: str) -> tuple[Rule, ...]:
 
 def entails(facts: Iterable[str], rule: str, conclusion: str) -> bool:
     """Whether one use of `rule` gives `conclusion` from `facts`. Raises `Unreadable`."""
+    facts = list(facts)
+    for sentence in (*facts, rule, conclusion):
+        read_strictly(sentence)
     known, rules = Facts(fact for sentence in facts for fact in read_facts(sentence)), read_rules(rule)
     return all(any(known.support(one, claim) for one in rules) for claim in read_facts(conclusion))
 

@@ -12,7 +12,7 @@ from unicodedata import normalize
 
 from reasoning_core.core.errors import Unreadable
 from reasoning_core.engines.chaining import ANY, Literal, Rule, X, Y
-from reasoning_core.notation.inflection import has_s, is_plural, plural_key, with_s
+from reasoning_core.notation.inflection import has_s, is_plural, kind_key, plural_key, with_s
 
 T = TypeVar("T")
 Words = tuple[str, ...]
@@ -113,7 +113,7 @@ def _kind(words: Words, subject: str, plural: bool) -> list[Literal]:
         phrases = [(word,) for phrase in phrases for word in phrase]
         if any(has_s(word) for (word,) in phrases[:-1]) or ("and" in words and words[-2] == "and"):
             return []
-    return [Literal(" ".join(("is", *phrase)), subject) for phrase in phrases]
+    return [Literal(f"is {kind_key(' '.join(phrase))}", subject) for phrase in phrases]
 
 
 class _Parser:

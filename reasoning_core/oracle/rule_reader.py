@@ -15,7 +15,8 @@ from msgspec.structs import replace
 from reasoning_core.core.errors import Refuted, Undecided, Unreadable
 from reasoning_core.engines.chaining import Closure, Facts, Literal, Rule, X, Y
 from reasoning_core.notation.inflection import with_s
-from reasoning_core.notation.rule_english import MAX_SENTENCE, read_sentence
+from reasoning_core.notation.rule_doubts import Doubts
+from reasoning_core.notation.rule_english import MAX_SENTENCE, read_strictly
 from reasoning_core.notation.rule_syntax import Meaning
 from reasoning_core.oracle.findings import Finding, refuted, unchecked
 from reasoning_core.oracle.format import Step
@@ -60,7 +61,7 @@ _TALK = frozenset(
 
 def _meaning(sentence: str) -> Meaning | None:
     try:
-        return read_sentence(sentence)
+        return read_strictly(sentence)
     except Unreadable:
         return None
 
@@ -105,6 +106,8 @@ class _Problem:
         read = [_meaning(sentence) for sentence in givens.premises]
         self.meanings = [meaning for meaning in read if meaning]
         self.is_closed = givens.certain and all(read) and any(meaning.rules for meaning in self.meanings)
+        # With two wordings for one thing, a right step may not follow from the premises as they are read.
+        self.is_closed = self.is_closed and not Doubts(givens.premises).about_wording()
         self.terms = _terms(self.meanings)
         self.stems = {stem for term in self.terms for stem in _stems(term)}
         # In other words than the premises', "Is Max large?" may rest on what the words mean.
@@ -262,7 +265,7 @@ class RuleReader:
         try:
             with suppress(Unreadable, Undecided):
                 parts = (sentences(step.facts), cited_rule(step), clauses(step.reasoning_result))
-                require_follows(*([read_sentence(text) for text in texts] for texts in parts))
+                require_follows(*([read_strictly(text) for text in texts] for texts in parts))
         except Refuted as error:
             return refuted("reader", error)
         return None

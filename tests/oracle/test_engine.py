@@ -246,3 +246,10 @@ def test_proofwriters_provable_statements_convert(shared_data):
     for question in load_questions(str(shared_data / "proofwriter.jsonl.gz"), rows=150):
         trace = Engine().verify(question, print_reply(solver_steps(question), question.answer))
         assert trace.passes("confirmed") == (question.answer != "Unknown")
+
+
+@pytest.mark.parametrize(("kind", "verdict"), [("human", "confirmed"), ("orange", "unchecked")])
+def test_a_word_that_is_noun_and_adjective_refutes_no_step(kind, verdict):
+    fact, rule = f"Max is {kind}.", f"Every {kind} is sweet."
+    record = {"context": f"{fact} {rule}", "question": ASKED, "options": ["True", "False"], "answer": "B"}
+    assert finding(question_of_record(record, "s"), step(fact, rule, "Max is sweet.")).verdict == verdict

@@ -177,3 +177,43 @@ def test_the_tptp_library_sample(shared_data):
                 assert (answer == "entailment") == (case["status"] == "Theorem"), case["id"]
                 decided += 1
     assert decided >= 114
+
+
+ENDLESS = "fof(a, axiom, ![X]: s(X) != z). fof(b, axiom, ![X,Y]: (s(X) = s(Y) => X = Y))."
+
+
+@pytest.mark.parametrize(("conjecture", "answer"), [("s(z) != z", "entailment"), ("s(z) = z", "contradiction")])
+def test_a_proof_from_axioms_with_only_infinite_models_stands_and_is_marked(conjecture, answer):
+    row = rc.from_tptp(f"{ENDLESS} fof(g, conjecture, {conjecture}).", effort=0.01)
+    assert row["answer"] == answer
+    assert json.loads(row["instance"])["consistency_shown"] is False
+    assert rc.score_answer(answer, row) == 1
+
+
+def test_consistent_axioms_are_not_marked():
+    assert "consistency_shown" not in rc.from_tptp("fof(a, axiom, p). fof(g, conjecture, p).")["instance"]
+
+
+def chain_problem(link, start, goal, length=1_200):
+    axioms = [*start, *(link.format(n, n + 1) for n in range(length))]
+    return "".join(f"fof(a, axiom, {one})." for one in axioms) + f"fof(g, conjecture, {goal.format(length)})."
+
+
+@pytest.mark.parametrize(
+    ("link", "start", "goal", "answer"),
+    [
+        ("p{} => p{}", ["p0"], "p{}", "entailment"),
+        ("![X]: (p{}(X) => p{}(X))", ["q(b, c, d)", "p0(a)"], "p{}(a)", "entailment"),
+        ("![X]: (p{}(X) => p{}(X))", ["p1(a)"], "p0(a)", "neutral"),
+        ("c{} = c{}", [], "c0 != c{}", "contradiction"),
+    ],
+)
+def test_a_long_chain_is_decided_without_the_full_search(link, start, goal, answer, monkeypatch):
+    monkeypatch.delattr("reasoning_core.engines.entailment._search")
+    assert rc.from_tptp(chain_problem(link, start, goal))["answer"] == answer
+
+
+def test_a_long_problem_that_needs_the_full_search_is_refused_without_it(monkeypatch):
+    monkeypatch.delattr("reasoning_core.engines.entailment._search")
+    with pytest.raises(rc.InputError, match="quantifiers are too many for a full search; a larger effort"):
+        rc.from_tptp(chain_problem("![X]: (p{}(X) => p{}(f(X)))", ["p0(a)"], "?[X]: p{}(X)"))

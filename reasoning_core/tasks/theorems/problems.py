@@ -8,6 +8,8 @@ class Conjecture(Struct, frozen=True, omit_defaults=True):
     conjecture: str
     fof: bool = False
     """A user's problem: closed formulas, where generated rows have clauses, and three answers in place of two."""
+    consistency_shown: bool = True
+    """False for a user's problem whose answer was proved from premises of which no model was found."""
 
 
 class ShuffledProof(Struct, frozen=True):
