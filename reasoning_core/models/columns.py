@@ -9,6 +9,7 @@ from reasoning_core.core.errors import InputError
 from reasoning_core.models.messages import well_formed
 
 LONGEST_QUESTION = 200_000
+ROW_ID = re.compile(r"\w+:v\d+:l[\d.]+:s\d+:")
 
 COLUMNS = {
     "question": ("question", "prompt", "problem", "instruction", "input", "query"),

@@ -16,12 +16,11 @@ from reasoning_core.core.rng import stable_hash
 from reasoning_core.core.rows import wording_in
 from reasoning_core.mixing.views import reply_to
 from reasoning_core.models.choices import Choices, choices_in, right_option
-from reasoning_core.models.columns import fields_of, first_filled, id_in, text_of
+from reasoning_core.models.columns import ROW_ID, fields_of, first_filled, id_in, text_of
 from reasoning_core.models.matching import TRUTH, is_number, option_in, plain
 
 LONGEST_ANSWER = 2_000
 
-_ROW_ID = re.compile(r"\w+:v\d+:l[\d.]+:s\d+:")
 _COMMA_BETWEEN_DIGITS = re.compile(r"-?\d+,\d+")
 _CLOSING = 'End with "Answer: " and {}.'
 _CHOOSE, _STATE = _CLOSING.format("one of the options"), _CLOSING.format("the answer alone")
@@ -144,7 +143,7 @@ def question_of_record(record: Mapping[str, Any], source: str, *, by_position: b
     fields = fields_of(record)
     if fields.get("instance") is not None or isinstance(fields.get("row"), Mapping):
         return question_of_row(grading.row_in(fields))
-    if (name := id_in(fields)) and _ROW_ID.match(name):
+    if (name := id_in(fields)) and ROW_ID.match(name):
         return question_of_row(grading.row_in({"id": name}))
     question, accepted = first_filled(fields, "question"), _accepted(first_filled(fields, "answer"))
     if question is None or not accepted:

@@ -15,7 +15,7 @@ from typing import Any
 from reasoning_core.core.errors import InputError
 from reasoning_core.core.json_lines import LONGEST_LINE
 from reasoning_core.models.choices import option_columns
-from reasoning_core.models.columns import COLUMNS, KNOWN_COLUMNS, column_name
+from reasoning_core.models.columns import COLUMNS, KNOWN_COLUMNS, ROW_ID, column_name
 from reasoning_core.models.table_answers import AnswerColumn
 
 LONGEST_LIST = 100_000
@@ -128,7 +128,10 @@ def table_records(path: Path) -> Iterator[tuple[str, dict[str, Any]]]:
             raise InputError(f"{place}: more cells than headings; quote a cell that holds {table.delimiter!r}")
         record = {name: _cell(name, cell) for name, cell in zip(names, cells, strict=False)}
         try:
-            record |= {name: answers[name].read(record[name]) for name in answers if isinstance(record.get(name), str)}
+            if answers and not ROW_ID.match(record.get("id", "")):
+                record |= {
+                    name: answers[name].read(record[name]) for name in answers if isinstance(record.get(name), str)
+                }
         except InputError as error:
             raise InputError(f"{place}: {error}") from None
         yield place, record

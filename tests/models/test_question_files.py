@@ -2,8 +2,11 @@
 
 import json
 
+import pyarrow
 import pytest
+from pyarrow import parquet
 
+import reasoning_core as rc
 from reasoning_core.core.errors import InputError
 from reasoning_core.models.loaders import load_questions
 from reasoning_core.models.questions import question_of_record
@@ -106,6 +109,18 @@ def test_any_accepted_answer_is_right_but_not_two_at_once(load):
     for question in (*load("a.jsonl", json.dumps(record)), *load("a.csv", table)):
         assert all(question.grade(f"Answer: {reply}").correct for reply in ("new york", "NYC", "5.0"))
         assert not any(question.grade(reply).correct for reply in ("Boston", "6", r"\boxed{Boston} or \boxed{NYC}"))
+
+
+def test_the_answer_beside_one_of_our_ids_is_not_read(load):
+    row = rc.generate("arithmetics")
+    assert load("a.csv", f"id,answer\n{row['id']},#VALUE!\n")[0].answer == row["answer"]
+
+
+def test_a_parquet_file_with_gaps(tmp_path):
+    columns = {"Question": ["Q"], "Context": [float("nan")], "choices": [["x", "y"]], "label": [1.0], "id": [7.0]}
+    parquet.write_table(pyarrow.table(columns), tmp_path / "a.parquet")
+    (question,) = load_questions(str(tmp_path / "a.parquet"))
+    assert (question.id, question.premises, question.answer) == ("7", "", "y")
 
 
 def test_an_instruction_keeps_its_input():
