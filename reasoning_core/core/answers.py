@@ -56,7 +56,8 @@ def unwrap(text: str, symbols: Container[str] = ()) -> str:
     >>> unwrap("**a !**.", symbols="!")
     'a !'
     """
-    text = text.translate(_PLAIN)
+    if not text.isascii():
+        text = text.translate(_PLAIN)
     for _ in range(MAX_WRAPPERS):
         inner = _peeled(text.strip(), symbols)
         if inner == text:
@@ -66,7 +67,7 @@ def unwrap(text: str, symbols: Container[str] = ()) -> str:
 
 
 def _peeled(text: str, symbols: Container[str]) -> str:
-    if not text or (text[0].isdigit() and text[-1].isalnum()):
+    if not text:
         return text
     if lead_in := _LEAD_IN.match(text):
         return text[lead_in.end() :]
@@ -77,6 +78,8 @@ def _peeled(text: str, symbols: Container[str]) -> str:
         return _QUOTE_MARK.sub("", text)
     if (heading := _HEADING.match(text)) and heading[0].strip() not in symbols:
         return text[heading.end() :]
+    if text[0].isalnum():
+        return _without_closing_stars(text)
     for opening, closing in _PAIRS:
         if text.startswith(opening) and text.endswith(closing) and len(text) > len(opening + closing):
             inner = text[len(opening) : -len(closing)]
@@ -84,7 +87,11 @@ def _peeled(text: str, symbols: Container[str]) -> str:
                 return inner
     if (command := _COMMAND.match(text)) and braced(text, command.end()) == text[command.end() + 1 : -1]:
         return text[command.end() + 1 : -1]
-    # `**Answer: 7**` leaves its closing stars behind the marker.
+    return _without_closing_stars(text)
+
+
+def _without_closing_stars(text: str) -> str:
+    """Bold that opens before a lead-in leaves its closing stars behind."""
     return text[:-2] if text.endswith("**") and text.count("**") == 1 else text
 
 

@@ -63,6 +63,7 @@ _UNCOMMITTED = re.compile(
 _BOX = r"\\boxed ?\{((?:[^{},]|\{[^{},]*+\})*+)\}"
 _BETWEEN_ITEMS = r"(?:[ $]|\\[(), ])*+(?:, ?and|,|and)(?:[ $]|\\[(), ]|\\quad)*+"
 _BOXED_ITEMS = re.compile(rf"(?:{_BOX}{_BETWEEN_ITEMS})++\Z")
+_BOLD_LABEL = re.compile(r"\*\*[A-Z][a-z ]++:")
 _MARKED_UP = re.compile(r"(?:\*\*)?(`++)(?!`)(?P<code>(?:(?!\1).)++)\1(?:\*\*)?\.?|\*\*(?P<bold>[^\s*].*)\*\*\.?")
 
 
@@ -91,6 +92,8 @@ def last_marked(text: str) -> Marked | None:
     """
     folded = _folded(text)
     tagged, tags_end = _last_tagged(text, folded)
+    if tagged and len(text) - tags_end <= len("</answer>") and folded.endswith(b"</answer>"):
+        return tagged
     offset = max(tags_end, len(text) - _TAIL)
     box = max(folded.rfind(b"\\boxed{", offset), folded.rfind(b"\\boxed {", offset))
     stated = _last_stated(folded, offset, is_answered=bool(tagged) or box >= 0)
@@ -192,6 +195,8 @@ def doubts(remark: str) -> bool:
 
 def unfenced(text: str) -> str:
     """`text` without one fence around the whole of it."""
+    if "```" not in text:
+        return text
     lines = text.strip().split("\n")
     if len(lines) > 1 and _FENCE.fullmatch(lines[0]) and lines[-1].strip() == "`" * lines[0].count("`"):
         return "\n".join(lines[1:-1])
@@ -207,8 +212,11 @@ def readings(visible: str, marked: Marked | None, verbatim: bool) -> Iterator[Re
             inside = unfenced(text)
             yield Reading(_without_markup(text.strip("\n")) if inside == text else inside.strip("\n"), rivals)
         else:
-            yield from _boxed_list(visible, marked)
-            yield from (Reading(inner.text, inner.rivals + rivals) for inner in _enclosed(unfenced(text).strip("\n")))
+            if visible[marked.start] == "\\":
+                yield from _boxed_list(visible, marked)
+            text = unfenced(text).strip("\n")
+            yield Reading(text, rivals)
+            yield from (Reading(inner.text, inner.rivals + rivals) for inner in _within(text))
     elif marked and (answer := unquoted(text)) != text:
         yield Reading(answer)
     elif verbatim:
@@ -217,9 +225,8 @@ def readings(visible: str, marked: Marked | None, verbatim: bool) -> Iterator[Re
         yield from _unenclosed(text.strip(), is_marked=marked is not None)
 
 
-def _enclosed(text: str) -> Iterator[Reading]:
-    """The readings of what tags or a box hold. Some models put their whole response there."""
-    yield Reading(text)
+def _within(text: str) -> Iterator[Reading]:
+    """The parts of what tags or a box hold. Some models put their whole response there."""
     yield from _before_remarks(text)
     inner = last_marked(text) if len(text) < _TAIL else None
     if inner and inner.closed:
@@ -269,7 +276,7 @@ def _named(text: str) -> Iterator[Reading]:
 
 def _boxed_list(visible: str, marked: Marked) -> Iterator[Reading]:
     """Boxes of one item each, with commas between them, as one list."""
-    if visible[marked.start] == "\\" and "," not in marked.text:
+    if "," not in marked.text:
         start = max(0, marked.start - _LONGEST_LINE)
         if earlier := _BOXED_ITEMS.search(visible, start, marked.start):
             items = ", ".join([*re.findall(_BOX, earlier[0]), marked.text])
@@ -295,9 +302,10 @@ def _verbatim(text: str, is_marked: bool) -> Reading:
     else:
         before, _, line = text.rpartition("\n")
         beside, is_committed = before.rstrip().rpartition("\n")[2], not _disowns(before)
-        if (line.endswith(("`", "`.", "**", "**.")) and _without_markup(line) == line) or ": " in line[:_NEAR]:
+        is_set_apart = not before or before.endswith(("\n", ":"))
+        if _BOLD_LABEL.match(line) or _without_markup(line) == line:
             line = next((named.text for named in _named(line)), line)
-        elif before and not before.endswith(("\n", ":")):
+        elif not is_set_apart:
             return Reading(text)
     if not is_committed or (answer := _without_markup(line)) == line:
         return Reading(text)

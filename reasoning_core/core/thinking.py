@@ -63,9 +63,9 @@ _SPOKEN = re.compile(r"\s*+Here(?: is|'s) my thought process:(.*?)Here(?: is|'s)
 _FIRST_TAG = re.compile(r"\s*+<response>")
 _LAST_TAGS = re.compile(r"(?:(?:</s>|</assistant>|</response>|(?<=[^ ,])<eos>)\s*+)++\Z")
 
-_TOKEN = re.compile(r"<[^<>\s]{1,40}+>")
+_TOKEN = re.compile(r"<[^<>\s]{5,40}+>")
 # In any letter case, and with the suffix that Hunyuan adds.
-_THINK_TAG = re.compile(r"<(/?)think(?:ing|:\w++)?>", re.IGNORECASE)
+_THINK_TAGS = {tag: re.compile(rf"{tag[:-1]}(?:ing|:\w++)?>", re.IGNORECASE) for tag in (OPEN, CLOSE)}
 
 
 class Reply(NamedTuple):
@@ -103,8 +103,9 @@ def in_common_form(reply: str) -> str:
     for marker, common, token in _REWRITES if tokens else _PLAIN_REWRITES:
         if (token is None or token in tokens) and marker in reply:
             reply = reply.replace(marker, common)
-    if any(map(_THINK_TAG.fullmatch, tokens)):
-        reply = _THINK_TAG.sub(r"<\1think>", reply)
+    for common, spelling in _THINK_TAGS.items():
+        if tokens and any(map(spelling.fullmatch, tokens)):
+            reply = spelling.sub(common, reply)
     if opening := _STRIPPED_OPENING.match(reply):
         return OPEN + reply[opening.end() :]
     if spoken := _SPOKEN.match(reply):

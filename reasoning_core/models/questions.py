@@ -3,17 +3,17 @@
 import re
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from string import ascii_uppercase as LETTERS
 from typing import Any
 
 from reasoning_core import grading
 from reasoning_core.core.answers import read_number
 from reasoning_core.core.errors import InputError, Unreadable
-from reasoning_core.core.extraction import last_marked, readings, split_thinking
-from reasoning_core.core.grader import NO_ANSWER, Grade
+from reasoning_core.core.grader import Grade, grade_readings
 from reasoning_core.core.rng import stable_hash
 from reasoning_core.core.rows import wording_in
+from reasoning_core.core.thinking import split_thinking
 from reasoning_core.mixing.views import reply_to
 from reasoning_core.models.choices import Choices, choices_in, right_option
 from reasoning_core.models.columns import ROW_ID, fields_of, first_filled, id_in, text_of
@@ -22,6 +22,7 @@ from reasoning_core.models.matching import TRUTH, is_number, option_in, plain
 LONGEST_ANSWER = 2_000
 
 _COMMA_BETWEEN_DIGITS = re.compile(r"-?\d+,\d+")
+_PROSE = re.compile(r"[\n:(—]|[.!?] |\b(?:is|are|because|since|which|as)\b")
 _CLOSING = 'End with "Answer: " and {}.'
 _CHOOSE, _STATE = _CLOSING.format("one of the options"), _CLOSING.format("the answer alone")
 
@@ -49,32 +50,30 @@ class Question:
         """An option's letter and its text are the same answer, and so are two spellings of a number."""
         if self.row is not None:
             return grading.grade(reply, self.row)
-        visible = split_thinking(reply).visible
-        marked = last_marked(visible)
-        found = [reading for reading in readings(visible, marked, verbatim=False) if reading.text.strip()]
-        spans = [reading.text for reading in found]
-        for span, rivals in found:
-            with suppress(Unreadable):
-                if self._is_right(span):
-                    if any(map(self._is_another_answer, rivals)):
-                        return Grade(False, 0.0, span, "unreadable")
-                    return Grade(True, 1.0, span, "correct")
-                if self._is_closed:
-                    return Grade(False, 0.0, span, "wrong")
-        if not spans or (marked is None and len(spans[0].split(maxsplit=3)) > 3):
-            return NO_ANSWER
-        return Grade(False, 0.0, spans[0][:LONGEST_ANSWER], "unreadable" if self._is_closed else "wrong")
+        grade, _ = grade_readings(split_thinking(reply).visible, self._grade_span)
+        if grade.reason != "unreadable" or self._is_closed:
+            return grade
+        # Any text could be the answer to an open question, so only a hedge is unreadable.
+        is_hedge = self._grade_span(grade.extracted or "")[0].reason != "unreadable"
+        return grade if is_hedge else replace(grade, reason="wrong")
+
+    def _grade_span(self, span: str) -> tuple[Grade, bool | None]:
+        with suppress(Unreadable):
+            if self._is_right(span):
+                return Grade(True, 1.0, span, "correct"), True
+            if self._is_closed or self._is_phrase(span):
+                return Grade(False, 0.0, span, "wrong"), False
+        return Grade(False, 0.0, span[:LONGEST_ANSWER], "unreadable"), None
+
+    def _is_phrase(self, span: str) -> bool:
+        """Whether `span` is about as short as an answer, and is not prose that may hold one."""
+        longest = max(len(one.split()) for one in (self.answer, *self.aliases))
+        return len(span.split()) <= longest + 2 and not _PROSE.search(span.strip())
 
     @property
     def _is_closed(self) -> bool:
         """Whether every answer is an option or a number, so that any other text is none."""
         return bool(self.options) or all(map(is_number, (self.answer, *self.aliases)))
-
-    def _is_another_answer(self, span: str) -> bool:
-        try:
-            return bool(span.strip()) and not self._is_right(span)
-        except Unreadable:
-            return False
 
     def _is_right(self, span: str) -> bool:
         if len(span) > LONGEST_ANSWER:
