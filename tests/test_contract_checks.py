@@ -10,6 +10,7 @@ from toy_task import PARITIES, PROBES, QUESTIONS, TASK
 
 from reasoning_core.contract.suite import CHECKS
 from reasoning_core.contract.trial import QUICK, Trial
+from reasoning_core.core.errors import Unreadable
 from reasoning_core.core.steps import Checker
 from reasoning_core.plugin import Boosting, Judgement, Kinds, Learner, Ledger, Phrase, Undecided
 
@@ -124,3 +125,12 @@ def test_a_checker_that_accepts_anything_is_found():
 def test_a_ledger_must_say_what_an_answer_rests_on():
     with pytest.raises(TypeError, match="support"):
         Ledger(None)
+
+
+def test_a_reader_that_refuses_a_wrapping_of_its_own_answer_is_found():
+    def read_answer(problem, text):
+        if "`" in text:
+            raise Unreadable("no backticks")
+        return TASK.read_answer(problem, text)
+
+    assert "in each wrapping" in broken("replies", read_answer=read_answer)

@@ -11,7 +11,6 @@ from reasoning_core.integrations.rewards import (
     REASONS,
     Completion,
     outcome,
-    process_score,
     reply_text,
     with_step_format,
 )
@@ -64,9 +63,7 @@ class Reward:
             row = {name: columns[name][place] for name in _COLUMNS}
             reply = reply_text(completion, self._thinking_opened)
             cut_off = completion_ids is not None and self._endings.isdisjoint(completion_ids[place][-1:])
-            reward, reason = outcome(reply, row, partial=self._partial, cut_off=cut_off)
-            if self._process:
-                reward += self._process * ((process_score(reply, row) if reason == "correct" else 0) - reward)
+            reward, reason = outcome(reply, row, partial=self._partial, process=self._process, cut_off=cut_off)
             rewards.append(reward)
             successes.append(float(reason == "correct"))
             metrics[f"reward/{row['task']}"].append(reward)
