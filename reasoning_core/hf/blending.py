@@ -1,16 +1,20 @@
-"""A corpus stream with our rows between its own, at a ratio in tokens."""
+"""A corpus stream with our rows between its own, at a ratio in tokens.
 
+`datasets` does not say which part of which corpus a stream is. So each of our rows is chosen by a digest of the text
+that its shard has shown so far: other text gets other rows, and the same text the same.
+"""
+
+import json
 from collections.abc import Callable, Iterator, Sequence
-from copy import copy
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from datasets import DatasetInfo, Features, IterableDataset
-from datasets.iterable_dataset import _BaseExamplesIterable
 
-from reasoning_core.core.errors import InputError
+from reasoning_core.core.rng import stable_hash
 from reasoning_core.core.task import Row
-from reasoning_core.mixing.schedule import BLOCK
+from reasoning_core.hf.epochs import EpochSource
+from reasoning_core.hf.states import StateKeeper
 from reasoning_core.mixing.tokens import TokenCounter
 
 # At the end of a shard, this many more rows are tried for ones that settle the tokens still owed.
@@ -20,6 +24,11 @@ _SHARD_WISE = frozenset(
     {"SelectColumnsIterable"}
     | {f"{kind}ExamplesIterable" for kind in ("", "Arrow", "RebatchedArrow", "Formatted", "Mapped", "Filtered")}
 )
+
+
+class Counted(NamedTuple):
+    row: Row
+    tokens: int
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,19 +41,16 @@ class Blend:
     features: Features | None
     corpus_info: DatasetInfo
     tokens_per_repo: dict[str, Any]
-    all_shards: int
     rank: int
     world_size: int
     """Above 1 where the nodes share each shard, a row each in turn."""
-    fingerprint: str
+    keeper: StateKeeper
 
-    def ours(self, shard: int, number: int) -> tuple[Row, int]:
-        """Our row `number` of a shard, and its tokens. Shards take turns at whole blocks of the mix."""
-        block, place = divmod(number, BLOCK)
-        row = self.row_at(((block * self.all_shards + shard) * self.world_size + self.rank) * BLOCK + place)
+    def ours(self, position: int) -> Counted:
+        row = self.row_at(position)
         content = row["text"] if "text" in row else row["messages"]
         shown = {self.column: content} | ({self.id_column: row["id"]} if self.id_column else {})
-        return shown, max(1, self.counter.count(content))
+        return Counted(shown, max(1, self.counter.count(content)))
 
     def padded(self, row: Row, columns: Sequence[str]) -> Row:
         row = dict.fromkeys(self.features or columns) | row
@@ -58,10 +64,12 @@ def _shard_wise(source: Any) -> bool:
 
 
 def _fresh_piece() -> dict[str, Any]:
-    return {"corpus": None, "read": 0, "tokens": 0, "added": 0, "added_tokens": 0, "closing": 0, "columns": None}
+    counts = dict.fromkeys(("read", "tokens", "added", "added_tokens", "closing"), 0)
+    # `waiting` is the position of our next row, once drawn. It is kept until it fits, or short rows would be favoured.
+    return {"corpus": None, **counts, "columns": None, "digest": 0, "waiting": None}
 
 
-class Blended(_BaseExamplesIterable):  # type: ignore[misc]
+class Blended(EpochSource):
     """Reads the corpus shard by shard, or as one piece where that would change its rows."""
 
     def __init__(self, ex_iterable: Any, shards: Sequence[int], blend: Blend) -> None:
@@ -82,17 +90,20 @@ class Blended(_BaseExamplesIterable):  # type: ignore[misc]
     def is_typed(self) -> bool:
         return self.features is not None
 
+    @property
+    def _reader(self) -> str:
+        return f"{len(self._shards)} shards from {list(self._shards[:2])}"
+
+    def _fresh_state(self) -> dict[str, Any]:
+        return {"piece": 0, **self._blend.keeper.labels(self._reader), "type": type(self).__name__, **_fresh_piece()}
+
     def _init_state_dict(self) -> dict[str, Any]:
-        self._state_dict = {"piece": 0, "stream": self._identity(), "type": type(self).__name__, **_fresh_piece()}
+        self._state_dict = self._fresh_state()
         return self._state_dict
 
-    def _identity(self) -> str:
-        return f"{self._blend.fingerprint}, {len(self._shards)} shards from {list(self._shards[:2])}"
-
     def __iter__(self) -> Iterator[tuple[int, Row]]:
-        state = self._state_dict or copy(self)._init_state_dict()
-        if state["stream"] != self._identity():
-            raise InputError("the saved state is of another stream: resume with the same options, nodes and workers")
+        state = self._state_dict or self._fresh_state()
+        self._blend.keeper.adopt(state, self._reader, drawn_as_at_first=False)
         pieces = len(self._shards) if _shard_wise(self.ex_iterable) else min(1, len(self._shards))
         for piece in range(state["piece"], pieces):
             source = self.ex_iterable.shard_data_sources(pieces, piece) if pieces > 1 else self.ex_iterable
@@ -110,19 +121,27 @@ class Blended(_BaseExamplesIterable):  # type: ignore[misc]
             state["added_tokens"] += tokens
             return blend.padded(row, state["columns"])
 
+        def draw() -> int:
+            progress = [state[name] for name in ("digest", "read", "added", "closing")]
+            return stable_hash(repr((self.epoch, shard, blend.rank, progress)))
+
         if not state["closing"]:
-            theirs, (row, tokens) = self._corpus_rows(source, shard, state), blend.ours(shard, state["added"])
+            theirs, waiting = self._corpus_rows(source, shard, state), None
             while True:
-                if tokens <= owed():
-                    state["added"] += 1
+                if state["waiting"] is None and owed() > 0:
+                    state["waiting"] = draw()
+                if waiting is None and state["waiting"] is not None:
+                    waiting = blend.ours(state["waiting"])
+                if waiting is not None and waiting.tokens <= owed():
+                    (row, tokens), waiting = waiting, None
+                    state.update(added=state["added"] + 1, waiting=None)
                     yield added(row, tokens)
-                    row, tokens = blend.ours(shard, state["added"])
                 elif (their_row := next(theirs, None)) is not None:
                     yield their_row
                 else:
                     break
         while state["closing"] < CLOSING_CANDIDATES and owed() > 0:
-            row, tokens = blend.ours(shard, state["added"] + state["closing"])
+            row, tokens = blend.ours(draw())
             state["closing"] += 1
             if tokens <= owed() * (2 if 2 * state["closing"] > CLOSING_CANDIDATES else 1):
                 yield added(row, tokens)
@@ -137,16 +156,20 @@ class Blended(_BaseExamplesIterable):  # type: ignore[misc]
         for _, row in rows:
             state["read"] += 1
             if (state["read"] + shard) % blend.world_size == blend.rank:
-                state["tokens"] += blend.counter.count(row.get(blend.column))
+                content = row.get(blend.column)
+                state["tokens"] += blend.counter.count(content)
+                # Messages may hold images, which have no stable text.
+                state["digest"] = stable_hash(json.dumps([state["digest"], content], default=lambda _: None))
                 state["columns"] = list(row)
                 yield row | {blend.id_column: None} if blend.id_column else row
 
     def shard_data_sources(self, num_shards: int, index: int, contiguous: bool = True) -> "Blended":
         kept = [self._shards[place] for place in self.split_shard_indices_by_worker(num_shards, index, contiguous)]
-        return Blended(self.ex_iterable.shard_data_sources(num_shards, index, contiguous=contiguous), kept, self._blend)
+        corpus = self.ex_iterable.shard_data_sources(num_shards, index, contiguous=contiguous)
+        return self.changed(ex_iterable=corpus, _shards=kept)
 
     def shuffle_data_sources(self, generator: object) -> "Blended":
-        return Blended(self.ex_iterable.shuffle_data_sources(generator), self._shards, self._blend)
+        return self.changed(ex_iterable=self.ex_iterable.shuffle_data_sources(generator))
 
     def reshard_data_sources(self) -> "Blended":
-        return copy(self)
+        return self.changed()

@@ -11,6 +11,8 @@ from reasoning_core.core.version import VERSION
 from reasoning_core.generation import whole_number
 from reasoning_core.hf.cache_key import cache_key
 from reasoning_core.hf.positions import Positions
+from reasoning_core.hf.states import StateKeeper
+from reasoning_core.hf.stream_types import Stream, stream_type
 from reasoning_core.mixing.configs import ALL_TASKS, parse_config
 from reasoning_core.mixing.mix import LAST_POSITION, Mix
 from reasoning_core.mixing.schemas import schema_of
@@ -69,6 +71,8 @@ class ReasoningCore(datasets.GeneratorBasedBuilder):  # type: ignore[misc]
         row_at = self._mixes[split].row
         return ((position, row_at(position)) for block in blocks for position in block)
 
-    def _get_examples_iterable_for_split(self, split_generator: datasets.SplitGenerator) -> Positions:
-        mix = self._mixes[split_generator.name]
-        return Positions(mix.row, self._streamed[split_generator.name], self.info.features, mix.fingerprint)
+    def _as_streaming_dataset_single(self, splits_generator: datasets.SplitGenerator, *_: Any, **__: Any) -> Stream:
+        split = splits_generator.name
+        mix = self._mixes[split]
+        source = Positions(mix.row, self._streamed[split], self.info.features, StateKeeper(mix), split)
+        return stream_type(mix.view)(source, self.info, split)

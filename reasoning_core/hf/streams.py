@@ -1,6 +1,6 @@
 """Mixes as `datasets` streams, alone or blended into a corpus."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from functools import partial
 from math import inf
 from numbers import Real
@@ -12,8 +12,11 @@ from reasoning_core.core.errors import InputError, unknown_name
 from reasoning_core.core.task import Row
 from reasoning_core.generation import whole_number
 from reasoning_core.hf.blending import Blend, Blended
+from reasoning_core.hf.epochs import DATASETS_VERSION
 from reasoning_core.hf.positions import Positions
-from reasoning_core.mixing.mix import LAST_POSITION, Mix
+from reasoning_core.hf.states import StateKeeper
+from reasoning_core.hf.stream_types import LiveStream, Stream, stream_type
+from reasoning_core.mixing.mix import LAST_POSITION, Mix, Weights
 from reasoning_core.mixing.schemas import schema_of
 from reasoning_core.mixing.tokens import TokenCounter
 
@@ -29,7 +32,7 @@ def _capped_rows(rows: Mix, max_tokens: int | None, tokenizer: Any) -> Callable[
 
 
 def mix(
-    weights: str | Mapping[str, float],
+    weights: Weights,
     view: str | None = None,
     *,
     seed: int = 0,
@@ -42,34 +45,23 @@ def mix(
 ) -> datasets.IterableDataset:
     """An endless, shuffled stream of configs by weight. Row n is a pure function of n, so `start` costs nothing."""
     rows = Mix(weights, view, seed=seed, split=split, traces=traces, trace_format=trace_format)
-    return datasets.IterableDataset(*_parts(rows, _capped_rows(rows, max_tokens, tokenizer), start, max_tokens))
+    return stream_type(rows.view)(*_parts(rows, _capped_rows(rows, max_tokens, tokenizer), start, max_tokens))
 
 
 def _parts(rows: Mix, row_at: Callable[[int], Row], start: int, cap: int | None) -> tuple[Positions, Any, Any]:
     features = datasets.Features.from_arrow_schema(schema_of(rows.view, rows.trace_format))
     positions = range(whole_number("start", start), LAST_POSITION)
     rows.locate(positions.start)
-    source = Positions(row_at, positions, features, f"{rows.fingerprint}:{cap}")
+    source = Positions(row_at, positions, features, StateKeeper(rows, f":{cap}"), rows.split)
     return source, datasets.DatasetInfo(features=features), datasets.NamedSplit(rows.split)
-
-
-class _LiveStream(datasets.IterableDataset):  # type: ignore[misc]
-    """Already shuffled. Trainers shuffle anyway, and their buffer would hold a thousand rows made too early."""
-
-    def shuffle(self, *args: Any, **kwargs: Any) -> "_LiveStream":
-        return self
-
-    def map(self, *args: Any, **kwargs: Any) -> "_LiveStream":
-        mapped = super().map(*args, **kwargs)
-        return _LiveStream(mapped._ex_iterable, mapped.info, mapped.split, mapped._formatting)
 
 
 def live_stream(rows: Mix, row_at: Callable[[int], Row], start: int) -> datasets.IterableDataset:
     """A stream laid out like `rows`, whose rows depend on when they are read."""
     source, info, split = _parts(rows, row_at, start, None)
-    # With one shard, a trainer's ranks all read the same rows, and so its groups of completions stay whole.
+    # With one shard, a trainer's ranks all read the same rows, whatever transformations follow.
     source.num_shards = 1
-    return _LiveStream(source, info, split)
+    return LiveStream(source, info, split)
 
 
 def mix_into(
@@ -77,7 +69,7 @@ def mix_into(
     ratio: float = 0.5,
     tokenizer: Any = None,
     *,
-    weights: str | Mapping[str, float] = "all",
+    weights: Weights = "all",
     seed: int = 0,
     column: str | None = None,
     id_column: str | None = None,
@@ -90,7 +82,7 @@ def mix_into(
     Our rows fill its `text` or `messages` column, or the one named, and leave the others null. `id_column` adds a
     column with their ids.
     """
-    if tuple(map(int, datasets.__version__.split(".")[:2])) < (5, 2):
+    if DATASETS_VERSION < (5, 2):
         raise InputError("mix_into needs datasets 5.2 or later: 4.7 loses rows of a mapped corpus on resuming")
     if isinstance(ratio, bool) or not isinstance(ratio, float | Real) or not 0 <= ratio < inf:
         raise InputError(f"ratio must be a number from 0 up, not {repr(ratio)[:40]}")
@@ -113,15 +105,14 @@ def mix_into(
         features=info.features,
         corpus_info=corpus.info,
         tokens_per_repo=corpus._token_per_repo_id,
-        all_shards=shards,
         rank=rank,
         world_size=world_size,
-        fingerprint=f"{rows.fingerprint}:{max_tokens}:{float(ratio)}:{rank}/{world_size}",
+        keeper=StateKeeper(rows, f":{max_tokens}:{float(ratio)}:{rank}/{world_size}"),
     )
     blended = Blended(corpus._ex_iterable, range(shards), blend)
-    return datasets.IterableDataset(
-        blended, info, corpus.split, formatting=corpus._formatting, distributed=None if by_row else nodes
-    )
+    mixed = Stream(blended, info, corpus.split, formatting=corpus._formatting, distributed=None if by_row else nodes)
+    mixed.set_epoch(corpus.epoch)
+    return mixed
 
 
 def _as_stream(corpus: object) -> datasets.IterableDataset:

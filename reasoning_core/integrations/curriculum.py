@@ -7,6 +7,7 @@ from pathlib import Path
 from statistics import fmean
 from threading import Lock
 from typing import TYPE_CHECKING, Any
+from warnings import warn
 
 import msgspec
 
@@ -14,8 +15,8 @@ from reasoning_core.core.errors import InputError
 from reasoning_core.core.files import write_whole
 from reasoning_core.core.task import Row
 from reasoning_core.generation import get_source
-from reasoning_core.mixing.configs import ALL_TASKS, parse_config
-from reasoning_core.mixing.mix import Mix
+from reasoning_core.mixing.configs import ALL_TASKS, FIRST_TASKS
+from reasoning_core.mixing.mix import Mix, Weights, named_weights
 from reasoning_core.registry import get_task
 
 if TYPE_CHECKING:
@@ -31,7 +32,7 @@ class Curriculum:
 
     def __init__(
         self,
-        tasks: str | Iterable[str] | Mapping[str, float] = ALL_TASKS,
+        tasks: Weights = ALL_TASKS,
         target: float = 0.5,
         *,
         rate: float = 0.6,
@@ -39,13 +40,13 @@ class Curriculum:
     ) -> None:
         if not 0 < target < 1 or not 0 < rate <= 10:
             raise InputError("target must lie between 0 and 1, and rate between 0 and 10")
-        weights = (
-            tasks if isinstance(tasks, Mapping) else dict.fromkeys([tasks] if isinstance(tasks, str) else tasks, 1)
-        )
-        configs = [(parse_config(name), weight) for name, weight in weights.items()]
+        named = named_weights(tasks)
         self.target, self.rate = target, rate
-        self.levels = {task: config.level or 0.0 for config, _ in configs for task in config.tasks}
-        self._mix = Mix({config._replace(level=0).name: weight for config, weight in configs}, "rl", seed=seed)
+        # Here a level is only where a task starts, so a weight of 0 does not undo another name for the same task.
+        zeros_first = sorted(named, key=lambda pair: bool(pair[1]))
+        self._mix = Mix({config._replace(level=0).name: weight for config, weight in zeros_first}, "rl", seed=seed)
+        starts = {task: config.level or 0.0 for config, weight in named if weight for task in config.tasks}
+        self.levels = {task: level for task, level in starts.items() if task in self._mix.tasks}
 
     def update(self, tasks: Iterable[str], rewards: Iterable[float]) -> None:
         """Move levels by one batch of rewards from 0 to 1.
@@ -75,13 +76,27 @@ class Curriculum:
         return live_stream(self._mix, self.row, start)
 
     def state_dict(self) -> dict[str, Any]:
-        return {"levels": dict(self.levels)}
+        """The levels, with what tells another choice of tasks from a change in the library."""
+        chosen = sorted(config.name for config in self._mix.configs)
+        versions = {task: get_task(task).spec.version for task in self.levels}
+        return {"levels": dict(self.levels), "configs": chosen, "versions": versions}
 
     def load_state_dict(self, state: Mapping[str, Any]) -> None:
-        levels = state.get("levels")
-        if not isinstance(levels, Mapping) or levels.keys() != self.levels.keys():
+        """Take the saved levels. A task that has since joined a built-in mix keeps its starting level."""
+        now, levels = self.state_dict(), state.get("levels")
+        if not isinstance(levels, Mapping) or not (levels.keys() == self.levels.keys() or self._was_set_alike(state)):
             raise InputError("the saved state is not of a curriculum with these tasks")
-        self.levels.update({task: get_source(task, level, 0, "train").level for task, level in levels.items()})
+        loaded = {task: _saved_level(task, levels[task]) for task in self.levels if task in levels}
+        if state.get("versions", dict.fromkeys(levels, 1)) != now["versions"]:
+            warn("tasks have changed since the curriculum was saved: it goes on from the saved levels", stacklevel=2)
+        self.levels.update(loaded)
+
+    def _was_set_alike(self, state: Mapping[str, Any]) -> bool:
+        if "configs" in state:
+            return bool(state["configs"] == self.state_dict()["configs"])
+        # Release 0.1.0 saved only levels, one for each task that a config then stood for.
+        first = {task for config in self._mix.configs for task in (config.tasks if config.task else FIRST_TASKS)}
+        return set(state["levels"]) == first
 
     def save(self, path: str | Path) -> None:
         write_whole(Path(path), msgspec.json.encode(self.state_dict()))
@@ -91,6 +106,13 @@ class Curriculum:
             self.load_state_dict(msgspec.json.decode(Path(path).read_text("utf-8-sig"), type=dict[str, Any]))
         except ValueError as error:
             raise InputError(f"{path}: {error}") from None
+
+
+def _saved_level(task: str, level: object) -> float:
+    """A later version of a task may have a lower top level."""
+    if isinstance(level, bool) or not isinstance(level, int | float) or not level >= 0:
+        raise InputError(f"the saved level of {task} must be a number from 0 up, not {repr(level)[:40]}")
+    return float(min(level, get_task(task).spec.max_level))
 
 
 def _from_all_ranks(pairs: list[tuple[str, float]]) -> list[tuple[str, float]]:

@@ -24,7 +24,7 @@ class Reward:
     """Grades each completion against its row of the rl view.
 
     `tokenizer` tells a finished completion from one that was cut off. `process` is the share of the reward that comes
-    from checked steps. A `curriculum` learns from each batch's correct answers.
+    from checked steps. A `curriculum` learns from the correct answers of each training batch.
     """
 
     __name__ = "reasoning_core"
@@ -70,13 +70,26 @@ class Reward:
             for known in REASONS:
                 metrics[f"outcome/{known}"].append(float(reason == known))
         if self._curriculum:
-            self._curriculum.update(columns["task"], successes)
+            if not _evaluating(log_metric):
+                ids = columns.get("id") or [""] * len(completions)
+                taught = [place for place, row_id in enumerate(ids) if not _held_out(row_id)]
+                self._curriculum.update([columns["task"][n] for n in taught], [successes[n] for n in taught])
             metrics |= {f"level/{task}": [level] for task, level in self._curriculum.levels.items()}
         if log_metric:
             for name, values in metrics.items():
                 for value in values:
                     log_metric(f"reasoning_core/{name}", value)
         return rewards
+
+
+def _evaluating(log_metric: object) -> bool:
+    """TRL does not tell a reward its mode, but `log_metric` is a method of the trainer, whose model knows."""
+    model = getattr(getattr(log_metric, "__self__", None), "model", None)
+    return not getattr(model, "training", True)
+
+
+def _held_out(row_id: object) -> bool:
+    return ":validation:" in str(row_id) or ":test:" in str(row_id)
 
 
 def curriculum_checkpoints(curriculum: Curriculum) -> Any:

@@ -1,4 +1,5 @@
 import json
+import os
 from collections import Counter
 from itertools import islice
 from pathlib import Path
@@ -84,7 +85,8 @@ stream = mixed(split_dataset_by_node(corpus({shards}), 1, 3))
 stream.load_state_dict(json.loads(sys.argv[1]))
 print(json.dumps(list(stream)))"""
     here = Path(__file__).parent
-    resumed = python("-c", program, json.dumps(stream.state_dict()), cwd=here, PYTHONPATH=str(here.parent))
+    path = os.pathsep.join(map(str, here.parents[:2]))
+    resumed = python("-c", program, json.dumps(stream.state_dict()), cwd=here, PYTHONPATH=path)
     assert json.loads(resumed) == list(rows)
 
 
@@ -122,3 +124,65 @@ def test_an_untyped_corpus_keeps_its_columns():
 def test_mistakes_are_named(options, message):
     with pytest.raises(rc.InputError, match=message):
         rc.mix_into(corpus(2), **{"tokenizer": WordTokenizer(), "weights": "arithmetics"} | options)
+
+
+def ours(stream):
+    found = [row["ours"] for row in stream if row["ours"]]
+    assert len(found) == len(set(found)) > 10
+    return set(found)
+
+
+def table(word="document", rows=120):
+    return datasets.Dataset.from_dict({"text": [f"{word} {number} " + "word " * 40 for number in range(rows)]})
+
+
+PARTS = {
+    "nodes of a Dataset": lambda part: split_dataset_by_node(table(), part, 2),
+    "shards of a stream": lambda part: table().to_iterable_dataset(4).shard(2, part),
+    "take and skip": lambda part: getattr(table().to_iterable_dataset(), ["take", "skip"][part])(60),
+    "two corpora": lambda part: table(["one", "other"][part]),
+    "corpora that open with blanks": lambda part: datasets.Dataset.from_dict({"text": ["", *table(part)[:]["text"]]}),
+}
+
+
+@pytest.mark.parametrize("part", PARTS.values(), ids=PARTS)
+def test_other_text_gets_other_rows_and_the_same_text_the_same(part):
+    assert not ours(mixed(part(0))) & ours(mixed(part(1)))
+    assert list(mixed(part(1))) == list(mixed(part(1)))
+
+
+def test_a_corpus_that_repeats_itself_gets_no_row_twice():
+    same = datasets.Dataset.from_dict({"text": ["word " * 50] * 60}).to_iterable_dataset(3)
+    nodes = [ours(mixed(split_dataset_by_node(same, rank, 2), 1)) for rank in (0, 1)]
+    assert not nodes[0] & nodes[1]
+
+
+@pytest.mark.parametrize("change", [lambda rows: rows, lambda rows: rows.take(100)])
+@pytest.mark.parametrize("shards", [1, 4])
+def test_each_epoch_has_its_own_rows_and_resumes(shards, change):
+    def in_epoch(epoch):
+        stream = mixed(change(corpus(shards, 120)))
+        stream.set_epoch(epoch)
+        return stream
+
+    first, second, third = (ours(in_epoch(epoch)) for epoch in range(3))
+    assert not (first & second or first & third or second & third)
+    stream, resumed = in_epoch(1), in_epoch(1)
+    head = list(islice(stream, 33))
+    resumed.load_state_dict(stream.state_dict())
+    assert head + list(resumed) == list(in_epoch(1))
+
+
+def test_the_epoch_of_the_corpus_carries_over():
+    source = corpus(1, 120)
+    first = ours(mixed(source))
+    source.set_epoch(1)
+    assert not first & ours(mixed(source))
+
+
+def test_the_weights_hold_among_our_rows():
+    stream = rc.mix_into(
+        table(rows=600), 1, WordTokenizer(), weights=["arithmetics-l0", "arithmetics-l4"], id_column="ours"
+    )
+    levels = Counter(row_id.split(":")[2] for row_id in ours(stream))
+    assert levels["l0"] / levels.total() == pytest.approx(0.5, abs=0.1)

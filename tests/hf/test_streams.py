@@ -3,8 +3,11 @@ from collections import Counter
 from itertools import islice
 
 import datasets
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 from datasets.distributed import split_dataset_by_node
+from loopback_hub import REPO, Hub
 from support import WordTokenizer, python
 
 import reasoning_core as rc
@@ -98,3 +101,76 @@ def test_a_cap_on_tokens_picks_other_whole_rows():
         assert after == before or len(before["text"].split()) > 45
     with pytest.raises(rc.InputError, match="short enough"):
         ids(rc.mix(WEIGHTS, max_tokens=3, tokenizer=WordTokenizer()), 1)
+
+
+def streamed(split="train", **options):
+    return rc.load_dataset("reasoning-core", "arithmetics-l0", split=split, streaming=True, **options)
+
+
+def in_epoch(stream, epoch):
+    stream.set_epoch(epoch)
+    return stream
+
+
+STREAMS = {
+    "mix": lambda: rc.mix(WEIGHTS),
+    "loaded": streamed,
+    "sized": lambda: streamed(size=30),
+    "taken": lambda: rc.mix(WEIGHTS).skip(2).take(30),
+    "mapped": lambda: rc.mix(WEIGHTS).map(dict).shuffle(seed=0, buffer_size=4),
+    "curriculum": lambda: rc.Curriculum("arithmetics").dataset(),
+}
+
+
+@pytest.mark.parametrize("make", STREAMS.values(), ids=STREAMS)
+def test_each_epoch_has_its_own_rows(make):
+    stream = make()
+    first, second, third, first_again = (ids(in_epoch(stream, epoch), 30) for epoch in (0, 1, 2, 0))
+    assert len({*first, *second, *third}) == 90
+    assert first_again == first and ids(in_epoch(make(), 1), 30) == second
+
+
+def test_held_out_rows_are_the_same_in_every_epoch():
+    for stream in (streamed("test"), rc.mix(WEIGHTS, split="validation")):
+        assert ids(stream, 9) == ids(in_epoch(stream, 1), 9)
+
+
+@pytest.mark.parametrize("epoch", [0, 1])
+def test_a_workers_number_is_not_taken_for_the_epoch(epoch):
+    stream = in_epoch(rc.mix(WEIGHTS), epoch)
+    assert ids(loader(stream, 2), 20) == ids(stream, 20)
+
+
+def test_nodes_share_out_a_later_epoch_and_resume_in_it():
+    pytest.importorskip("datasets", minversion="5.2")
+    nodes = [in_epoch(split_dataset_by_node(rc.mix(WEIGHTS), rank, 2), 3) for rank in (0, 1, 1)]
+    whole = ids(in_epoch(rc.mix(WEIGHTS), 3), 20)
+    assert (ids(nodes[0], 10), ids(nodes[1], 5)) == (whole[::2], whole[1:10:2])
+    nodes[2].load_state_dict(nodes[1].state_dict())
+    assert ids(nodes[2], 5) == whole[11::2]
+
+
+@pytest.mark.parametrize("name", ["mix", "loaded", "curriculum"])
+def test_a_stream_can_be_filtered(name):
+    def odd(row):
+        return int(row["id"][-1]) % 2 == 1
+
+    assert list(islice(STREAMS[name]().filter(odd), 5)) == list(islice(filter(odd, STREAMS[name]()), 5))
+
+
+def test_only_a_batched_map_of_problems_makes_one_shard():
+    problems, texts = rc.mix(WEIGHTS, "rl").shuffle(seed=0), rc.mix(WEIGHTS, "pretrain")
+    assert problems.map(dict, batched=True).with_format(None).n_shards == 1
+    assert problems.map(dict).n_shards == texts.map(dict, batched=True).n_shards > 1
+
+
+def test_rows_taken_from_a_stream_are_pushed_as_one_file(tmp_path):
+    pytest.importorskip("datasets", minversion="4.0")
+    hub = Hub()
+    program = f"import reasoning_core as rc; rc.mix({WEIGHTS}).take(20).map(dict).push_to_hub({REPO!r})"
+    try:
+        python("-c", program, HF_ENDPOINT=hub.url, HF_HOME=str(tmp_path), HF_TOKEN="hf_madeUp", HF_HUB_DISABLE_XET="1")
+    finally:
+        hub.close()
+    shards = [content for name, content in hub.files().items() if name.endswith(".parquet")]
+    assert [pq.read_table(pa.BufferReader(shard))["id"].to_pylist() for shard in shards] == [ids(rc.mix(WEIGHTS), 20)]

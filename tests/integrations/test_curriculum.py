@@ -3,11 +3,13 @@ import random
 from itertools import count, islice
 from math import exp
 from statistics import fmean
+from types import SimpleNamespace
 
 import pytest
 from support import python
 
 import reasoning_core as rc
+from reasoning_core.integrations.trl import Reward
 
 
 @pytest.mark.parametrize("target", [0.3, 0.5, 0.8])
@@ -64,3 +66,28 @@ def test_ranks_share_their_rewards(tmp_path):
     printed = python("-c", RANK, tmp_path / "rendezvous", GLOO_SOCKET_IFNAME="lo").splitlines()
     levels = [json.loads(line) for line in printed if line.startswith("{")]
     assert levels == [{"arithmetics": 0.7, "planning": 1.3}] * 2
+
+
+def test_a_weight_of_0_leaves_a_task_out():
+    curriculum = rc.Curriculum({"all-l1": 1, "planning": 0})
+    assert "planning" not in curriculum.levels and set(curriculum.levels.values()) == {1}
+    assert rc.Curriculum({"planning-l2": 1, "planning": 0}).levels == {"planning": 2}
+
+
+class Trainer:
+    def __init__(self, training):
+        self.model = SimpleNamespace(training=training)
+
+    def log_metric(self, name, value):
+        pass
+
+
+@pytest.mark.parametrize(
+    ("training", "split", "level"), [(True, "train", 2.7), (False, "train", 3), (True, "validation", 3)]
+)
+def test_only_training_moves_the_levels(training, split, level):
+    curriculum = rc.Curriculum("arithmetics-l3")
+    columns = {name: [value] * 4 for name, value in rc.generate("arithmetics", split=split).items()}
+    reward = Reward(SimpleNamespace(eos_token_id=0), curriculum=curriculum)
+    assert reward(["no idea"] * 4, log_metric=Trainer(training).log_metric, **columns) == [0] * 4
+    assert curriculum.levels == {"arithmetics": level}

@@ -1,5 +1,7 @@
 """The real trainers, tokenizer and chat templates."""
 
+import json
+import socket
 from collections import Counter
 from importlib.resources import files
 from pathlib import Path
@@ -66,6 +68,31 @@ def test_a_change_of_level_reaches_the_trainer_and_its_checkpoint(tiny_model, to
     assert seen[0] == 5 and seen[2] < 5 and seen[4] < seen[2]
     assert log[0]["reasoning_core/outcome/cut_off"] == 1 and log[0]["reasoning_core/reward/arithmetics"] == 0
     assert train(6, True)[0] == [5 - 5 * 0.25]
+
+
+def test_two_ranks_have_one_problem_in_each_group_and_reuse_none(tiny_model, tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    loopback = {"MASTER_ADDR": "127.0.0.1", "MASTER_PORT": str(port), "GLOO_SOCKET_IFNAME": "lo"}
+    python(Path(__file__).with_name("grpo_on_two_ranks.py"), tiny_model, tmp_path, OMP_NUM_THREADS="1", **loopback)
+    ranks = [json.loads((tmp_path / f"rank-{rank}.json").read_text()) for rank in (0, 1)]
+    groups = [first + second for first, second in zip(*ranks, strict=True)]
+    assert [(len(group), len(set(group))) for group in groups] == [(4, 1)] * 4
+    assert len({group[0] for group in groups}) == 4
+
+
+def test_evaluation_leaves_a_curriculum_alone(tiny_model, tokenizer, tmp_path):
+    from trl import GRPOConfig, GRPOTrainer
+
+    curriculum = rc.Curriculum("arithmetics-l3")
+    sizes = {"per_device_eval_batch_size": 4, "num_generations": 4, "max_completion_length": 2}
+    settings = GRPOConfig(str(tmp_path), max_steps=1, bf16=False, **sizes)
+    trainer = GRPOTrainer(tiny_model, Reward(tokenizer, curriculum=curriculum), settings, curriculum.dataset())
+    for split in ("validation", "train"):
+        trainer.evaluate(rc.mix("rl-arithmetics-l0", split=split).take(2))
+    assert curriculum.levels == {"arithmetics": 3}
+    trainer.train()
+    assert curriculum.levels["arithmetics"] < 3
 
 
 @pytest.mark.parametrize("template", ["qwen3", "deepseek_r1_distill", "gptoss"])
