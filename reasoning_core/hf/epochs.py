@@ -24,7 +24,7 @@ class EpochSource(_BaseExamplesIterable):  # type: ignore[misc]
     def changed(self, **attributes: Any) -> Self:
         """A copy with other attributes, which has read nothing."""
         other = copy(self)
-        vars(other).update(attributes, _state_dict=None)
+        other.__dict__ |= attributes | {"_state_dict": None}
         return other
 
     def shift_rngs(self, value: int) -> Self:
