@@ -9,6 +9,7 @@ from typing import Any
 from warnings import warn
 
 from reasoning_core.core.errors import InputError
+from reasoning_core.core.ids import without_variant
 from reasoning_core.hf.epochs import loader_worker
 from reasoning_core.mixing.configs import ALL_TASKS, FIRST_TASKS, MIX_VERSION
 from reasoning_core.mixing.mix import Mix
@@ -29,10 +30,9 @@ class StateKeeper:
         total = sum(mix.configs.values())
         chosen = sorted((config.name, str(weight / total)) for config, weight in mix.configs.items())
         self._stream = _digest(repr((chosen, settings))) + options
-        shares: dict[tuple[str, float], Fraction] = defaultdict(Fraction)
-        for part, weight in mix.weights.items():
-            shares[part.task, part.level] += weight
-        self._rows = _rows_digest(MIX_VERSION, shares, {task: get_task(task).spec.version for task in mix.tasks})
+        shares = {(part.task, part.level): Fraction(weight) for part, weight in mix.weights.items()}
+        versions = {task: get_task(without_variant(task)).spec.version for task, _ in shares}
+        self._rows = _rows_digest(MIX_VERSION, shares, versions)
         first_shares = _first_shares(mix)
         self._first_stream = _first_digest(first_shares, settings) + options
         self._first_rows = _rows_digest(1, first_shares, {task: 1 for task, _ in first_shares})
