@@ -19,9 +19,11 @@ from reasoning_core.core.errors import InputError
 LARGEST_CARD = 5_000_000
 # These describe the shards. For every other key of the header, the user's value holds.
 _GENERATED_KEYS = ("configs", "size_categories")
-_HEADER = re.compile(r"(?:\A---\n|^---\n(?=pretty_name:))(.*?)^---$\n*", re.MULTILINE | re.DOTALL)
+_HEADER = re.compile(
+    r"(?:\A---[ \t]*\n|^---[ \t]*\n(?=pretty_name:))(.*?)^---[ \t]*$(?:[ \t]*\n)*", re.MULTILINE | re.DOTALL
+)
 _FOOTER_START = "<!-- Text that you add to this card is kept. Generated lines:"
-_FOOTER = re.compile(re.escape(_FOOTER_START) + r"([0-9a-f\s]*)(?:-->\n?|\Z)")
+_FOOTER = re.compile(re.escape(_FOOTER_START) + r"([0-9a-f\s]*)(?:-->[ \t]*\n?|\Z)")
 # A card of 0.1.0 has no footer. These are the parts in which two of them differ.
 _FIGURES = re.compile(r"\d[\d,.]*|: no rows audited yet| agreed with [\d,]+ rows(, and left [\d,]+ undecided)?")
 _OLD_EXAMPLE = re.compile(r"Row `\S+`\.(\n\n(Prompt|Trace|Answer):\n\n(`{3,})text\n.*?\n\3){3}\n", re.DOTALL)

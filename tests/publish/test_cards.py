@@ -112,6 +112,14 @@ def test_added_lines_survive_any_change_in_order(tmp_path_factory, old, new, pla
     assert merged(page(new), path).count("mine") == len(places)
 
 
+def test_spaces_at_the_ends_of_lines_are_no_edit(release):
+    path = release / "README.md"
+    path.write_text(path.read_text().replace("\n", " \n"))
+    assert audit(release) == 0
+    expected = cards(read_manifest(release), verify(release, 2).audits)["README.md"]
+    assert path.read_text().partition("<!--")[0] == expected
+
+
 def test_a_reworded_line_stands_in_place_of_ours(release):
     path = release / "README.md"
     path.write_text(path.read_text().replace("## Limits", "## Caveats"))
