@@ -9,7 +9,7 @@ import msgspec
 from reasoning_core.core.completions import plain_value, reply_text
 from reasoning_core.core.errors import InputError
 from reasoning_core.core.grader import Grade, Grader
-from reasoning_core.core.ids import parse_id
+from reasoning_core.core.ids import parse_id, without_variant
 from reasoning_core.core.trace_check import TraceReport, check_reply
 from reasoning_core.generation import generate, regenerate
 from reasoning_core.registry import FAMILIES, get_task
@@ -24,12 +24,13 @@ _COLUMNS = ("task", "instance", "answer")
 @lru_cache(maxsize=64)
 def _regenerated(row_id: str) -> Mapping[str, Any]:
     named = parse_id(row_id)
-    current = get_task(named.task).spec.version
+    task = without_variant(named.task)
+    current = get_task(task).spec.version
     if named.version != current:
-        release = RELEASE_OF_VERSION.get(named.version) if named.task in FAMILIES else None
+        release = RELEASE_OF_VERSION.get(named.version) if task in FAMILIES else None
         maker = f"release {release}" if release else "the release that made it"
         raise InputError(
-            f"{row_id} holds no instance, and is from version {named.version} of {named.task}, where this library "
+            f"{row_id} holds no instance, and is from version {named.version} of {task}, where this library "
             f"generates version {current}: grade it with {maker}"
         )
     return regenerate(row_id)

@@ -105,6 +105,8 @@ def _check_own_answers(trial: Trial) -> Finding:
         made = [case.solved for case in trial.cases(level, min(each, len(trial.generated[level, ""])))]
         for index, solved in enumerate(chain(made, map(source.solve, range(len(made), each)))):
             faults += [f"{source.prefix}{index}: {fault}" for fault in _refusals(task, solved)]
+    for solved, row in trial.of_each_variant(size.replies):
+        faults += [f"{row['id']}: {fault}" for fault in _refusals(task, solved)]
     return none_of(faults, f"{each * len(levels):,} rows earn 1 with their own answer, bare and in each wrapping")
 
 

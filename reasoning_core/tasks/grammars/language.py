@@ -84,9 +84,9 @@ class Language(Struct):
     def read_tokens(self, text: str, *, end: bool = False) -> str:
         """The tokens in a reply, between spaces, commas or lines. With `end`, the end of the string may be one."""
         symbols = {self.names[token]: token for token in self.grammar.terminals}
+        text = without_latex(unwrap(text, symbols))
         if end:
             symbols |= dict.fromkeys(_END_NAMES, END)
-        text = without_latex(unwrap(text, symbols))
         if _STARRED_LINES.fullmatch(text):
             text = text.replace("* ", "")
         text = _BULLET.sub("", text).replace("\\", "").replace(",", " ").strip()
