@@ -96,6 +96,12 @@ _PLAIN_REWRITES = [rewrite for rewrite in _REWRITES if rewrite.token is None]
 _COMMON_TOKENS = frozenset({"<answer>", "</answer>", OPEN, CLOSE})
 
 
+def is_in_marker(token: str) -> bool:
+    """Whether a tokenizer's special token is one of the markers, or part of one."""
+    in_table = any(token in rewrite.marker for rewrite in _REWRITES)
+    return in_table or any(spelling.fullmatch(token) for spelling in _THINK_TAGS.values())
+
+
 def in_common_form(reply: str) -> str:
     """`reply` with its thinking in `<think>` tags, and without carriage returns and framing tokens."""
     reply = reply.replace("\r", "").removeprefix("\ufeff")

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from reasoning_core.core.completions import reply_text as reply_text
 from reasoning_core.core.errors import InputError
-from reasoning_core.core.thinking import split_thinking
+from reasoning_core.core.thinking import is_in_marker, split_thinking
 from reasoning_core.grading import check_trace, grade, step_format
 
 Completion = str | Sequence[Mapping[str, Any]] | None
@@ -20,6 +20,25 @@ class Outcome(NamedTuple):
     score: float
     reason: str
     """One of `REASONS`."""
+
+
+class MarkerDecoder:
+    """Restores the thinking markers that a trainer strips from a completion along with other special tokens."""
+
+    def __init__(self, tokenizer: Any) -> None:
+        added = getattr(tokenizer, "added_tokens_decoder", {})
+        special = {id_: token.content for id_, token in added.items() if token.special}
+        self._tokenizer = tokenizer
+        self._markers = {id_ for id_, token in special.items() if is_in_marker(token)}
+        self._others = special.keys() - self._markers
+
+    def restored(self, completion: Completion, ids: Sequence[int]) -> Completion:
+        """`completion`, or the text of its `ids` if only that shows its thinking."""
+        # Most completions hold no marker but their end token, and need not be decoded again.
+        if self._markers.isdisjoint(ids[:-1]) or split_thinking(reply_text(completion)).thinking:
+            return completion
+        text: str = self._tokenizer.decode([id_ for id_ in ids if id_ not in self._others], skip_special_tokens=False)
+        return text if split_thinking(text).thinking else completion
 
 
 def outcome(

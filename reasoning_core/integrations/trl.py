@@ -10,6 +10,7 @@ from reasoning_core.integrations.curriculum import Curriculum
 from reasoning_core.integrations.rewards import (
     REASONS,
     Completion,
+    MarkerDecoder,
     outcome,
     reply_text,
     with_step_format,
@@ -47,6 +48,7 @@ class Reward:
         self._endings = {tokenizer.eos_token_id, *special}
         self._partial, self._process, self._thinking_opened = partial, process, thinking_opened
         self._curriculum = curriculum
+        self._decoder = MarkerDecoder(tokenizer)
 
     def __call__(
         self,
@@ -61,6 +63,8 @@ class Reward:
         metrics: dict[str, list[float]] = defaultdict(list)
         for place, completion in enumerate(completions):
             row = {name: columns[name][place] for name in _COLUMNS}
+            if completion_ids is not None:
+                completion = self._decoder.restored(completion, completion_ids[place])
             reply = reply_text(completion, self._thinking_opened)
             cut_off = completion_ids is not None and self._endings.isdisjoint(completion_ids[place][-1:])
             reward, reason = outcome(reply, row, partial=self._partial, process=self._process, cut_off=cut_off)

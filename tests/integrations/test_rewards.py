@@ -124,3 +124,16 @@ def test_verifiers_loads_and_scores_the_taskset(monkeypatch):
         answer = task.data.answer
         assert score(task, answer) == 1
         assert score(task, answer, "max_output_tokens") == score(task, None, reasoning_content=answer) == 0
+
+
+def test_thinking_markers_that_trl_strips_are_restored():
+    pieces = ["[THINK]", "[/THINK]", "<stop>", f"<answer>{ROW['answer']}</answer>", "77777"]
+    tokenizer = SimpleNamespace(
+        eos_token_id=END,
+        added_tokens_decoder={n: SimpleNamespace(content=pieces[n], special=True) for n in range(3)},
+        decode=lambda ids, skip_special_tokens: "".join(pieces[n] for n in ids if n > END or not skip_special_tokens),
+    )
+    ids = [[0, 3, 1, 4, END], [0, 4, 1, 3, END], [0, 3, END], [3, END]]
+    columns = {name: [ROW[name]] * len(ids) for name in ("task", "answer", "instance")}
+    stripped = [tokenizer.decode(one, skip_special_tokens=True) for one in ids]
+    assert Reward(tokenizer)(completions=stripped, completion_ids=ids, **columns) == [0, 1, 0, 1]
