@@ -6,7 +6,6 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from threading import Timer, current_thread, get_ident, main_thread
-from typing import Any
 
 _RAISE_AGAIN_SECONDS = 0.02
 
@@ -26,8 +25,7 @@ def stopping_on_signals() -> Iterator[None]:
     Python drops an exception that is raised in a finaliser or a fork hook, and some libraries swallow it or raise
     another in its place. So the signal is remembered, and an interruption that gets dropped is raised again.
     """
-    owner, running, report_unraisable = os.getpid(), True, sys.unraisablehook
-    main_id = get_ident()
+    owner, main_id, running = os.getpid(), get_ident(), True
     received: list[int] = []
 
     def signal_again() -> None:
@@ -47,20 +45,17 @@ def stopping_on_signals() -> Iterator[None]:
             # A forked child inherited this handler, and has nothing to report.
             os._exit(128 + number)
         received.append(number)
+        # The process is on its way out, and objects that were left half made would each print a traceback.
+        sys.unraisablehook = lambda _unraisable: None
         raise Interruption
-
-    def report_all_but_ours(unraisable: Any) -> None:
-        if unraisable.exc_type is not Interruption:
-            report_unraisable(unraisable)
 
     numbers = (signal.SIGINT, signal.SIGTERM) if current_thread() is main_thread() else ()
     # A shell starts its background jobs with Ctrl-C ignored, and that must stay so.
     before = {each: signal.signal(each, interrupt) for each in numbers if signal.getsignal(each) != signal.SIG_IGN}
-    sys.unraisablehook = report_all_but_ours
     try:
         yield
     finally:
-        running, sys.unraisablehook = False, report_unraisable
+        running = False
         for number, handler in before.items():
             signal.signal(number, handler)
         if received:

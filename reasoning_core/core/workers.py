@@ -7,9 +7,9 @@ import os
 import signal
 import sys
 import traceback
-from collections.abc import Callable, Iterable
-from contextlib import suppress
-from multiprocessing import connection
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from multiprocessing import connection, resource_tracker
 from threading import Lock, Thread
 from typing import Any, Generic, NamedTuple, NoReturn, TypeVar
 
@@ -43,11 +43,12 @@ class Worker(Generic[T, R]):
         context: Any = multiprocessing.get_context("fork" if forks else "spawn")
         self._connection, far_end = context.Pipe()
         self._process = context.Process(target=_serve, args=(far_end, work))
-        self._process.start()
-        far_end.close()
         self._descendants: list[psutil.Process] = []
-        # At exit, multiprocessing would wait for ever on a worker that nobody has ended.
-        atexit.register(self.end)
+        with _ctrl_c_held_back(forks):
+            self._process.start()
+            # At exit, multiprocessing would wait for ever on a worker that nobody has ended.
+            atexit.register(self.end)
+            far_end.close()
 
     def give(self, job: T) -> None:
         # A dead worker is reported by `result`.
@@ -94,6 +95,22 @@ class Worker(Generic[T, R]):
 def wait_for_any(workers: Iterable[Worker[Any, Any]], seconds: float = 1) -> None:
     """Return when one of the workers has a result, or after `seconds`."""
     connection.wait([worker._connection for worker in workers], seconds)
+
+
+@contextmanager
+def _ctrl_c_held_back(forks: bool) -> Iterator[None]:
+    """A worker inherits this, and so prints no traceback if Ctrl-C comes while its interpreter is starting."""
+    if not hasattr(signal, "pthread_sigmask"):
+        yield
+        return
+    if not forks:
+        # Starting this helper of multiprocessing lets Ctrl-C through again, so it goes first.
+        resource_tracker.ensure_running()
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 def _descendants(pid: int) -> list[psutil.Process]:

@@ -95,6 +95,18 @@ def test_ctrl_c_gives_one_line_even_if_nobody_reads(workers):
         assert command.outcome() == (130, "reasoning-core: interrupted\n")
 
 
+def test_ctrl_c_while_workers_start_their_interpreters_gives_one_line():
+    with Command(*STREAM, **LIKE_WINDOWS) as command:
+        command.note_family(3)
+        starting = command.family[-1]
+        until(lambda: sum(starting.cpu_times()[:2]) > 0.02)
+        # The command itself is told later, so that it cannot end the worker before that complains.
+        starting.send_signal(signal.SIGINT)
+        assert command.stdout.read(100_000)
+        command.press_ctrl_c()
+        assert command.outcome() == (130, "reasoning-core: interrupted\n")
+
+
 @pytest.mark.parametrize("words", [STREAM, ("-m", "reasoning_core", "audit", "arithmetics", "--rows", "99999")])
 def test_a_killed_worker_gives_one_line(words):
     with Command(*words, "--workers", "2") as command:
