@@ -125,7 +125,11 @@ def ctrl_c():
     time.sleep(600)
 
 def in_a_fork_hook():
-    os.register_at_fork(after_in_parent=ctrl_c)
+    os.register_at_fork(after_in_parent=lambda: os.killpg(0, signal.SIGINT))
+
+def in_a_finaliser():
+    type("Dropped", (), {"__del__": lambda _: ctrl_c()})()
+    time.sleep(600)
 
 def swallowed():
     try:
@@ -146,7 +150,7 @@ sys.exit(main(["build", "arithmetics-l0", "--size", "20", "--workers", "1", "--o
 """
 
 
-@pytest.mark.parametrize("how", ["in_a_fork_hook", "swallowed", "replaced"])
+@pytest.mark.parametrize("how", ["in_a_fork_hook", "in_a_finaliser", "swallowed", "replaced"])
 def test_ctrl_c_as_a_build_starts_writing_is_never_lost(tmp_path, how):
     with Command("-c", BUILD, how, tmp_path) as command:
         status, errors = command.outcome()
