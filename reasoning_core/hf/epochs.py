@@ -39,10 +39,12 @@ class EpochSource(_BaseExamplesIterable):  # type: ignore[misc]
 
 
 def at_epoch(source: Any, epoch: int) -> Any:
-    """A copy of a chain of sources with ours told the epoch, for versions of `datasets` that do not pass it on."""
+    """A copy of a tree of sources with ours told the epoch, for versions of `datasets` that do not pass it on."""
     if isinstance(source, EpochSource):
         return source.changed(told_epoch=epoch)
     source = copy(source)
     if hasattr(source, "ex_iterable"):
         source.ex_iterable = at_epoch(source.ex_iterable, epoch)
+    if hasattr(source, "ex_iterables"):
+        source.ex_iterables = [at_epoch(branch, epoch) for branch in source.ex_iterables]
     return source

@@ -167,7 +167,7 @@ def test_only_a_batched_map_of_problems_makes_one_shard():
 def test_rows_taken_from_a_stream_are_pushed_as_one_file(tmp_path):
     pytest.importorskip("datasets", minversion="4.0")
     hub = Hub()
-    program = f"import reasoning_core as rc; rc.mix({WEIGHTS}).take(20).map(dict).push_to_hub({REPO!r})"
+    program = f"import reasoning_core as rc; rc.mix({WEIGHTS}).take(20).select_columns('id').push_to_hub({REPO!r})"
     try:
         python("-c", program, HF_ENDPOINT=hub.url, HF_HOME=str(tmp_path), HF_TOKEN="hf_madeUp", HF_HUB_DISABLE_XET="1")
     finally:
