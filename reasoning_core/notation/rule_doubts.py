@@ -11,7 +11,7 @@ from typing import NamedTuple
 from unicodedata import combining, normalize
 
 from reasoning_core.engines.chaining import Literal, Rule, X, Y, chain, proof
-from reasoning_core.notation.inflection import has_s, possible_stems, without_s
+from reasoning_core.kits.names.inflection import has_s, possible_stems, without_s
 from reasoning_core.notation.rule_english import read_sentence, write_name, write_verb
 from reasoning_core.notation.rule_pitfalls import words_of
 

@@ -11,7 +11,7 @@ from unicodedata import normalize
 
 from reasoning_core.core.errors import Unreadable
 from reasoning_core.engines.chaining import ANY, Facts, Literal, Rule
-from reasoning_core.notation.inflection import has_s, without_s
+from reasoning_core.kits.names.inflection import has_s, with_article, without_s
 from reasoning_core.notation.rule_pitfalls import refuse_pitfalls
 from reasoning_core.notation.rule_syntax import Meaning, parse
 
@@ -117,7 +117,7 @@ def write_verb(predicate: str, positive: bool, known: Container[str] = ()) -> st
         return predicate if positive else f"does not {without_s(verb, known)} {rest}".rstrip()
     modifiers, space, last = rest.rpartition(" ")
     if has_s(last):
-        rest = f"{'an' if rest[0] in 'aeiou' else 'a'} {modifiers}{space}{without_s(last, known)}"
+        rest = with_article(f"{modifiers}{space}{without_s(last, known)}")
     return f"is {rest}" if positive else f"is not {rest}"
 
 

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from reasoning_core.core.errors import Unreadable
 from reasoning_core.engines.chaining import Rule, X, Y
-from reasoning_core.notation.inflection import without_s
+from reasoning_core.kits.names.inflection import without_s
 from reasoning_core.notation.rule_syntax import Meaning
 
 # The parser would take these for names, verbs or adjectives.

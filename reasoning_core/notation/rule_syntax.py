@@ -12,7 +12,7 @@ from unicodedata import normalize
 
 from reasoning_core.core.errors import Unreadable
 from reasoning_core.engines.chaining import ANY, Literal, Rule, X, Y
-from reasoning_core.notation.inflection import has_s, is_plural, kind_key, plural_key, with_s
+from reasoning_core.kits.names.inflection import has_s, is_plural, kind_key, plural_key, with_s
 
 T = TypeVar("T")
 Words = tuple[str, ...]

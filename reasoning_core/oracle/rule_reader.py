@@ -14,7 +14,7 @@ from msgspec.structs import replace
 
 from reasoning_core.core.errors import Refuted, Undecided, Unreadable
 from reasoning_core.engines.chaining import Closure, Facts, Literal, Rule, X, Y
-from reasoning_core.notation.inflection import with_s
+from reasoning_core.kits.names.inflection import with_s
 from reasoning_core.notation.rule_doubts import Doubts
 from reasoning_core.notation.rule_english import MAX_SENTENCE, read_strictly
 from reasoning_core.notation.rule_syntax import Meaning

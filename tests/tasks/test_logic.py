@@ -10,15 +10,15 @@ import reasoning_core as rc
 from reasoning_core.audit import logic as audit
 from reasoning_core.core.errors import Undecided, Unreadable
 from reasoning_core.core.rng import Rng
-from reasoning_core.engines.first_order import negation
-from reasoning_core.engines.first_order_tableau import entails
-from reasoning_core.engines.first_order_worlds import Conflict
 from reasoning_core.tasks.logic import evidence_retrieval, logic_nli, vocabulary
-from reasoning_core.tasks.logic.english import STYLES, say
+from reasoning_core.tasks.logic.english import STYLES, in_english
 from reasoning_core.tasks.logic.inferences import grounds
 from reasoning_core.tasks.logic.phrases import Lexicon
-from reasoning_core.tasks.logic.proofs import Problem
+from reasoning_core.tasks.logic.problem import Problem
 from reasoning_core.tasks.logic.reading import read_sentence
+from reasoning_core.tasks.logic.sentences import negation
+from reasoning_core.tasks.logic.tableau import entails
+from reasoning_core.tasks.logic.worlds import Conflict
 
 PREMISES = (
     "Only people who are poets are kind.",
@@ -71,7 +71,7 @@ def meaning(sentence):
 
 def test_each_inference_is_valid_and_needs_both_grounds():
     for goal, (first, second) in inferences("rules", 500):
-        assert entails([first, second], goal), say(goal)
+        assert entails([first, second], goal), in_english(goal)
         assert not entails([first], goal)
         assert not entails([second], goal)
 
@@ -80,7 +80,7 @@ def test_every_wording_has_one_reading_and_both_readers_get_its_meaning():
     rng = Rng("styles")
     for _, pair in inferences("english", 120):
         for sentence in pair:
-            texts = [say(sentence, style) for style in range(STYLES)]
+            texts = [in_english(sentence, style) for style in range(STYLES)]
             for read in map(read_sentence, texts):
                 assert entails([read], sentence) and entails([sentence], read), texts
             assert not audit.satisfiable([f"(xor {meaning(texts[0])} {meaning(rng.choice(texts[1:]))})"]), texts
@@ -90,11 +90,14 @@ def test_the_tableau_agrees_with_cvc5():
     rng, found = Rng("cvc5"), Counter()
     for goal, pair in inferences("agreement", 100):
         premises = [
-            negation(ground) if rng.chance(0.3) and "if" not in say(ground).lower() else ground for ground in pair
+            negation(ground) if rng.chance(0.3) and "if" not in in_english(ground).lower() else ground
+            for ground in pair
         ]
-        if any("that person" in say(ground) for ground in pair):
+        if any("that person" in in_english(ground) for ground in pair):
             premises = pair
-        follows = not audit.satisfiable([*(meaning(say(p)) for p in premises), f"(not {meaning(say(goal))})"])
+        follows = not audit.satisfiable(
+            [*(meaning(in_english(p)) for p in premises), f"(not {meaning(in_english(goal))})"]
+        )
         assert entails(premises, goal) == follows
         found[follows] += 1
     assert min(found[True], found[False]) > 20
@@ -238,3 +241,9 @@ def test_no_sentence_says_that_someone_is_a_named_person():
     for index in range(150):
         row = rc.generate("evidence_retrieval", 6, index=index)
         assert not re.search(r"\b(is|are) (not )?[A-Z][a-z]|either either|both both", row["prompt"] + row["trace"])
+
+
+@pytest.mark.parametrize(("variant", "count"), [("one_set", 1), ("two_sets", 2)])
+def test_a_variant_fixes_the_number_of_minimal_sets(variant, count):
+    rows = [rc.generate(f"evidence_retrieval.{variant}", index=index) for index in range(10)]
+    assert {len(json.loads(row["instance"])["minimal_sets"]) for row in rows} == {count}

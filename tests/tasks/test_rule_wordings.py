@@ -8,7 +8,7 @@ import reasoning_core as rc
 from reasoning_core.engines.chaining import Literal
 from reasoning_core.notation.rule_doubts import Doubts
 from reasoning_core.notation.rule_english import as_sentence
-from reasoning_core.tasks.rules import wording
+from reasoning_core.tasks.rules import english
 
 
 def cases(table):
@@ -124,7 +124,7 @@ def test_a_stored_row_with_a_sentence_that_is_now_refused_is_still_graded():
 
 
 def test_the_generated_vocabulary_raises_no_doubt():
-    facts = [Literal(word, "bob") for word in wording.ADJECTIVES + wording.NOUNS]
-    facts += [Literal(verb, "bob", "anne") for verb in wording.VERBS]
-    facts += [Literal("likes", name, name) for name in wording.NAMES]
-    assert not Doubts([as_sentence(wording.clause(fact)) for fact in facts]).about_wording()
+    facts = [Literal(word, "bob") for word in english.ADJECTIVES + english.NOUNS]
+    facts += [Literal(verb, "bob", "anne") for verb in english.VERBS]
+    facts += [Literal("likes", name, name) for name in english.NAMES]
+    assert not Doubts([as_sentence(english.clause(fact)) for fact in facts]).about_wording()

@@ -7,8 +7,9 @@ import reasoning_core as rc
 from reasoning_core.audit.rules import rule_deduction as audit
 from reasoning_core.engines.chaining import Literal
 from reasoning_core.notation.rule_english import read_fact
-from reasoning_core.tasks.rules import wording
-from reasoning_core.tasks.rules.rule_deduction import PROMPT
+from reasoning_core.tasks.rules import english
+from reasoning_core.tasks.rules.rule_deduction import TASK
+from reasoning_core.tasks.rules.theory import Problem
 
 CONTEXT = (
     "Max is a yumpus. Each yumpus is a dumpus. Dumpuses are wumpuses. Wumpuses are not sour. "
@@ -116,10 +117,10 @@ def test_errors_name_their_cause(context, statement, message):
 
 def test_the_whole_vocabulary_is_read_back():
     for positive in (True, False):
-        facts = [Literal(word, "bob", "", positive) for word in wording.ADJECTIVES + wording.NOUNS]
-        facts += [Literal(verb, "bob", "anne", positive) for verb in wording.VERBS]
-        facts += [Literal("likes", name, name, positive) for name in wording.NAMES]
-        assert [read_fact(wording.clause(fact)) for fact in facts] == facts
+        facts = [Literal(word, "bob", "", positive) for word in english.ADJECTIVES + english.NOUNS]
+        facts += [Literal(verb, "bob", "anne", positive) for verb in english.VERBS]
+        facts += [Literal("likes", name, name, positive) for name in english.NAMES]
+        assert [read_fact(english.clause(fact)) for fact in facts] == facts
 
 
 @pytest.mark.parametrize("level", [0, 4, 10])
@@ -131,9 +132,9 @@ def test_the_reader_agrees_with_the_generator(level):
 
 
 def test_the_auditor_is_classical():
-    contrapositive = PROMPT.format("Bob is not big. Red things are big.", "Bob is red.")
+    contrapositive = TASK.prompt(Problem(("Bob is not big.", "Red things are big."), "Bob is red."))
     assert [audit(contrapositive, label) for label in ("True", "False", "Unknown")] == [False, True, False]
-    contradictory = PROMPT.format("Bob is red. Bob is not red.", "Bob is red.")
+    contradictory = TASK.prompt(Problem(("Bob is red.", "Bob is not red."), "Bob is red."))
     assert not any(audit(contradictory, label) for label in ("True", "False", "Unknown"))
 
 
@@ -160,3 +161,18 @@ def test_prontoqa_proofs_are_sound_until_a_derived_line_is_falsified(shared_data
             line = lines[place]
             false = line.replace(" is not ", " is ") if " is not " in line else line.replace(" is ", " is not ")
             assert rc.check_trace(row, "\n".join([*lines[:place], false, *lines[place + 1 :]])).first_error == place
+
+
+@pytest.mark.parametrize(
+    ("line", "kind"),
+    [
+        ("Each yumpus is a dumpus. Max is a yumpus. Therefore, **Max is a dumpus**", "apply"),
+        ("Each yumpus is a dumpus.Max is a dumpus.", "apply"),
+        ("thus max is a dumpus", "sentence"),
+        ("No rule applies so  nothing shows that Max is a numpus", "block"),
+        ("Numpuses are sour but nothing shows that Max is a numpus. Nothing shows that Max is sour.", "block"),
+    ],
+)
+def test_a_step_may_be_written_loosely(line, kind):
+    first = check([line]).steps[0]
+    assert (first.verdict, first.reason) == ("valid", kind)

@@ -18,12 +18,12 @@ from msgspec import Struct
 
 from reasoning_core.core.draw import Draw
 from reasoning_core.core.errors import Reject
-from reasoning_core.engines.first_order import Both, Exists, Formula, Overlaps, World, negation, symbols
-from reasoning_core.engines.first_order_worlds import Conflict, Worlds
-from reasoning_core.tasks.logic.english import STYLES, say
+from reasoning_core.tasks.logic.english import STYLES, in_english
 from reasoning_core.tasks.logic.inferences import grounds
 from reasoning_core.tasks.logic.phrases import Lexicon, near_miss
+from reasoning_core.tasks.logic.sentences import Both, Exists, Formula, Overlaps, World, negation, symbols
 from reasoning_core.tasks.logic.vocabulary import NAMES
+from reasoning_core.tasks.logic.worlds import Conflict, Worlds
 
 STEP_TRIES = 25
 MISS_TRIES = 6
@@ -188,7 +188,7 @@ class Debate:
             sentence, roll = premise.sentence, draw.below(2 * STYLES)
             if roll >= STYLES and isinstance(sentence, (Exists, Both)) and not _is_leaf(sentence):
                 sentence = type(sentence)(sentence.right, sentence.left, sentence.positive)
-            texts.append(say(sentence, roll % STYLES))
+            texts.append(in_english(sentence, roll % STYLES))
         return tuple(texts)
 
 

@@ -3,7 +3,7 @@
 "Both" and "either" open every pair that could attach in two places, and "not" never directly follows "everyone".
 """
 
-from reasoning_core.engines.first_order import (
+from reasoning_core.tasks.logic.sentences import (
     About,
     Anyone,
     Both,
@@ -22,15 +22,8 @@ from reasoning_core.tasks.logic.vocabulary import PARTICIPLES, PLURALS
 
 STYLES = 4
 
-CONVENTIONS = (
-    "Use classical logic and no outside knowledge. Different names are different people, and there may be others. "
-    '"Or" is inclusive and "if" is material. Quantifiers and "not" take scope from left to right. Quantifiers range '
-    'over all people, the subject included. "Everyone" and "only" do not imply that anyone fits, and "other than X" '
-    "says nothing about X."
-)
 
-
-def say(sentence: Formula, style: int = 0) -> str:
+def in_english(sentence: Formula, style: int = 0) -> str:
     """The sentence in English. `style`, below `STYLES`, chooses among wordings that mean the same."""
     text = _sentence(sentence, style)
     return f"{text[0].upper()}{text[1:]}."

@@ -5,7 +5,8 @@ The first of the two is the one that a proof usually goes on to derive.
 
 from collections.abc import Callable
 
-from reasoning_core.engines.first_order import (
+from reasoning_core.tasks.logic.phrases import Lexicon
+from reasoning_core.tasks.logic.sentences import (
     About,
     Anyone,
     Both,
@@ -23,8 +24,7 @@ from reasoning_core.engines.first_order import (
     negation,
     only,
 )
-from reasoning_core.engines.first_order_worlds import Conflict
-from reasoning_core.tasks.logic.phrases import Lexicon
+from reasoning_core.tasks.logic.worlds import Conflict
 
 Grounds = tuple[Formula, Formula]
 

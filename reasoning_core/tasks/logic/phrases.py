@@ -3,7 +3,8 @@
 from msgspec.structs import replace
 
 from reasoning_core.core.rng import Rng
-from reasoning_core.engines.first_order import (
+from reasoning_core.engines.grammar import Channel, Grammar, Production
+from reasoning_core.tasks.logic.sentences import (
     ANYONE,
     About,
     Anyone,
@@ -21,9 +22,8 @@ from reasoning_core.engines.first_order import (
     negation,
     symbols,
 )
-from reasoning_core.engines.first_order_worlds import Conflict
-from reasoning_core.engines.grammar import Channel, Grammar, Production
 from reasoning_core.tasks.logic.vocabulary import PARTICIPLES, VERBS, WORDS
+from reasoning_core.tasks.logic.worlds import Conflict
 
 VERB_REUSE = 0.4
 # A name that occurs only once would hint at a broken argument.

@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import TypeVar
 
 from reasoning_core.core.errors import Unreadable
-from reasoning_core.engines.first_order import (
+from reasoning_core.tasks.logic.sentences import (
     ANYONE,
     About,
     Both,

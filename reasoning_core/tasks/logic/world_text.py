@@ -5,11 +5,10 @@ from itertools import groupby
 from operator import itemgetter
 
 from reasoning_core.core.errors import Unreadable
-from reasoning_core.engines.first_order import World
 from reasoning_core.tasks.logic.reading import VERB_OF, WORD_OF
+from reasoning_core.tasks.logic.sentences import World
 
 MAX_PEOPLE = 12
-OPENING = "Every premise holds in this world, where all else is false:"
 
 _SET = re.compile(r" ?([a-z-]++) ?= ?\{([^{}]*+)\} ?")
 _PAIR = re.compile(r"\( ?(\w++) ?, ?(\w++) ?\)")
@@ -17,7 +16,7 @@ _PERSON = re.compile(r"[a-z][a-z0-9]*+")
 
 
 def print_world(world: World) -> str:
-    sets = [f"{OPENING} people = {{{', '.join(world.people)}}}"]
+    sets = [f"people = {{{', '.join(world.people)}}}"]
     ordered = sorted(world.facts, key=lambda fact: (len(fact), fact[0].split()[-1]))
     for symbol, facts in groupby(ordered, itemgetter(0)):
         members = ", ".join([fact[1] if len(fact) == 2 else f"({fact[1]}, {fact[2]})" for fact in facts])
@@ -27,7 +26,7 @@ def print_world(world: World) -> str:
 
 def read_world(text: str) -> World:
     sets: dict[str, str] = {}
-    for part in text.lower().rpartition(":")[2].split(";"):
+    for part in " ".join(text.lower().split()).removesuffix(".").split(";"):
         found = _SET.fullmatch(part)
         if found is None or found[1] in sets:
             raise Unreadable("a world gives each `word = {members}` once, between semicolons")

@@ -1,34 +1,27 @@
 """Decide a statement from facts and if-then rules."""
 
-from collections.abc import Mapping
-
-from reasoning_core.core.answers import read_label
+from reasoning_core.core.answer_types import Label
 from reasoning_core.core.draw import Draw
 from reasoning_core.core.errors import Reject
-from reasoning_core.core.task import Judgement, Solved, Spec, Task
+from reasoning_core.core.kinds import Kind
+from reasoning_core.core.task import Solved, Spec, Task
+from reasoning_core.core.wordings import Say, read_phrases
 from reasoning_core.engines.chaining import Literal, contradiction, proof
 from reasoning_core.notation.rule_english import as_sentence, read_fact
-from reasoning_core.tasks.rules.heuristics import heuristic_answers
-from reasoning_core.tasks.rules.inferences import Inferences
+from reasoning_core.tasks.rules.english import clause, word_rule
 from reasoning_core.tasks.rules.sampling import Grower, draw_statement
 from reasoning_core.tasks.rules.solving import Failures, derivations
+from reasoning_core.tasks.rules.steps import STEPS
 from reasoning_core.tasks.rules.theory import FALSE, LABELS, TRUE, UNKNOWN, Problem, Theory
-from reasoning_core.tasks.rules.wording import clause, word_rule
 
-PROMPT = """\
-{}
-
-Statement: {}
-
-Apply the rules to the facts, using nothing else: what is not stated or derived is unknown, not false.
-Answer True if this gives the statement, False if it gives the statement's negation, and Unknown if it gives neither."""
+PHRASES = read_phrases(__file__)
 
 
 def _key(statement: Literal) -> str:
     return f"{statement.subject}|{statement.predicate}|{statement.object}"
 
 
-class RuleDeduction(Task[Problem, str, str]):
+class RuleDeduction(Task[Problem, str, Kind]):
     spec = Spec(
         name="rule_deduction",
         version=1,
@@ -42,13 +35,15 @@ class RuleDeduction(Task[Problem, str, str]):
         ),
         auditor="reasoning_core.audit.rules:rule_deduction",
         audited_by="Z3",
+        probes="reasoning_core.probes.rules:RULE_DEDUCTION",
         labels=LABELS,
         choices=LABELS,
     )
     problem_type = Problem
-    trace_rules = Inferences()
+    answer_type = Label(*LABELS)
+    trace_rules = STEPS
 
-    def sample(self, draw: Draw) -> Solved[Problem, str]:
+    def sample(self, draw: Draw) -> Solved[Problem, Kind]:
         statement = draw.in_split(lambda: draw_statement(draw), _key)
         if draw.chance(0.5):
             statement = statement.negated()
@@ -75,17 +70,14 @@ class RuleDeduction(Task[Problem, str, str]):
     def split_key(self, problem: Problem) -> str:
         return _key(read_fact(problem.statement))
 
-    def prompt(self, problem: Problem) -> str:
-        return PROMPT.format(" ".join(problem.sentences), problem.statement)
-
-    def read_answer(self, problem: Problem, text: str) -> str:
-        return read_label(text, LABELS)
-
-    def judge(self, problem: Problem, answer: str, reference: str) -> Judgement:
-        return Judgement(answer == reference)
-
-    def shortcuts(self, problem: Problem) -> Mapping[str, str]:
-        return heuristic_answers(problem)
+    def word(self, problem: Problem, say: Say) -> str:
+        return say(
+            PHRASES["rules_frame"],
+            sentences=" ".join(problem.sentences),
+            statement=problem.statement,
+            open_world=say(PHRASES["open_world"]),
+            question=say(PHRASES["rules_question"]),
+        )
 
 
 TASK = RuleDeduction()

@@ -11,7 +11,7 @@ which an underived statement may go either way. That is why classical logic agre
 from reasoning_core.core.errors import Reject
 from reasoning_core.core.rng import Rng
 from reasoning_core.engines.chaining import Literal, Rule, X, Y
-from reasoning_core.tasks.rules.wording import ADJECTIVES, NAMES, NOUNS, VERBS
+from reasoning_core.tasks.rules.english import ADJECTIVES, NAMES, NOUNS, VERBS
 
 NEGATIVE_SHARE = 0.3
 # A proof breaks at least this many rules away from its goal.

@@ -1,32 +1,11 @@
-"""Plausible slips in a line of the solver's."""
-
-import re
+"""Plausible slips in the facts of a step."""
 
 from reasoning_core.core.rng import Rng
 from reasoning_core.engines.chaining import Literal
-from reasoning_core.notation.rule_english import read_fact, read_facts, read_rules, split_sentences
-from reasoning_core.tasks.rules.solving import application
-from reasoning_core.tasks.rules.theory import Problem, Theory, read_problem, writer_for
-
-_APPLICATION = re.compile(r"(.*\.) ([^.]*\.) So ([^.]*)\.")
+from reasoning_core.tasks.rules.theory import Theory
 
 
-def slip(problem: Problem, line: str, rng: Rng) -> str | None:
-    """A wrong sign, the conclusion of another rule, or a rule applied to the wrong name."""
-    theory, write = read_problem(problem)[0], writer_for(problem)
-    if parts := _APPLICATION.fullmatch(line):
-        premises = [fact for sentence in split_sentences(parts[1]) for fact in read_facts(sentence)]
-        conclusion = read_fact(parts[3])
-        moved = _about_another(theory, [*premises, conclusion], rng)
-        if moved and rng.chance(0.65):
-            return application(moved[:-1], parts[2], moved[-1], write)
-        taken = {rule.conclusion.predicate for rule in read_rules(parts[2])}
-        return application(premises, parts[2], _changed(theory, conclusion, taken, rng), write)
-    reasons, lead, goal = line.rpartition("nothing shows that ")
-    return f"{reasons}{lead}{write(_changed(theory, read_fact(goal, wildcards=True), set(), rng))}."
-
-
-def _about_another(theory: Theory, facts: list[Literal], rng: Rng) -> list[Literal] | None:
+def about_another(theory: Theory, facts: list[Literal], rng: Rng) -> list[Literal] | None:
     """The same inference about another name, of which its facts do not all hold."""
     old, new = facts[0].subject, rng.choice(theory.names)
     moved = [Literal(f.predicate, new, f.object, f.positive) if f.subject == old else f for f in facts]
@@ -34,7 +13,8 @@ def _about_another(theory: Theory, facts: list[Literal], rng: Rng) -> list[Liter
     return None if holds or any(fact.subject == fact.object for fact in moved) else moved
 
 
-def _changed(theory: Theory, fact: Literal, taken: set[str], rng: Rng) -> Literal:
+def changed(theory: Theory, fact: Literal, taken: set[str], rng: Rng) -> Literal:
+    """The fact with a wrong sign, or with what another rule concludes, other than the predicates that are `taken`."""
     others = [
         Literal(other.predicate, fact.subject, fact.object, other.positive)
         for other in (rule.conclusion for rule in theory.rules)

@@ -10,6 +10,10 @@ from reasoning_core.engines.chaining import Binding, Closure, Facts, Literal, Ru
 from reasoning_core.notation.rule_english import read_fact, read_sentence, write_clause
 
 TRUE, FALSE, UNKNOWN = LABELS = ("True", "False", "Unknown")
+MAY_HOLD, RULED_OUT, DEAD_END = range(3)
+"""How plainly a condition fails, as `chaining.obstacles` ranks it."""
+
+Writer = Callable[[Literal], str]
 
 
 class Problem(Struct, frozen=True):
@@ -78,7 +82,7 @@ def read_problem(problem: Problem) -> tuple[Theory, Literal]:
     return theory, read_fact(problem.statement)
 
 
-def writer_for(problem: Problem) -> Callable[[Literal], str]:
+def writer_for(problem: Problem) -> Writer:
     """Writes facts in the problem's own spellings."""
     words = frozenset(re.findall(r"[\w'-]+", " ".join((*problem.sentences, problem.statement)).lower()))
     return partial(write_clause, known=words)

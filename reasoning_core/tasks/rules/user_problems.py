@@ -3,15 +3,16 @@
 import re
 
 from reasoning_core.core.errors import InputError, Undecided, Unreadable
+from reasoning_core.core.kinds import Kind
 from reasoning_core.core.rows import user_row
-from reasoning_core.core.steps import Step
 from reasoning_core.core.task import Row, Solved
 from reasoning_core.core.user_text import bounded_text
 from reasoning_core.engines.chaining import contradiction, proof
 from reasoning_core.notation.rule_doubts import Doubts
 from reasoning_core.notation.rule_english import as_sentence, read_strictly, split_sentences
 from reasoning_core.tasks.rules.rule_deduction import TASK
-from reasoning_core.tasks.rules.solving import NOTHING_NEW, derivations
+from reasoning_core.tasks.rules.solving import derivations
+from reasoning_core.tasks.rules.steps import Close, Sentence
 from reasoning_core.tasks.rules.theory import TRUE, UNKNOWN, Problem, read_problem, writer_for
 
 MAX_TEXT = 200_000
@@ -42,7 +43,7 @@ def from_rules(context: str, statement: str) -> Row:
         raise InputError(f"the context is too large: {error}") from None
 
 
-def _solve(problem: Problem) -> Solved[Problem, str]:
+def _solve(problem: Problem) -> Solved[Problem, Kind]:
     for sentence in (*problem.sentences, problem.statement):
         read_strictly(sentence)
     (theory, statement), write = read_problem(problem), writer_for(problem)
@@ -53,7 +54,7 @@ def _solve(problem: Problem) -> Solved[Problem, str]:
         if question := Doubts(problem.sentences, (statement, statement.negated())).settling():
             raise InputError(f"the answer depends on {question}")
         steps = derivations(theory, theory.closure, write)
-        return Solved(problem, answer, [*steps, Step("close", NOTHING_NEW, tuple(range(len(steps))))])
+        return Solved(problem, answer, [*steps, Close(cites=tuple(range(len(steps))))])
     goal = statement if answer == TRUE else statement.negated()
     steps = derivations(theory, proof(theory.closure, goal), write)
-    return Solved(problem, answer, steps or [Step("sentence", as_sentence(write(goal)))])
+    return Solved(problem, answer, steps or [Sentence(as_sentence(write(goal)))])

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 from reasoning_core.core.rng import Rng
-from reasoning_core.engines.first_order import (
+from reasoning_core.tasks.logic.sentences import (
     About,
     Both,
     Exists,

@@ -4,37 +4,20 @@ from functools import cache
 
 from reasoning_core.core.rng import Rng
 from reasoning_core.engines.chaining import Literal, Rule, X, Y
-from reasoning_core.notation.inflection import without_s
+from reasoning_core.kits.names.inflection import without_s
+from reasoning_core.kits.names.people import SHORT_NAMES
+from reasoning_core.kits.names.words import ANIMALS, QUALITIES, THIRD_PERSON_VERBS
 from reasoning_core.notation.rule_english import as_sentence, write_name, write_verb
 
-# No two words are opposites or near synonyms, and no verb is symmetric, so that meaning adds no premise.
-_ADJECTIVES = """agile alert ancient bashful bitter blunt bold bouncy brisk bumpy busy calm careful cheerful chilly
-    clever cosy crafty creaky crisp curly dainty damp dizzy dusty eager earthy elegant fancy feisty fierce floral fluffy
-    foggy formal fragile frank frugal fruity funny gentle gifted glossy grand grateful greedy hardy hasty heavy hollow
-    honest hopeful humble hungry idle itchy jumpy keen lanky leafy lively lonely loyal lucky magnetic mellow merry misty
-    modern muddy musical narrow neat noble noisy opaque patient plain playful polite popular prompt quaint rare red rich
-    round royal rusty sandy silky sleepy slender smoky snowy solid speckled spicy sticky strict sturdy sunny tall tame
-    thirsty tidy urban vivid wary wise witty wooden young"""
-_VERBS = """admires advises amuses annoys applauds avoids blames calls chases cheers consults defends distracts employs
-    entertains fears feeds finds follows forgives greets guards guides hears helps hires ignores imitates impresses
-    informs inspires invites judges likes needs notices obeys outruns paints pays photographs praises protects pulls
-    pushes questions remembers rescues respects rewards scolds sees serves sketches startles supports teaches teases
-    thanks tickles trains trusts visits wakes warns watches"""
-_PEOPLE = """ada alex amir anne bea bob carl chen dana dave elif emma erin fae femi fiona gary gita hana harry hugo ida
-    ivan jade jon kai kira leo lina max mei nina noor olga omar pia polly raj rex rosa sam sara tom uma vera wren yuki
-    zoe"""
-_ANIMALS = """badger bear beaver camel cat cow crab crow dog donkey eagle ferret fox frog goat hare heron horse lion
-    lizard llama mole mouse otter owl panda parrot rabbit seal squirrel swan tiger toad turtle whale zebra"""
-
-ADJECTIVES = [f"is {word}" for word in _ADJECTIVES.split()]
+ADJECTIVES = [f"is {word}" for word in QUALITIES]
 NOUNS = [
     f"is {start}{vowel}{end}s"
     for start in ["bl", "br", "dr", "fl", "gl", "gr", "kl", "pl", "sn", "tr", "v", "w", "y", "z"]
     for vowel in "aeiou"
     for end in ["bbet", "mpet", "ndor", "rgle", "lk", "ffin", "zzik"]
 ]
-VERBS = _VERBS.split()
-NAMES = _PEOPLE.split() + [f"the {animal}" for animal in _ANIMALS.split()]
+VERBS = THIRD_PERSON_VERBS
+NAMES = [name.lower() for name in SHORT_NAMES] + [f"the {animal}" for animal in ANIMALS]
 
 _IS_ADJECTIVE = frozenset(ADJECTIVES)
 _SPELLINGS = frozenset({"amuse"})

@@ -1,4 +1,4 @@
-"""Formulas of first-order logic with equality, shaped like the sentences that state them.
+"""A logic of English sentences: a fragment of first-order logic with equality, with a formula for each phrase.
 
 A property is true or false of a person, so variables stay implicit. Different names denote different people.
 """

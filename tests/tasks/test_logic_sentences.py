@@ -7,7 +7,7 @@ import pytest
 
 from reasoning_core.core.errors import Undecided
 from reasoning_core.core.rng import Rng
-from reasoning_core.engines.first_order import (
+from reasoning_core.tasks.logic.sentences import (
     ANYONE,
     About,
     Both,
@@ -25,8 +25,8 @@ from reasoning_core.engines.first_order import (
     negation,
     only,
 )
-from reasoning_core.engines.first_order_tableau import entails
-from reasoning_core.engines.first_order_worlds import Conflict, Worlds
+from reasoning_core.tasks.logic.tableau import entails
+from reasoning_core.tasks.logic.worlds import Conflict, Worlds
 
 PEOPLE = ("Ann", "Bob", "Cy")
 TALL, KIND, LIKES, OWES = Is("tall"), Is("kind"), Role("like"), Role("owe")

@@ -52,6 +52,11 @@ def with_s(word: str) -> str:
     return _THIRD_PERSON.get(word) or word + "s"
 
 
+def with_article(noun: str) -> str:
+    """The noun after "a" or "an", going by its first letter and not by its sound."""
+    return f"{'an' if noun[0] in 'aeiou' else 'a'} {noun}"
+
+
 def has_s(word: str) -> bool:
     """Whether this looks like a regular plural or a third person."""
     return word.endswith("s") and len(word) > 2 and not word.endswith(("ss", "us", "is"))

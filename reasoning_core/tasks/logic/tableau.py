@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from reasoning_core.core.errors import Undecided
-from reasoning_core.engines.first_order import (
+from reasoning_core.tasks.logic.sentences import (
     About,
     Anyone,
     Both,
