@@ -10,16 +10,15 @@ import reasoning_core as rc
 from reasoning_core.audit import regex as auditors
 from reasoning_core.core.errors import Unreadable
 from reasoning_core.core.rng import Rng
-from reasoning_core.tasks.regex.assembly import Request
+from reasoning_core.kits.regex.matching import matcher
+from reasoning_core.kits.regex.patterns import failures, parse, shortest, text_of
+from reasoning_core.kits.regex.sampling import draw_items
 from reasoning_core.tasks.regex.blind_patterns import Examples
 from reasoning_core.tasks.regex.examples import draw_column
-from reasoning_core.tasks.regex.matching import matcher
-from reasoning_core.tasks.regex.patterns import failures, parse, shortest, text_of
-from reasoning_core.tasks.regex.quoting import mistyped
-from reasoning_core.tasks.regex.regex_following import STYLE
+from reasoning_core.tasks.regex.fields import mistyped
+from reasoning_core.tasks.regex.regex_following import STYLE, Request
 from reasoning_core.tasks.regex.regex_following import TASK as FOLLOWING
 from reasoning_core.tasks.regex.regex_induction import TASK as INDUCTION
-from reasoning_core.tasks.regex.sampling import draw_items
 
 REQUEST = {"pattern": r"x\.(ab|c\d+){2}[^a-c]?", "length": 8}
 TO_FOLLOW = {"task": "regex_following", "instance": json.dumps(REQUEST), "answer": "x.abc12z"}

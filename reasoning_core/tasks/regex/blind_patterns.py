@@ -1,12 +1,12 @@
 """Patterns made from the surface of the examples, without looking for their structure."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import accumulate, takewhile
 
 from msgspec import Struct
 
-from reasoning_core.tasks.regex.matching import matcher
-from reasoning_core.tasks.regex.sampling import escape
+from reasoning_core.kits.regex.matching import matcher
+from reasoning_core.kits.regex.sampling import escape
 
 
 class Examples(Struct, frozen=True):
@@ -33,19 +33,32 @@ def _common_start(strings: Sequence[str]) -> str:
     return "".join(column[0] for column in agreeing)
 
 
-def blind_patterns(examples: Examples) -> dict[str, str]:
-    positives = examples.positives
-    listed = sorted(map(escape, positives), key=len)
+def _as_many_as_fit(examples: Examples) -> str:
+    listed = sorted(map(escape, examples.positives), key=len)
     fitting = sum(total <= examples.limit + 1 for total in accumulate(len(one) + 1 for one in listed))
-    start, end = _common_start(positives), _common_start([one[::-1] for one in positives])[::-1]
-    lengths = sorted(map(len, positives))
-    firsts, lasts = (_one_of("".join(one[place] for one in positives)) for place in (0, -1))
-    return {
-        "everything": ".*",
-        "the positives, listed": "|".join(listed),
-        "as many positives as fit": "|".join(listed[:fitting]) or ".*",
-        "the common start and end": f"{escape(start)}.*{escape(end)}",
-        "the range of lengths": f".{{{lengths[0]},{lengths[-1]}}}",
-        "the characters seen": _one_of("".join(positives)) + "+",
-        "the first and last characters": f"{firsts}.*{lasts}",
-    }
+    return "|".join(listed[:fitting]) or ".*"
+
+
+def _common_ends(examples: Examples) -> str:
+    start, end = _common_start(examples.positives), _common_start([one[::-1] for one in examples.positives])[::-1]
+    return f"{escape(start)}.*{escape(end)}"
+
+
+def _lengths(examples: Examples) -> str:
+    lengths = sorted(map(len, examples.positives))
+    return f".{{{lengths[0]},{lengths[-1]}}}"
+
+
+def _outer_characters(examples: Examples) -> str:
+    return ".*".join(_one_of("".join(one[place] for one in examples.positives)) for place in (0, -1))
+
+
+BLIND_PATTERNS: dict[str, Callable[[Examples], str]] = {
+    "everything": lambda examples: ".*",
+    "the positives, listed": lambda examples: "|".join(sorted(map(escape, examples.positives), key=len)),
+    "as many positives as fit": _as_many_as_fit,
+    "the common start and end": _common_ends,
+    "the range of lengths": _lengths,
+    "the characters seen": lambda examples: _one_of("".join(examples.positives)) + "+",
+    "the first and last characters": _outer_characters,
+}

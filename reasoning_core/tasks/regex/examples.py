@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from itertools import cycle
 
 from reasoning_core.core.errors import Reject
-from reasoning_core.tasks.regex.patterns import Item, failures
-from reasoning_core.tasks.regex.sampling import Random, sampled_most
+from reasoning_core.kits.regex.patterns import Item, failures
+from reasoning_core.kits.regex.sampling import Random, sampled_most
 
 MAX_ROUNDS = 4
 

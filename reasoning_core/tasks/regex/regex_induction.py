@@ -1,28 +1,24 @@
 """Write a short pattern that tells two lists of strings apart."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 
 from msgspec import Struct
 
 from reasoning_core.core.draw import Draw
-from reasoning_core.core.errors import Reject, Unreadable
-from reasoning_core.core.steps import Step
+from reasoning_core.core.errors import Reject
+from reasoning_core.core.kinds import Kind
 from reasoning_core.core.task import Judgement, Solved, Spec, Task
-from reasoning_core.tasks.regex.blind_patterns import Examples, balanced_accuracy, blind_patterns
+from reasoning_core.core.wordings import Say, read_phrases
+from reasoning_core.kits.regex.matching import matcher
+from reasoning_core.kits.regex.patterns import Item
+from reasoning_core.kits.regex.sampling import Style, draw_items, quantifiers
+from reasoning_core.tasks.regex.blind_patterns import BLIND_PATTERNS, Examples, balanced_accuracy
 from reasoning_core.tasks.regex.examples import draw_column, draw_near_misses
-from reasoning_core.tasks.regex.generalisation import Claim, Generalisation, rejection
-from reasoning_core.tasks.regex.matching import is_printable, matcher
-from reasoning_core.tasks.regex.patterns import Item
-from reasoning_core.tasks.regex.sampling import Style, draw_items, quantifiers
+from reasoning_core.tasks.regex.fields import PrintableLine
+from reasoning_core.tasks.regex.regex_induction_steps import STEPS, Cover, Failure, Join, Split
 
-PROMPT = """\
-Write a regular expression of at most {} characters that matches each string of the first list in full, and none of \
-the second. The quotes are not part of the strings.
-Match: "{}"
-Reject: "{}"
-Use RE2 syntax, which has no lookaround and no backreferences. Give only the pattern, without quotes or delimiters."""
-
+PHRASES = read_phrases(__file__)
 STYLE = Style(
     quantifiers("1 1 1 ? * + + + + {2} {2} {3} {3} {4} {1,2} {1,3} {2,3} {2,4} {3,5} {2,} {3,}"),
     quantifiers("1 1 1 1 ? ? * + + {2} {1,2} {2,3}"),
@@ -52,10 +48,22 @@ def _key(positives: Sequence[str]) -> str:
 
 @lru_cache(maxsize=64)
 def _best_blind(examples: Examples) -> float:
-    return max(balanced_accuracy(examples, pattern) for pattern in blind_patterns(examples).values())
+    return max(balanced_accuracy(examples, guess(examples)) for guess in BLIND_PATTERNS.values())
 
 
-class RegexInduction(Task[Examples, str, Claim]):
+class SeparatingPattern(PrintableLine):
+    def read(self, problem: Examples, text: str) -> str:
+        pattern = super().read(problem, text)
+        if len(pattern) <= problem.limit:
+            matcher(pattern)  # A pattern that RE2 refuses is unreadable.
+        return pattern
+
+    def judge(self, problem: Examples, answer: str, reference: str) -> Judgement:
+        accuracy = balanced_accuracy(problem, answer)
+        return Judgement(True) if accuracy == 1 else Judgement(False, accuracy, _best_blind(problem))
+
+
+class RegexInduction(Task[Examples, str, Kind]):
     spec = Spec(
         name="regex_induction",
         version=1,
@@ -69,12 +77,13 @@ class RegexInduction(Task[Examples, str, Claim]):
         trace_shows="That the pattern fits the limit and separates the lists, string by string; not how it was found.",
         auditor="reasoning_core.audit.regex:regex_induction",
         audited_by="RE2",
-        verbatim=True,
+        probes="reasoning_core.probes.regex:REGEX_INDUCTION",
     )
     problem_type = Examples
-    trace_rules = Generalisation()
+    answer_type = SeparatingPattern()
+    trace_rules = STEPS
 
-    def sample(self, draw: Draw) -> Solved[Examples, Claim]:
+    def sample(self, draw: Draw) -> Solved[Examples, Kind]:
         level = draw.level
         classes, nesting, size = draw.whole(3 + level), draw.whole(1 + level / 5), draw.whole(5 + 2.6 * level)
         hidden = draw.in_split(lambda: _draw_hidden(draw, classes, nesting, size), lambda made: _key([*made.splits]))
@@ -90,33 +99,30 @@ class RegexInduction(Task[Examples, str, Claim]):
             raise Reject("a list of the positives is nearly within the limit")
         misses = draw_near_misses(draw.random, hidden.items, list(hidden.splits.values()), draw.whole(4 + 2.8 * level))
         negatives = tuple(draw.shuffled(list(misses)))
-        steps = [Step("split", Claim(text, parts)) for text, parts in hidden.splits.items()]
+        steps: list[Kind] = [Split(text, parts) for text, parts in hidden.splits.items()]
         for piece, column in zip(pieces, hidden.columns, strict=True):
-            steps.append(Step("cover", Claim("", list(dict.fromkeys(column)), piece)))
+            steps.append(Cover(piece, list(dict.fromkeys(column))))
         joined = (len(steps),)
-        steps.append(Step("join", Claim("", pieces, "", len(pattern)), tuple(range(len(steps)))))
-        steps += [Step("reject", rejection(text, pieces, misses[text]), joined) for text in negatives]
+        steps.append(Join(pieces, len(pattern), cites=tuple(range(len(steps)))))
+        for text in negatives:
+            if (passed := misses[text]) < len(pieces):
+                steps.append(Failure(text, passed + 1, pieces[passed], cites=joined))
+            else:
+                steps.append(Failure(text, cites=joined))
         return Solved(Examples(positives, negatives, limit), pattern, steps, range(joined[0], len(steps)))
 
     def split_key(self, problem: Examples) -> str:
         return _key(problem.positives)
 
-    def prompt(self, problem: Examples) -> str:
-        return PROMPT.format(problem.limit, '", "'.join(problem.positives), '", "'.join(problem.negatives))
-
-    def read_answer(self, problem: Examples, text: str) -> str:
-        if not is_printable(text):
-            raise Unreadable("not one line of printable ASCII")
-        if len(text) <= problem.limit:
-            matcher(text)
-        return text
-
-    def judge(self, problem: Examples, answer: str, reference: str) -> Judgement:
-        accuracy = balanced_accuracy(problem, answer)
-        return Judgement(True) if accuracy == 1 else Judgement(False, accuracy, _best_blind(problem))
-
-    def shortcuts(self, problem: Examples) -> Mapping[str, str]:
-        return blind_patterns(problem)
+    def word(self, problem: Examples, say: Say) -> str:
+        return say(
+            PHRASES["induction"],
+            task=say(PHRASES["write_pattern"], limit=problem.limit),
+            positives='", "'.join(problem.positives),
+            negatives='", "'.join(problem.negatives),
+            syntax=say(PHRASES["re2_syntax"]),
+            reply=say(PHRASES["only_pattern"]),
+        )
 
 
 TASK = RegexInduction()

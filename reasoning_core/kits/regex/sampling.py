@@ -6,7 +6,7 @@ from string import ascii_lowercase, ascii_uppercase, digits
 
 from msgspec import Struct
 
-from reasoning_core.tasks.regex.patterns import UNBOUNDED, Item, counts_of, text_of
+from reasoning_core.kits.regex.patterns import UNBOUNDED, Item, counts_of, text_of
 
 Random = Callable[[], float]
 
@@ -22,9 +22,22 @@ _RANGES = [
     for start in range(len(alphabet) - width + 1)
 ]
 
-Class = tuple[str, str, tuple[bytes]]
-"""The text, the members that samples may use, and the table."""
-Quantifier = tuple[str, int, int]
+
+class CharacterClass(Struct, frozen=True, gc=False):
+    """Its fields are as in `Item`."""
+
+    text: str
+    members: str
+    tables: tuple[bytes, ...]
+
+
+class Quantifier(Struct, frozen=True, gc=False):
+    text: str
+    least: int
+    most: int
+
+
+_ONE_OR_MORE = Quantifier("+", 1, UNBOUNDED)
 
 
 def escape(text: str) -> str:
@@ -32,12 +45,12 @@ def escape(text: str) -> str:
 
 
 @lru_cache(maxsize=8192)
-def _class(text: str, listed: str, negated: bool = False) -> Class:
+def _class(text: str, listed: str, negated: bool = False) -> CharacterClass:
     outside = dict.fromkeys(listed.encode())
     table = bytearray(b"0" * 32 + b"1" * 95 + b"0" * 129 if negated else b"0" * 256)
     for code in outside:
         table[code] ^= 1
-    return text, _SAMPLED.translate(outside) if negated else listed, (bytes(table),)
+    return CharacterClass(text, _SAMPLED.translate(outside) if negated else listed, (bytes(table),))
 
 
 _SINGLE = {character: _class(escape(character), character) for character in _LITERALS}
@@ -64,7 +77,7 @@ class Style(Struct, frozen=True):
 
 def quantifiers(texts: str) -> list[Quantifier]:
     """From a list between spaces, in which "1" is no quantifier."""
-    return [(text, *counts_of(text)) for text in ("" if text == "1" else text for text in texts.split())]
+    return [Quantifier(text, *counts_of(text)) for text in ("" if text == "1" else text for text in texts.split())]
 
 
 def sampled_most(item: Item, spare: int) -> int:
@@ -72,7 +85,7 @@ def sampled_most(item: Item, spare: int) -> int:
     return item.least + spare if item.most == UNBOUNDED else item.most
 
 
-def _draw_class(random: Random) -> Class:
+def _draw_class(random: Random) -> CharacterClass:
     roll = random()
     if roll < 0.3:
         return _PLAIN_RANGES[int(random() * len(_PLAIN_RANGES))]
@@ -84,8 +97,8 @@ def _draw_class(random: Random) -> Class:
         alphabet = ascii_lowercase if roll < 0.79 else digits
         listed = "".join(sorted({alphabet[int(random() * len(alphabet))] for _ in range(3)}))
         return _class(f"[^{listed}]", listed, True) if len(listed) == 1 or roll < 0.7 else _class(f"[{listed}]", listed)
-    text, listed, _ = _PLAIN_RANGES[int(random() * len(_PLAIN_RANGES))]
-    inside = text[1:-1]
+    plain = _PLAIN_RANGES[int(random() * len(_PLAIN_RANGES))]
+    inside, listed = plain.text[1:-1], plain.members
     if roll < 0.94 and not listed.isdigit():
         more, extra = ((r"\d", digits), ("_", "_"), ("0-4", "01234"), ("5-9", "56789"))[int(random() * 4)]
         inside, listed = inside + more, listed + extra
@@ -94,18 +107,18 @@ def _draw_class(random: Random) -> Class:
 
 def _draw_word(random: Random) -> Item:
     word = _LITERALS[int(random() * len(_LITERALS))]
-    tables: tuple[bytes, ...] = _SINGLE[word][2]
+    tables = _SINGLE[word].tables
     for _ in range(int(random() * 3)):
         letter = ascii_lowercase[int(random() * 26)]
         word += letter
-        tables += _SINGLE[letter][2]
-    text = _SINGLE[word[0]][0] + word[1:]
-    return Item(text, text, 1, 1, word, (), "", tables)
+        tables += _SINGLE[letter].tables
+    text = _SINGLE[word[0]].text + word[1:]
+    return Item(text, text, word=word, tables=tables)
 
 
 def _draw_group(random: Random, style: Style, classes: int, nesting: int) -> Item:
-    text, least, most = style.of_groups[int(random() * len(style.of_groups))]
-    count = 1 if text and random() < 0.4 else 2 if random() < 0.8 else 3
+    repeats = style.of_groups[int(random() * len(style.of_groups))]
+    count = 1 if repeats.text and random() < 0.4 else 2 if random() < 0.8 else 3
     shares = [0] * count
     for _ in range(classes):
         shares[int(random() * count)] += 1
@@ -113,7 +126,7 @@ def _draw_group(random: Random, style: Style, classes: int, nesting: int) -> Ite
     if count == 1 and len(branches[0]) == 1:
         branches.append((_draw_word(random),))
     atom = f"{style.openings[int(random() * len(style.openings))]}{'|'.join(map(text_of, branches))})"
-    return Item(atom + text, atom, least, most, "", tuple(branches))
+    return Item(atom + repeats.text, atom, repeats.least, repeats.most, branches=tuple(branches))
 
 
 def draw_items(random: Random, style: Style, classes: int, nesting: int, inner: bool = False) -> tuple[Item, ...]:
@@ -129,11 +142,12 @@ def draw_items(random: Random, style: Style, classes: int, nesting: int, inner: 
             share = 1 + int(random() * min(classes - (not items), 1 + 2 * nesting))
             item = _draw_group(random, style, share, nesting - 1)
         else:
-            share, (atom, members, tables) = 1, _draw_class(random)
-            text, least, most = style.of_classes[int(random() * len(style.of_classes))]
-            if not text and len(members) == 1:
-                text, least, most = "+", 1, UNBOUNDED
-            item = Item(atom + text, atom, least, most, "", (), members, tables)
+            share, atom = 1, _draw_class(random)
+            repeats = style.of_classes[int(random() * len(style.of_classes))]
+            if not repeats.text and len(atom.members) == 1:
+                repeats = _ONE_OR_MORE
+            text = atom.text + repeats.text
+            item = Item(text, atom.text, repeats.least, repeats.most, members=atom.members, tables=atom.tables)
         classes -= share
         items.append(item)
         if random() < 0.25 or (inner and not classes and not any(item.least for item in items)):

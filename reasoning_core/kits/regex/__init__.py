@@ -1,0 +1,1 @@
+"""Regular expressions: their structure, a sampler of patterns, and a safe matcher for replies."""
