@@ -6,7 +6,7 @@ import pytest
 
 import reasoning_core as rc
 from reasoning_core.audit import theorems as audit
-from reasoning_core.engines.clauses import inferences, is_variant, subsumes, unified
+from reasoning_core.tasks.theorems.clauses import inferences, is_variant, subsumes, unified
 from reasoning_core.tasks.theorems.problems import Conjecture, ShuffledProof
 from reasoning_core.tasks.theorems.proof_reconstruction import TASK as RECONSTRUCTION
 from reasoning_core.tasks.theorems.theories import theory, titles
@@ -35,7 +35,7 @@ def test_variants_and_special_cases():
 
 
 def test_an_atom_is_not_a_term():
-    assert [clause for _, _, clause in inferences("A=B", "~p(c)")] == ["~p(B)", "~p(A)"]
+    assert [found.clause for found in inferences("A=B", "~p(c)")] == ["~p(B)", "~p(A)"]
 
 
 @pytest.mark.parametrize("title", titles())

@@ -1,11 +1,11 @@
-"""Between TPTP clauses, as prompts and replies write them, and the short strings of `engines.clauses`."""
+"""Between TPTP clauses, as prompts and replies write them, and the short strings of `clauses`."""
 
 import re
 from collections.abc import Iterable, Mapping
 from string import ascii_lowercase
 
 from reasoning_core.core.errors import Refuted, Unreadable
-from reasoning_core.engines.clauses import VARIABLES, merged
+from reasoning_core.tasks.theorems.clauses import EQUAL, NOT, UNEQUAL, VARIABLES, merged
 
 SHOWN_VARIABLES = "XYZUVWRSTPQMN"
 MAX_LITERALS = 8
@@ -13,7 +13,7 @@ MAX_TOKENS = 300
 
 _TOKEN = re.compile(r"\$?\w++|!=|\S", re.ASCII)
 _LOOK_ALIKES = str.maketrans({"¬": "~", "∨": "|", "≠": "!=", "`": None, "□": "$false", "⊥": "$false"})
-_SIGNS = {"|": " | ", "=": " = ", "#": " != "}
+_SIGNS = {"|": " | ", EQUAL: " = ", UNEQUAL: " != "}
 _PRINTED = str.maketrans(dict(zip(VARIABLES, SHOWN_VARIABLES, strict=True)) | _SIGNS)
 _UNNAMED = [chr(code).translate(_PRINTED) for code in range(128)]
 
@@ -105,11 +105,11 @@ class _Reader:
         name, arguments = self._application()
         for sign in ("=", "!="):
             if self._take(sign):
-                relation = "=" if (sign == "=") == positive else "#"
+                relation = EQUAL if (sign == "=") == positive else UNEQUAL
                 return self._short(name, arguments) + relation + self._short(*self._application())
         if not arguments:
             raise Unreadable(f"{name[:40]} is not a literal")
-        return ("" if positive else "~") + self._short(name, arguments, is_predicate=True)
+        return ("" if positive else NOT) + self._short(name, arguments, is_predicate=True)
 
     def _application(self) -> tuple[str, list[str]]:
         name, arguments = self.tokens[-1], []

@@ -1,48 +1,44 @@
 """Do these axioms entail this clause?"""
 
-import re
-from collections.abc import Mapping
-
-from reasoning_core.core.answers import read_label
+from reasoning_core.core.answer_types import Label
 from reasoning_core.core.draw import Draw
 from reasoning_core.core.errors import Reject
-from reasoning_core.core.steps import Step
-from reasoning_core.core.task import Judgement, Solved, Spec, Task
-from reasoning_core.engines.clauses import rule_of, variables_of
-from reasoning_core.tasks.theorems.clause_text import printing_table
-from reasoning_core.tasks.theorems.countermodels import Holds, failure, interpretation
+from reasoning_core.core.kinds import Kind
+from reasoning_core.core.rng import Rng
+from reasoning_core.core.task import Solved, Spec, Task
+from reasoning_core.core.wordings import Say, read_phrases
+from reasoning_core.tasks.theorems.clause_text import SHOWN_VARIABLES, printing_table
+from reasoning_core.tasks.theorems.clauses import variables_of
+from reasoning_core.tasks.theorems.conjecture_entailment_steps import (
+    STEPS,
+    Fails,
+    Holds,
+    Interpretation,
+    Paramodulation,
+    Resolution,
+)
+from reasoning_core.tasks.theorems.countermodels import Binding, evaluated, tables_of
 from reasoning_core.tasks.theorems.derivation import derive
-from reasoning_core.tasks.theorems.entailment_steps import Claim, EntailmentSteps
+from reasoning_core.tasks.theorems.finite_algebra import Structure
 from reasoning_core.tasks.theorems.premises import draw_names, draw_premises
 from reasoning_core.tasks.theorems.problems import Conjecture
 from reasoning_core.tasks.theorems.theories import shape, shapes_key, symbols_of
 
-PROMPT = """\
-These are first-order clauses in TPTP notation: | is "or", ~ is "not", and = and != are equality and its negation. \
-Capital letters are variables, and each clause is asserted for all their values.
-Premises:
-{}
-Conjecture: {}
-Is the conjecture true in every structure that satisfies all the premises? Reply True or False."""
-FOF_PROMPT = """\
-These are first-order formulas in TPTP notation: ! [X] : is "for all X", ? [X] : is "for some X", & is "and", \
-| is "or", ~ is "not", => is "implies", <=> is "if and only if", and = and != are equality and its negation. \
-Different numbers and different double-quoted names denote different objects.
-Premises:
-{}
-Conjecture: {}
-Reply entailment if the conjecture is true in every structure that satisfies all the premises, contradiction if it is \
-false in every one, and neutral otherwise."""
+PHRASES = read_phrases(__file__)
 LABELS = ("True", "False")
-VERDICTS = ("entailment", "contradiction", "neutral")
-
-_SYNONYMS = {"yes": "True", "no": "False"}
-_NAME = re.compile(r"[a-z]\w*")
-_SIGNED = re.compile(r"~?[p-t]\d?")
-_PAIR = re.compile(r"(?=(\b[a-z]\w*\([a-z]\w*))")
+TRUTH = Label(*LABELS, synonyms={"yes": "True", "no": "False"})
+VERDICT = Label("entailment", "contradiction", "neutral")
 
 
-class ConjectureEntailment(Task[Conjecture, str, Claim]):
+def _failure(structure: Structure, conjecture: str, table: list[str], rng: Rng) -> Fails:
+    size, count = structure.size, len(variables_of(conjecture))
+    case = rng.choice([case for case, fails in enumerate(structure.failures(conjecture)) if fails])
+    values = [case // size**place % size for place in reversed(range(count))]
+    reading = evaluated(structure, conjecture, values).translate(table)
+    return Fails(reading, list(map(Binding, SHOWN_VARIABLES, values)), cites=(0,))
+
+
+class ConjectureEntailment(Task[Conjecture, str, Kind]):
     spec = Spec(
         name="conjecture_entailment",
         version=1,
@@ -53,14 +49,15 @@ class ConjectureEntailment(Task[Conjecture, str, Claim]):
         trace_shows="A proof by resolution and paramodulation, not always the shortest, or a finite countermodel.",
         auditor="reasoning_core.audit.theorems:conjecture_entailment",
         audited_by="cvc5",
+        probes="reasoning_core.probes.theorems:CONJECTURE_ENTAILMENT",
         max_level=8,
         labels=LABELS,
         choices=LABELS,
     )
     problem_type = Conjecture
-    trace_rules = EntailmentSteps()
+    trace_rules = STEPS
 
-    def sample(self, draw: Draw) -> Solved[Conjecture, Claim]:
+    def sample(self, draw: Draw) -> Solved[Conjecture, Kind]:
         entailed = draw.label == "True"
         # After a short proof the conjecture still looks like the axiom that it needs, and only a twin looks the same.
         twin_chance = 1 - draw.level / 10
@@ -77,46 +74,36 @@ class ConjectureEntailment(Task[Conjecture, str, Claim]):
         names = draw_names(source, shown, draw)
         table = printing_table(names)
         problem = Conjecture(tuple([axiom.translate(table) for axiom in axioms]), conjecture.translate(table))
-        steps: list[Step[Claim]] = []
+        steps: list[Kind] = []
         if entailed:
             cites: dict[str, int | str] = {axiom: f"P{number}" for number, axiom in enumerate(axioms, 1)}
             for line in lines:
-                first, second = line.parents
-                steps.append(Step(rule_of(line.plug), line.clause.translate(table), (cites[first], cites[second])))
+                kind = Paramodulation if line.plug.filler else Resolution
+                parents = (cites[line.main_parent], cites[line.side_parent])
+                steps.append(kind(line.clause.translate(table), cites=parents))
                 cites[line.clause] = len(steps) - 1
             return Solved(problem, "True", steps)
-        steps.append(Step("structure", interpretation(structure, source.signature, names)))
+        steps.append(Interpretation(structure.size, tables_of(structure, source.signature, names)))
         for number, axiom in enumerate(axioms, 1):
-            steps.append(Step("holds", Holds(f"P{number}", structure.size ** len(variables_of(axiom))), (0,)))
-        steps.append(Step("fails", failure(structure, conjecture, table, draw), (0,)))
+            steps.append(Holds(f"P{number}", structure.size ** len(variables_of(axiom)), cites=(0,)))
+        steps.append(_failure(structure, conjecture, table, draw))
         return Solved(problem, "False", steps, range(1, len(steps)))
 
     def split_key(self, problem: Conjecture) -> str:
         return shapes_key(map(shape, problem.premises))
 
-    def prompt(self, problem: Conjecture) -> str:
+    def word(self, problem: Conjecture, say: Say) -> str:
         premises = "\n".join([f"P{number}: {text}" for number, text in enumerate(problem.premises, 1)])
-        return (FOF_PROMPT if problem.fof else PROMPT).format(premises or "(none)", problem.conjecture)
+        return say(
+            PHRASES["entailment"],
+            notation=say(PHRASES["formula_notation" if problem.fof else "clause_notation"]),
+            premises=premises or "(none)",
+            conjecture=problem.conjecture,
+            question=say(PHRASES["which_verdict" if problem.fof else "true_or_false"]),
+        )
 
-    def read_answer(self, problem: Conjecture, text: str) -> str:
-        return read_label(text, VERDICTS) if problem.fof else read_label(text, LABELS, _SYNONYMS)
-
-    def judge(self, problem: Conjecture, answer: str, reference: str) -> Judgement:
-        return Judgement(answer == reference)
-
-    def shortcuts(self, problem: Conjecture) -> Mapping[str, str]:
-        given, conjecture = "\n".join(problem.premises), problem.conjecture
-
-        def covered(pattern: re.Pattern[str]) -> str:
-            return str(set(pattern.findall(conjecture)) <= set(pattern.findall(given)))
-
-        symbols = set(_NAME.findall(conjecture))
-        return {
-            "its symbols are in the premises": covered(_NAME),
-            "its predicates are there with their signs": covered(_SIGNED),
-            "its nestings of symbols are there": covered(_PAIR),
-            "one premise has all its symbols": str(any(symbols <= set(_NAME.findall(p)) for p in problem.premises)),
-        }
+    def answer_type_of(self, problem: Conjecture) -> Label:
+        return VERDICT if problem.fof else TRUTH
 
 
 TASK = ConjectureEntailment()

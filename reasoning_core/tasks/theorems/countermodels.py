@@ -1,37 +1,66 @@
-"""The steps that show a countermodel: a structure, that each premise holds in it, and where the conjecture fails."""
+"""The parts of a countermodel's lines: a structure's tables, an assignment, and what a clause reads under it."""
 
 import re
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from itertools import product
-from typing import NamedTuple
+from typing import Annotated
 
 import msgspec
 
 from reasoning_core.core.errors import Refuted, Unreadable
-from reasoning_core.core.rng import Rng
-from reasoning_core.engines.clauses import term_end, variables_of
-from reasoning_core.engines.finite_algebra import MAX_SIZE, Structure
-from reasoning_core.tasks.theorems.clause_text import SHOWN_VARIABLES, Signature
+from reasoning_core.core.fields import Field, Slipping, listed
+from reasoning_core.tasks.theorems.clause_text import Signature
+from reasoning_core.tasks.theorems.clauses import is_equation, term_end
+from reasoning_core.tasks.theorems.finite_algebra import MAX_SIZE, Structure
 
 _TABLE = re.compile(r"(\w++)=(\d|\[[\d,\[\]]*+|\{[\d,()]*+\})", re.ASCII)
 _BINDING = re.compile(r"([A-Z]\w*+) ?= ?(\d)\b", re.ASCII)
 _AS_LISTS = str.maketrans("{}()", "[][]")
 
 
-class Interpretation(NamedTuple):
-    size: int
-    tables: str
+class Table(msgspec.Struct, frozen=True, gc=False, order=True):
+    symbol: str
+    values: str
+    """A number, nested lists for a function, or the set where a predicate is true."""
 
 
-class Holds(NamedTuple):
-    premise: str
-    cases: int | None
+class Binding(msgspec.Struct, frozen=True, gc=False):
+    variable: str
+    value: int
 
 
-class Fails(NamedTuple):
-    assignment: str
-    reading: str
+def _read_domain(text: str) -> int:
+    elements = text.replace(" ", "").split(",")
+    if elements != list(map(str, range(len(elements)))):
+        raise Unreadable("a domain is written {0, 1, 2}")
+    if len(elements) > MAX_SIZE:
+        raise Unreadable(f"a domain may have {MAX_SIZE} elements")
+    return len(elements)
+
+
+def _read_table(text: str) -> Table:
+    if (match := _TABLE.fullmatch(text.replace(" ", ""))) is None:
+        raise Unreadable(f"not a symbol with its table: {text[:40]!r}")
+    return Table(symbol=match[1], values=match[2])
+
+
+def _read_assignment(text: str) -> list[Binding]:
+    if _BINDING.sub("", text).replace("and", "").strip(", "):
+        raise Unreadable("not an assignment such as X = 0, Y = 1")
+    return [Binding(variable, int(value)) for variable, value in _BINDING.findall(text)]
+
+
+def _show_assignment(bindings: Sequence[Binding]) -> str:
+    return ", ".join([f"{binding.variable} = {binding.value}" for binding in bindings])
+
+
+Domain = Annotated[int, Field(r"[\d, ]++", _read_domain, lambda size: ", ".join(map(str, range(size))))]
+"""The number of elements."""
+Tables = Annotated[
+    tuple[Table, ...], listed(Field("[^;]++", _read_table, lambda table: f"{table.symbol} = {table.values}"), "; ")
+]
+Assignment = Annotated[Sequence[Binding], Field(".*?", _read_assignment, _show_assignment)]
 
 
 @lru_cache(maxsize=1 << 12)
@@ -46,13 +75,13 @@ def _table_text(size: int, arity: int, is_predicate: bool, table: bytes) -> str:
     return f"[{', '.join(rows)}]"
 
 
-def interpretation(structure: Structure, signature: Signature, names: Mapping[str, str]) -> Interpretation:
+def tables_of(structure: Structure, signature: Signature, names: Mapping[str, str]) -> tuple[Table, ...]:
     size, arities, predicates = structure.size, signature.arities, signature.predicates
     tables = [
-        f"{name} = {_table_text(size, arities[letter], letter in predicates, structure.tables[letter])}"
+        Table(name, _table_text(size, arities[letter], letter in predicates, structure.tables[letter]))
         for letter, name in names.items()
     ]
-    return Interpretation(size, "; ".join(sorted(tables)))
+    return tuple(sorted(tables))
 
 
 def _function_table(values: object, size: int, arity: int) -> list[int]:
@@ -71,34 +100,29 @@ def _predicate_table(values: object, size: int, arity: int) -> list[int]:
     return [row in true for row in rows]
 
 
-def read_structure(claim: Interpretation, signature: Signature, needed: frozenset[str]) -> Structure:
+def structure_of(size: int, stated: Sequence[Table], signature: Signature, needed: frozenset[str]) -> Structure:
     """The structure on a line. It must interpret each of the `needed` letters once."""
-    if claim.size > MAX_SIZE:
-        raise Unreadable(f"a domain may have {MAX_SIZE} elements")
     tables: dict[str, bytes] = {}
-    for entry in claim.tables.replace(" ", "").split(";"):
-        match = _TABLE.fullmatch(entry)
+    for table in stated:
         try:
-            values = msgspec.json.decode(match[2].translate(_AS_LISTS) if match else "")
+            values = msgspec.json.decode(table.values.translate(_AS_LISTS))
         except msgspec.DecodeError:
-            match = None
-        if match is None:
-            raise Unreadable(f"not a symbol with its table: {entry[:40]!r}")
-        letter = signature.letters.get(match[1], "")
+            raise Unreadable(f"not a table: {table.values[:40]!r}") from None
+        letter = signature.letters.get(table.symbol, "")
         if letter not in needed or letter in tables:
-            raise Refuted(f"{match[1][:40]} is given twice, or is not a symbol of the problem")
+            raise Refuted(f"{table.symbol[:40]} is given twice, or is not a symbol of the problem")
         read = _predicate_table if letter in signature.predicates else _function_table
-        tables[letter] = bytes(read(values, claim.size, signature.arities[letter]))
+        tables[letter] = bytes(read(values, size, signature.arities[letter]))
     if missing := needed.difference(tables):
         raise Refuted(f"{min(missing).translate(signature.table)} has no table")
-    return Structure(claim.size, signature.arities, tables)
+    return Structure(size, signature.arities, tables)
 
 
-def _reading(structure: Structure, clause: str, values: Sequence[int]) -> str:
+def evaluated(structure: Structure, clause: str, values: Sequence[int]) -> str:
     """A clause with each outermost term replaced by its value."""
     parts = []
     for literal in clause.split("|"):
-        at = 0 if "=" in literal or "#" in literal else literal.index("(")
+        at = 0 if is_equation(literal) else literal.index("(")
         text = literal[:at]
         while at < len(literal):
             end = term_end(literal, at) if literal[at].isalpha() else at + 1
@@ -108,35 +132,9 @@ def _reading(structure: Structure, clause: str, values: Sequence[int]) -> str:
     return "|".join(parts)
 
 
-def _assignment_text(values: Sequence[int]) -> str:
-    return ", ".join([f"{name} = {value}" for name, value in zip(SHOWN_VARIABLES, values, strict=False)])
-
-
-def failure(structure: Structure, conjecture: str, table: list[str], rng: Rng) -> Fails:
-    size, count = structure.size, len(variables_of(conjecture))
-    case = rng.choice([case for case, fails in enumerate(structure.failures(conjecture)) if fails])
-    values = [case // size**place % size for place in reversed(range(count))]
-    return Fails(_assignment_text(values), _reading(structure, conjecture, values).translate(table))
-
-
-def check_failure(claim: Fails, structure: Structure, conjecture: str, table: list[str]) -> None:
-    bindings = _BINDING.findall(claim.assignment)
-    names = SHOWN_VARIABLES[: len(variables_of(conjecture))]
-    if _BINDING.sub("", claim.assignment).replace("and", "").strip(", "):
-        raise Unreadable("not an assignment such as X = 0, Y = 1")
-    if sorted(name for name, _ in bindings) != sorted(names) or any(int(n) >= structure.size for _, n in bindings):
-        raise Refuted("each variable of the conjecture needs one value from the domain")
-    values = [int(dict(bindings)[name]) for name in names]
-    reading = _reading(structure, conjecture, values).translate(table)
-    if reading.replace(" ", "") != claim.reading.replace(" ", ""):
-        raise Refuted(f"there the conjecture reads {reading}")
-    if not structure.failures(conjecture)[sum(value * structure.size**n for n, value in enumerate(reversed(values)))]:
-        raise Refuted("there the conjecture is true")
-
-
-def slipped_failure(claim: Fails, size: int, rng: Rng) -> Fails:
-    """The step with one term evaluated wrongly, or with the sides of an equation mixed up."""
-    parts = claim.reading.split(" | ")
+def misevaluated(reading: str, slipping: Slipping) -> str:
+    """The slip of a reading: a term has the wrong value. The trace's first step gives the structure."""
+    parts, size, rng = reading.split(" | "), slipping.steps[0].size, slipping.rng
     at = rng.below(len(parts))
     literal = parts[at]
     if "=" in literal:
@@ -146,4 +144,4 @@ def slipped_failure(claim: Fails, size: int, rng: Rng) -> Fails:
     else:
         place = rng.choice(range(literal.index("(") + 1, len(literal), 2))
         parts[at] = f"{literal[:place]}{(int(literal[place]) + rng.between(1, size - 1)) % size}{literal[place + 1 :]}"
-    return Fails(claim.assignment, " | ".join(parts))
+    return " | ".join(parts)

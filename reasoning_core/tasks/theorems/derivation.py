@@ -11,7 +11,8 @@ from msgspec import Struct
 
 from reasoning_core.core.errors import Reject
 from reasoning_core.core.rng import Rng
-from reasoning_core.engines.clauses import (
+from reasoning_core.tasks.theorems.clauses import (
+    UNEQUAL,
     VARIABLES,
     Plug,
     Socket,
@@ -23,7 +24,7 @@ from reasoning_core.engines.clauses import (
     sockets,
     subsumes,
 )
-from reasoning_core.engines.finite_algebra import Structure
+from reasoning_core.tasks.theorems.finite_algebra import Structure
 from reasoning_core.tasks.theorems.premises import Premises
 from reasoning_core.tasks.theorems.theories import Parent
 
@@ -31,27 +32,38 @@ MAX_LITERALS = 4
 # A clause may grow a little with each step, so that a proof seldom runs into the limit and stalls.
 FIRST_LENGTH = 44
 LENGTH_PER_STEP = 3
-# Clauses are `normal`, so this one is the fifth variable.
-EXCESS_VARIABLE = "E"
+MAX_VARIABLES = 4
 LEMMA_CHANCE = 0.2
 REUSE_CHANCE = 0.3
 TRIES_PER_STEP = 6
 SPARE_TRIES = 14
 
-_BLANKED = bytes.maketrans(b"ABCDEFGHIJKLM", b"?" * 13)
+_ONE_VARIABLE = bytes.maketrans(VARIABLES.encode(), b"A" * len(VARIABLES))
+
+Inventory = list[int]
+"""What a clause keeps when its arguments, sides or literals are only moved about: its symbols and signs, sorted."""
 
 
 class Line(Struct, frozen=True, gc=False):
     """A derived clause. Parents are known by their clauses, which are all different."""
 
     clause: str
-    parents: tuple[str, str]
+    main_parent: str
+    side_parent: str
     plug: Plug
     socket: Socket
 
 
-class _Index:
-    """The plugs and sockets of some second parents, by key."""
+class _Fit(Struct, gc=False):
+    """A plug and a socket that may unify. One of them belongs to `side_parent`."""
+
+    side_parent: str
+    plug: Plug
+    socket: Socket
+
+
+class _SideParents:
+    """The plugs and sockets of some clauses, by key, each with its clause."""
 
     def __init__(self, parents: list[Parent]) -> None:
         self.plugs: dict[str, list[tuple[str, Plug]]] = {}
@@ -62,33 +74,33 @@ class _Index:
             for socket in parent.sockets:
                 self.sockets.setdefault(socket.key, []).append((parent.clause, socket))
 
-    def fits(self, clause: str) -> list[tuple[str, Plug, Socket]]:
-        own_plugs, own_sockets = _sites(clause)
-        found = [(other, plug, socket) for socket in own_sockets for other, plug in self.plugs.get(socket.key, ())]
-        return found + [(other, plug, socket) for plug in own_plugs for other, socket in self.sockets.get(plug.key, ())]
+    def fits(self, clause: str) -> list[_Fit]:
+        found = [
+            _Fit(side, plug, socket) for socket in _sockets(clause) for side, plug in self.plugs.get(socket.key, ())
+        ]
+        return found + [
+            _Fit(side, plug, socket) for plug in _plugs(clause) for side, socket in self.sockets.get(plug.key, ())
+        ]
 
 
-@lru_cache(maxsize=1 << 13)
-def _sites(clause: str) -> tuple[list[Plug], list[Socket]]:
-    return plugs(clause), sockets(clause)
-
-
+_plugs = lru_cache(maxsize=1 << 13)(plugs)
+_sockets = lru_cache(maxsize=1 << 13)(sockets)
 _parent = lru_cache(maxsize=1 << 12)(Parent)
 
 
 @lru_cache(maxsize=1 << 15)
 def _child(plug: Plug, socket: Socket) -> str | None:
-    """The result of an inference, if it has few literals and variables, and no literal `t#t`."""
+    """The result of an inference, if it has few literals and variables, and no trivial inequality."""
     clause = joined(plug, socket)
     if not clause or clause.count("|") >= MAX_LITERALS:
         return None
     clause = normal(clause)
-    return None if EXCESS_VARIABLE in clause or ("#" in clause and _is_trivial(clause)) else clause
+    has_too_many_variables = VARIABLES[MAX_VARIABLES] in clause
+    return None if has_too_many_variables or (UNEQUAL in clause and _is_trivial(clause)) else clause
 
 
-def _inventory(clause: str) -> list[int]:
-    """What a clause keeps when its arguments, sides or literals are only moved about."""
-    return sorted(clause.encode().translate(_BLANKED, b"(),"))
+def _inventory(clause: str) -> Inventory:
+    return sorted(clause.encode().translate(_ONE_VARIABLE, b"(),"))
 
 
 def _is_trivial(clause: str) -> bool:
@@ -96,9 +108,8 @@ def _is_trivial(clause: str) -> bool:
     parts = clause.split("|")
     for part in parts:
         forms = readings(part)
-        if (len(forms) == 2 and forms[0] == forms[1]) or (
-            len(parts) > 1 and any(complement(f) in parts for f in forms)
-        ):
+        has_equal_sides = len(forms) == 2 and forms[0] == forms[1]
+        if has_equal_sides or (len(parts) > 1 and any(complement(form) in parts for form in forms)):
             return True
     return False
 
@@ -114,14 +125,16 @@ class _Search:
         axioms = premises.theory.axioms
         self.start = axioms[premises.needed].clause
         self.others = [axioms[axiom].clause for axiom in premises.shared]
-        self.index = _Index([axioms[axiom] for axiom in premises.shown(True)])
+        self.axioms = _SideParents([axioms[axiom] for axiom in premises.shown(True)])
         self.structure = structure
         self.length = length
         self.rng = rng
         self.tries = 0
         self.furthest = 0
+        """The most lines that the proof has had. Each earns the search more tries."""
         self.lines: list[Line] = []
         self.main = [self.start]
+        """The clauses of the main line, which leaves out the lemmas."""
         self.inventories = [_inventory(self.start)]
 
     def extend(self) -> bool:
@@ -131,13 +144,14 @@ class _Search:
         self.furthest = max(self.furthest, len(self.lines))
         if self.length - len(self.lines) > 1 and self.rng.chance(LEMMA_CHANCE) and (lemma := self._lemma()):
             self.lines.append(lemma)
-            if self._advance(_Index([_parent(lemma.clause)])):
+            if self._advance(_SideParents([_parent(lemma.clause)])):
                 return True
             self.lines.pop()
-        return self._advance(self.index)
+        return self._advance(self.axioms)
 
-    def _advance(self, index: _Index) -> bool:
-        for line in self._children(self.main[-1], index):
+    def _advance(self, sides: _SideParents) -> bool:
+        """Add to the main line with one of these side parents, and finish the proof from there."""
+        for line in self._children(self.main[-1], sides):
             inventory = _inventory(line.clause)
             # One step may rearrange a clause; none may lead back to an earlier one.
             if inventory in self.inventories[:-1] or line.clause == self.main[-1]:
@@ -153,35 +167,36 @@ class _Search:
                 stack.pop()
         return False
 
-    def _is_idle(self, clause: str, inventory: list[int]) -> bool:
+    def _is_idle(self, clause: str, inventory: Inventory) -> bool:
         """Whether a clause says nothing, or only rearranges another that is on show."""
         shown = [*self.others, *[line.clause for line in self.lines if line.clause != self.main[-1]]]
         return _is_trivial(clause) or any(len(old) == len(clause) and _inventory(old) == inventory for old in shown)
 
     def _lemma(self) -> Line | None:
-        for line in self._children(self.rng.choice(self.others), self.index):
-            if self.start in line.parents or _is_trivial(line.clause):
+        """A new clause from two of the other axioms, to be the next side parent."""
+        for line in self._children(self.rng.choice(self.others), self.axioms):
+            if line.side_parent == self.start or _is_trivial(line.clause):
                 continue
             known = [self.start, *self.others, *[earlier.clause for earlier in self.lines]]
             return None if _is_known(line.clause, known) else line
         return None
 
-    def _children(self, clause: str, index: _Index) -> Iterator[Line]:
+    def _children(self, clause: str, sides: _SideParents) -> Iterator[Line]:
         """Children of `clause` in random order, though those from an unused axiom tend to come first."""
         random = self.rng.random
         longest = FIRST_LENGTH + LENGTH_PER_STEP * len(self.lines)
-        waiting = index.fits(clause)
-        used = {line.parents[1] for line in self.lines}
+        waiting = sides.fits(clause)
+        used = {line.side_parent for line in self.lines}
         # Rewriting with an equation in both directions mostly undoes earlier work.
         undoing = {(line.plug.filler, line.plug.term) for line in self.lines if line.plug.filler}
-        put_off: list[tuple[str, Plug, Socket]] = []
+        put_off: list[_Fit] = []
         for fits in (waiting, put_off):
             while fits:
-                at = int(random() * len(fits))
-                other, plug, socket = fit = fits.pop(at)
-                if other in used and fits is waiting and random() > REUSE_CHANCE:
+                fit = fits.pop(int(random() * len(fits)))
+                if fit.side_parent in used and fits is waiting and random() > REUSE_CHANCE:
                     put_off.append(fit)
                     continue
+                plug, socket = fit.plug, fit.socket
                 least = len(socket.context) + len(plug.filler) + len(plug.rest)
                 if least > longest or (plug.term, plug.filler) in undoing:
                     continue
@@ -189,7 +204,7 @@ class _Search:
                 if self.tries > SPARE_TRIES + TRIES_PER_STEP * self.furthest:
                     raise Reject("the derivation found no way on")
                 if (child := _child(plug, socket)) and len(child) <= longest:
-                    yield Line(child, (clause, other), plug, socket)
+                    yield Line(child, clause, fit.side_parent, plug, socket)
 
 
 def derive(premises: Premises, length: int, rng: Rng, structure: Structure | None = None) -> list[Line]:

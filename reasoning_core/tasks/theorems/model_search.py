@@ -12,9 +12,18 @@ from typing import Any
 import z3
 
 from reasoning_core.core.rng import Rng
-from reasoning_core.engines.clauses import is_variant, normal, term_end, variables_of
-from reasoning_core.engines.finite_algebra import Structure
 from reasoning_core.tasks.theorems.clause_text import Signature
+from reasoning_core.tasks.theorems.clauses import (
+    EQUAL,
+    NOT,
+    UNEQUAL,
+    is_negative,
+    is_variant,
+    normal,
+    term_end,
+    variables_of,
+)
+from reasoning_core.tasks.theorems.finite_algebra import Structure
 from reasoning_core.tasks.theorems.slips import exchanged_symbols, swapped_arguments, wrong_variables
 from reasoning_core.tasks.theorems.theories import sections
 
@@ -38,9 +47,9 @@ def _term(text: str) -> str:
 
 
 def _literal(text: str) -> str:
-    if text[0] == "~" or "#" in text:
-        return f"(not {_literal(text.removeprefix('~').replace('#', '='))})"
-    return f"(= {' '.join(map(_term, text.split('=')))})" if "=" in text else _term(text)
+    if is_negative(text):
+        return f"(not {_literal(text.removeprefix(NOT).replace(UNEQUAL, EQUAL))})"
+    return f"(= {' '.join(map(_term, text.split(EQUAL)))})" if EQUAL in text else _term(text)
 
 
 class _Finder:

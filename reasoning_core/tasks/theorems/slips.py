@@ -1,8 +1,8 @@
 """Small changes to a clause, of the kind that a person makes by mistake."""
 
 from reasoning_core.core.rng import Rng
-from reasoning_core.engines.clauses import complement, normal, subsumes, term_end, variables_of
 from reasoning_core.tasks.theorems.clause_text import Signature
+from reasoning_core.tasks.theorems.clauses import complement, normal, subsumes, term_end, variables_of
 
 
 def swapped_arguments(clause: str) -> list[str]:

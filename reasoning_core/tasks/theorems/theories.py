@@ -6,9 +6,9 @@ from functools import cache, cached_property
 from itertools import combinations
 from pathlib import Path
 
-from reasoning_core.engines.clauses import apart, plugs, sockets
-from reasoning_core.engines.finite_algebra import Structure
 from reasoning_core.tasks.theorems.clause_text import Signature
+from reasoning_core.tasks.theorems.clauses import apart, plugs, sockets
+from reasoning_core.tasks.theorems.finite_algebra import Structure
 
 _NAME = re.compile(r"[a-z]\w*")
 _DIGITS = bytes.maketrans(b"0123456789", bytes(range(10)))

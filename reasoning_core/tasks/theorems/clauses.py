@@ -14,6 +14,11 @@ from msgspec import Struct
 from reasoning_core.core.errors import Unreadable
 
 VARIABLES = "ABCDEFGHIJKLM"
+NOT = "~"
+EQUAL = "="
+UNEQUAL = "#"
+HOLE = "_"
+"""Where a subterm was taken out of a clause."""
 RESOLUTION = "resolution"
 PARAMODULATION = "paramodulation"
 
@@ -23,6 +28,7 @@ _MAX_MATCHES = 5_000
 _ALL_VARIABLES = VARIABLES + "NOPQRSTUVWXYZ"
 _APART = str.maketrans(VARIABLES, _ALL_VARIABLES[len(VARIABLES) :])
 _NOT_VARIABLES = bytes(code for code in range(128) if chr(code) not in _ALL_VARIABLES)
+_OPPOSITE = str.maketrans({EQUAL: UNEQUAL, UNEQUAL: EQUAL})
 _SYMBOL = re.compile("[a-z]")
 
 
@@ -30,17 +36,30 @@ class Plug(Struct, frozen=True, gc=False, cache_hash=True):
     """A positive literal, or a side of an equation, that can act on a socket whose term unifies with `term`."""
 
     key: str
+    """The outermost symbol of `term`."""
     term: str
     filler: str
+    """The other side of the equation, which takes the socket's place. A literal has none."""
     rest: str
+    """The clause's other literals."""
+
+    @property
+    def rule(self) -> str:
+        return PARAMODULATION if self.filler else RESOLUTION
 
 
 class Socket(Struct, frozen=True, gc=False, cache_hash=True):
-    """A negative literal or a subterm. `context` is its clause without that literal, or with `_` for that subterm."""
+    """A negative literal or a subterm. `context` is its clause without that literal, or with a `HOLE` in it."""
 
     key: str
     term: str
     context: str
+
+
+class Inference(Struct, frozen=True, gc=False):
+    plug: Plug
+    socket: Socket
+    clause: str
 
 
 def term_end(text: str, start: int) -> int:
@@ -112,14 +131,23 @@ def merged(clause: str) -> str:
 
 def readings(literal: str) -> tuple[str, ...]:
     """A literal, and for an equation or its denial also its mirror image."""
-    left, sign, right = literal.partition("#" if "#" in literal else "=")
+    left, sign, right = literal.partition(UNEQUAL if UNEQUAL in literal else EQUAL)
     return (literal, right + sign + left) if sign else (literal,)
 
 
+def is_equation(literal: str) -> bool:
+    """Whether a literal is an equation or its denial."""
+    return EQUAL in literal or UNEQUAL in literal
+
+
+def is_negative(literal: str) -> bool:
+    return literal[0] == NOT or UNEQUAL in literal
+
+
 def complement(literal: str) -> str:
-    if "=" in literal or "#" in literal:
-        return literal.translate(str.maketrans("=#", "#="))
-    return literal[1:] if literal[0] == "~" else f"~{literal}"
+    if is_equation(literal):
+        return literal.translate(_OPPOSITE)
+    return literal[1:] if literal[0] == NOT else NOT + literal
 
 
 def _with_rest(clause: str) -> list[tuple[str, str]]:
@@ -133,11 +161,11 @@ def plugs(clause: str) -> list[Plug]:
     """A plug fits only sockets of its key, unless that is a variable, which fits any subterm."""
     found = []
     for literal, rest in _with_rest(clause):
-        if "=" in literal:
-            left, right = literal.split("=")
+        if EQUAL in literal:
+            left, right = literal.split(EQUAL)
             found += [Plug(left[0], left, right, rest), Plug(right[0], right, left, rest)]
-            found += [Plug("=", literal, "", rest), Plug("=", f"{right}={left}", "", rest)]
-        elif literal[0] != "~" and "#" not in literal:
+            found += [Plug(EQUAL, literal, "", rest), Plug(EQUAL, f"{right}={left}", "", rest)]
+        elif not is_negative(literal):
             found.append(Plug(literal[0], literal, "", rest))
     return found
 
@@ -146,10 +174,10 @@ def sockets(clause: str) -> list[Socket]:
     """The negative literals, and the subterms other than variables."""
     found = []
     for literal, rest in _with_rest(clause):
-        if literal[0] == "~":
+        if literal[0] == NOT:
             found.append(Socket(literal[1], literal[1:], rest))
-        elif "#" in literal:
-            found.append(Socket("=", literal.replace("#", "="), rest))
+        elif UNEQUAL in literal:
+            found.append(Socket(EQUAL, literal.replace(UNEQUAL, EQUAL), rest))
     opened: list[int] = []
     for at, character in enumerate(clause):
         if character == "(":
@@ -158,19 +186,21 @@ def sockets(clause: str) -> list[Socket]:
             start = opened.pop()
             before, after = clause[:start], clause[at + 1 :]
             # An outermost application is an atom, unless it is a side of an equation.
-            if opened or after[:1] in ("=", "#") or before[-1:] in ("=", "#"):
-                found.append(Socket(clause[start], clause[start : at + 1], f"{before}_{after}"))
+            if opened or after[:1] in (EQUAL, UNEQUAL) or before[-1:] in (EQUAL, UNEQUAL):
+                found.append(Socket(clause[start], clause[start : at + 1], f"{before}{HOLE}{after}"))
         elif "a" <= character <= "z" and clause[at + 1 : at + 2] != "(":
-            found.append(Socket(character, character, f"{clause[:at]}_{clause[at + 1 :]}"))
+            found.append(Socket(character, character, f"{clause[:at]}{HOLE}{clause[at + 1 :]}"))
     return found
 
 
 def _variable_sockets(clause: str) -> list[Socket]:
-    return [Socket(name, name, f"{clause[:at]}_{clause[at + 1 :]}") for at, name in enumerate(clause) if name.isupper()]
+    return [
+        Socket(name, name, clause[:at] + HOLE + clause[at + 1 :]) for at, name in enumerate(clause) if name.isupper()
+    ]
 
 
 def _filled(plug: Plug, socket: Socket) -> str:
-    filled = socket.context.replace("_", plug.filler)
+    filled = socket.context.replace(HOLE, plug.filler)
     return f"{filled}|{plug.rest}" if filled and plug.rest else filled or plug.rest
 
 
@@ -178,10 +208,6 @@ def joined(plug: Plug, socket: Socket) -> str | None:
     """The clause that a plug and a socket from clauses with no common variable give, before it is made `normal`."""
     clause = unified(plug.term, socket.term, _filled(plug, socket))
     return clause and merged(clause)
-
-
-def rule_of(plug: Plug) -> str:
-    return PARAMODULATION if plug.filler else RESOLUTION
 
 
 def pivot(plug: Plug, socket: Socket) -> str:
@@ -192,31 +218,31 @@ def pivot(plug: Plug, socket: Socket) -> str:
 
 
 def _may_fit(plug: Plug, socket: Socket) -> bool:
-    if plug.filler and "_" in socket.context:
+    if plug.filler and HOLE in socket.context:
         return plug.key == socket.key or plug.key.isupper() or socket.key.isupper()
     return plug.key == socket.key
 
 
-def inferences(first: str, second: str) -> Iterator[tuple[Plug, Socket, str]]:
+def inferences(first: str, second: str) -> Iterator[Inference]:
     """All that one binary resolution, or one paramodulation at one position, gives from two clauses."""
     for source, target in ((first, apart(second)), (apart(second), first)):
         places = sockets(target) + _variable_sockets(target)
         for plug in plugs(source):
             for socket in places:
                 if _may_fit(plug, socket) and (clause := joined(plug, socket)) is not None:
-                    yield plug, socket, clause
+                    yield Inference(plug, socket, clause)
 
 
 def equality_resolvents(clause: str) -> Iterator[str]:
     """The results of unifying the sides of a literal `s#t`, and dropping it."""
     for literal, rest in _with_rest(clause):
-        left, _, right = literal.partition("#")
+        left, _, right = literal.partition(UNEQUAL)
         if right and (result := unified(left, right, rest)) is not None:
             yield merged(result)
 
 
 def _kind(literal: str) -> str:
-    return "=" if "=" in literal else "#" if "#" in literal else literal.partition("(")[0]
+    return EQUAL if EQUAL in literal else UNEQUAL if UNEQUAL in literal else literal.partition("(")[0]
 
 
 def _match(pattern: str, text: str, bindings: dict[str, str]) -> dict[str, str] | None:
