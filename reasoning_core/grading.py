@@ -70,7 +70,9 @@ def grader_of(row: Mapping[str, Any]) -> AnyGrader:
 def _answer_text(task: str, answer: object) -> str | None:
     """The text of an answer that a data frame made a number, or None where some of that text may be lost."""
     answer = plain_value(answer)
-    if get_task(task).spec.verbatim or not isinstance(answer, int | float) or not abs(answer) < 1e15:
+    found = get_task(task)
+    is_verbatim = found.spec.verbatim or found.answer_type.verbatim
+    if is_verbatim or not isinstance(answer, int | float) or not abs(answer) < 1e15:
         return None
     return str(answer) if isinstance(answer, int) else f"{answer:.15g}"
 

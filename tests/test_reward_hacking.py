@@ -62,7 +62,8 @@ def paid(forms, row, wrong=""):
 
 
 def is_one_free_line(row):
-    return not get_task(row["task"]).spec.verbatim and "\n" not in row["answer"]
+    task = get_task(row["task"])
+    return not (task.spec.verbatim or task.answer_type.verbatim) and "\n" not in row["answer"]
 
 
 @pytest.mark.parametrize("task", FAMILIES)

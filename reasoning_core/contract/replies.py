@@ -121,7 +121,7 @@ def _refusals(task: AnyTask, solved: Solved[Any, Any]) -> Iterator[str]:
         yield str(error)
         return
     for visible, form in {split_thinking(form).visible: form for form in wrappings(answer)}.items():
-        if not grade_readings(visible, grade_span, task.spec.verbatim)[0].correct:
+        if not grade_readings(visible, grade_span, task.is_verbatim(solved.problem))[0].correct:
             yield repr(form)
 
 

@@ -67,7 +67,7 @@ class Grader(Generic[P, A, C]):
 
     def grade_visible(self, visible: str) -> tuple[Grade, A | None]:
         """The grade of a reply's text outside its thinking, and the answer read from it."""
-        return grade_readings(visible, self.grade_span, self.task.spec.verbatim)
+        return grade_readings(visible, self.grade_span, self.task.is_verbatim(self.problem))
 
     def grade_span(self, span: str) -> tuple[Grade, A | None]:
         """The grade of text that is the answer and nothing else."""

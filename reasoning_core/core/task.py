@@ -105,6 +105,10 @@ class Task(ABC, Generic[P, A, C]):
         """Override this where kinds of question have different types of answer."""
         return self.answer_type
 
+    def is_verbatim(self, problem: P) -> bool:
+        """Whether spacing and markup are part of this problem's answer."""
+        return self.spec.verbatim or self.answer_type_of(problem).verbatim
+
     def candidates(self, problem: P) -> Sequence[str]:
         """The answers among which a guess would choose, or none if the answer is open."""
         return self.answer_type_of(problem).choices or self.spec.choices

@@ -155,3 +155,10 @@ def test_classes_that_are_slow_to_parse_are_bounded():
     assert matcher(r"(?i)\pL\pN").matches("a1") and matcher(r"\pL" * 9).matches("a" * 9)
     with pytest.raises(Unreadable):
         matcher("(?i)" + r"\PL" * 9)
+
+
+def test_a_verbatim_answer_type_keeps_the_marks_of_an_answer():
+    row = TO_FOLLOW | {"instance": json.dumps({"pattern": r"\S{3}!", "length": 4}), "answer": "abc!"}
+    assert FOLLOWING.is_verbatim(Request(**REQUEST))
+    assert rc.grade("Answer: a.b!", row).correct
+    assert not rc.grade("<answer>abc! (four characters)</answer>", row).correct
