@@ -10,11 +10,11 @@ import reasoning_core as rc
 from reasoning_core.audit import algebra as auditors
 from reasoning_core.core.errors import Reject
 from reasoning_core.generation import get_source
+from reasoning_core.kits.expressions.reduction import Formula
 from reasoning_core.registry import get_task
-from reasoning_core.tasks.algebra.deductions import System
-from reasoning_core.tasks.algebra.recurrences import Prefix
-from reasoning_core.tasks.algebra.rewrites import Formula
-from reasoning_core.tasks.algebra.rules import require_interest
+from reasoning_core.tasks.algebra.equation_system_steps import System
+from reasoning_core.tasks.algebra.formulas import Prefix
+from reasoning_core.tasks.algebra.recurrences import require_interest
 
 LEVELS = st.sampled_from([0, 1.5, 3, 5, 8])
 INDICES = st.integers(0, 10_000)

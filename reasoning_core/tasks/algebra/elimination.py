@@ -1,29 +1,42 @@
 """Solve a mixture as a person would: eliminate down to its cores, then substitute back."""
 
-from typing import NamedTuple
+from collections.abc import Hashable
+
+from msgspec import Struct
 
 from reasoning_core.core.errors import Reject
-from reasoning_core.core.steps import Step
-from reasoning_core.engines.polynomials import MONOMIALS, Number, Polynomial, add, assign, divided, monomial_text, text
-from reasoning_core.tasks.algebra.deductions import Deduction
-from reasoning_core.tasks.algebra.systems import Mixture, equation_text
+from reasoning_core.core.kinds import Kind
+from reasoning_core.kits.expressions.evaluation import Rational, divided
+from reasoning_core.kits.expressions.polynomials import MONOMIALS, Polynomial, add, assign, monomial_text, text
+from reasoning_core.tasks.algebra.equation_system_steps import (
+    Assignment,
+    Deduction,
+    Eliminate,
+    Factor,
+    Solution,
+    Solve,
+    Substitute,
+    Suppose,
+)
+from reasoning_core.tasks.algebra.systems import Mixture, sides
 
 LARGEST_VALUE = 100_000
 
 
-class _Fact(NamedTuple):
+class _Fact(Struct, gc=False):
     polynomial: Polynomial
     source: int | str
-    case: str = ""
+    """The step or the equation that states it."""
+    case: Assignment | None = None
 
 
 class Elimination:
     def __init__(self, mixture: Mixture, labels: list[str]) -> None:
-        self.steps: list[Step[Deduction]] = []
+        self.steps: list[Kind] = []
         self._mixture = mixture
         self._labels = labels
         self._cores: dict[int, _Fact] = {}
-        self._positions: dict[Deduction, int] = {}
+        self._positions: dict[Hashable, int] = {}
 
     def unmix(self, place: int) -> _Fact:
         """Equation `place`, without the cores that were mixed into it."""
@@ -35,30 +48,31 @@ class Elimination:
                     raise Reject("an elimination solves a variable early")
                 core = self.unmix(other)
                 rest = add(fact.polynomial, core.polynomial, -multiplier)
-                fact = self._derive("eliminate", monomial_text(mixture.cores[other].lead), rest, fact, core)
+                fact = self._derive(Eliminate, monomial_text(mixture.cores[other].lead), rest, fact, core)
             self._cores[place] = fact
         return self._cores[place]
 
-    def solution(self, last: Number) -> Number:
+    def solution(self, last: Rational) -> Rational:
         """Work out a whole solution, with this value for a free variable. Returns the value asked for."""
         letters, cores = self._mixture.letters, self._mixture.cores
         facts = [self.unmix(place) for place in range(len(cores))]
-        values: dict[int, Number] = {}
+        values: dict[int, Rational] = {}
         if len(cores) < len(letters):
-            case, values[len(cores)] = f"{letters[-1]} = {last}", last
-            facts.append(_Fact({}, self._write("suppose", Deduction(case, "", case), ()), case))
+            case, values[len(cores)] = Assignment(letters[-1], str(last)), last
+            facts.append(_Fact({}, len(self.steps), case))
+            self.steps.append(Suppose(case))
         for place in range(len(cores) - 1, -1, -1):
             fact = facts[place]
             for other in cores[place].uses:
                 rest = assign(fact.polynomial, letters[other], values[other])
                 if rest != fact.polynomial:
-                    fact = self._derive("substitute", letters[other], rest, fact, facts[other])
+                    fact = self._derive(Substitute, letters[other], rest, fact, facts[other])
             values[place], facts[place] = self._solve(letters[place], fact, cores[place].is_square)
-        listed = ", ".join(sorted([f"{letters[place]} = {value}" for place, value in values.items()]))
-        self._write("solution", Deduction("", "", listed), tuple([fact.source for fact in reversed(facts)]))
+        listed = [Assignment(letters[place], str(values[place])) for place in sorted(values, key=letters.__getitem__)]
+        self.steps.append(Solution(tuple(listed), cites=tuple([fact.source for fact in reversed(facts)])))
         return values[self._mixture.asked]
 
-    def _solve(self, letter: str, fact: _Fact, is_square: bool) -> tuple[Number, _Fact]:
+    def _solve(self, letter: str, fact: _Fact, is_square: bool) -> tuple[Rational, _Fact]:
         unit, polynomial = MONOMIALS[letter], fact.polynomial
         if is_square:
             value = divided(-polynomial.get(unit, 0), 2 * polynomial[2 * unit])
@@ -67,21 +81,20 @@ class Elimination:
         if max(abs(value.numerator), value.denominator) > LARGEST_VALUE:
             raise Reject("a second solution has large numbers")
         if is_square and value:
-            factored = f"({text({unit: value.denominator, 0: -value.numerator})})^2 = 0"
-            fact = fact._replace(source=self._write("factor", Deduction(fact.case, "", factored), (fact.source,)))
+            square = f"({text({unit: value.denominator, 0: -value.numerator})})^2"
+            fact = self._write(Factor(square, "0", fact.case, cites=(fact.source,)), polynomial)
         if is_square or polynomial[unit] != 1:
-            solved = Deduction(fact.case, "", f"{letter} = {value}")
-            fact = fact._replace(source=self._write("solve", solved, (fact.source,)))
+            fact = self._write(Solve(letter, str(value), fact.case, cites=(fact.source,)), polynomial)
         return value, fact
 
-    def _derive(self, rule: str, gone: str, polynomial: Polynomial, first: _Fact, second: _Fact) -> _Fact:
-        case = first.case or second.case
-        claim = Deduction(case, gone, equation_text(polynomial))
-        return _Fact(polynomial, self._write(rule, claim, (first.source, second.source)), case)
+    def _derive(self, kind: type[Deduction], gone: str, polynomial: Polynomial, first: _Fact, second: _Fact) -> _Fact:
+        left, right = sides(polynomial)
+        step = kind(left, right, first.case or second.case, gone, cites=(first.source, second.source))
+        return self._write(step, polynomial)
 
-    def _write(self, rule: str, claim: Deduction, cites: tuple[int | str, ...]) -> int:
-        """The position of the line. A second solution shares the lines of the first where it can."""
-        position = self._positions.setdefault(claim, len(self.steps))
+    def _write(self, step: Deduction, polynomial: Polynomial) -> _Fact:
+        """A second solution shares the lines of the first where it can."""
+        position = self._positions.setdefault((step.left, step.right, step.case, step.gone), len(self.steps))
         if position == len(self.steps):
-            self.steps.append(Step(rule, claim, cites))
-        return position
+            self.steps.append(step)
+        return _Fact(polynomial, position, step.case)

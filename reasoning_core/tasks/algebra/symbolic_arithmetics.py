@@ -1,29 +1,66 @@
 """Simplify an expression in several variables to a polynomial."""
 
-import re
-from collections.abc import Mapping
 from operator import attrgetter
 
+from reasoning_core.core.answer_types import AnswerType, Judgement
 from reasoning_core.core.answers import unwrap
 from reasoning_core.core.draw import Draw
 from reasoning_core.core.errors import Reject, Unreadable
-from reasoning_core.core.steps import Step
-from reasoning_core.core.task import Judgement, Solved, Spec, Task
-from reasoning_core.engines.polynomials import MONOMIALS, Polynomial, add, letters_of, text
-from reasoning_core.tasks.algebra.expansion import draw_letters, parse, simplified
-from reasoning_core.tasks.algebra.expressions import Budget, Part, derive
-from reasoning_core.tasks.algebra.rewrites import Formula, Rewrite, Rewrites
+from reasoning_core.core.fields import Slipping
+from reasoning_core.core.kinds import Kind, Kinds
+from reasoning_core.core.ledger import require
+from reasoning_core.core.task import Solved, Spec, Task
+from reasoning_core.core.wordings import Say, read_phrases
+from reasoning_core.kits.expressions.expansion import Expander, simplified
+from reasoning_core.kits.expressions.polynomials import MONOMIALS, Polynomial, letters_of
+from reasoning_core.kits.expressions.reduction import Formula, Reducing
+from reasoning_core.tasks.algebra.notation import Side, draw_letters, parse, with_wrong_digit, with_wrong_sign
+from reasoning_core.tasks.algebra.symbolic_grammar import Budget, Part, derive
 
-PROMPT = (
-    "Simplify: {}\n{}Write the result as an expanded polynomial with like terms collected: a sum of terms in any "
-    "order, each an integer times powers of distinct variables, with no brackets and no division."
-)
-DIVISOR_NOTE = "Take every divisor to be nonzero. "
+PHRASES = read_phrases(__file__)
 
 
-def _record(part: Part, steps: list[Step[Rewrite]]) -> int:
+class Expanded(AnswerType[Polynomial | None]):
+    def read(self, problem: Formula, text: str) -> Polynomial | None:
+        """None for an expression in another form. Of an equation, the last side counts."""
+        *earlier, last = [simplified(parse(side)) for side in unwrap(text).split("=")]
+        if any(side not in (None, last) for side in earlier):
+            raise Unreadable("more than one answer")
+        return last
+
+    def judge(self, problem: Formula, answer: Polynomial | None, reference: Polynomial | None) -> Judgement:
+        return Judgement(answer is not None and answer == reference)
+
+
+class Simplifying(Reducing[Polynomial]):
+    adds_several = True
+    parse = staticmethod(parse)
+    literal = staticmethod(simplified)
+
+
+def _miscalculated(result: str, at: Slipping) -> str | None:
+    return (at.rng.chance(0.5) and with_wrong_digit(result, at.rng)) or with_wrong_sign(result, at.rng)
+
+
+class Rewrite(Kind):
+    """one sum, difference, product, quotient or power of the expression, `(A) op (B)`, where A and B are given or were
+    worked out, and A, B and the result are simplified. One line may add up several parts"""
+
+    form = "{work} = {result}"
+    slips = {"result": _miscalculated}
+
+    work: Side
+    result: Side
+
+    def check(self, known: Simplifying) -> None:
+        work, result = parse(self.work), parse(self.result)
+        require(Expander().are_equal(work, result), "the two sides are not equal")
+        known.reduce(work, result)
+
+
+def _record(part: Part, steps: list[Rewrite]) -> int:
     cites = tuple([_record(operand, steps) for operand in part.operands if operand.work])
-    steps.append(Step("rewrite", (part.work, part.result), cites))
+    steps.append(Rewrite(part.work, part.result, cites=cites))
     return len(steps) - 1
 
 
@@ -38,9 +75,11 @@ class SymbolicArithmetics(Task[Formula, Polynomial | None, Rewrite]):
         trace_shows="Each operation, down to the polynomial.",
         auditor="reasoning_core.audit.algebra:symbolic_arithmetics",
         audited_by="sympy",
+        probes="reasoning_core.probes.algebra:SYMBOLIC_ARITHMETICS",
     )
     problem_type = Formula
-    trace_rules = Rewrites()
+    answer_type = Expanded()
+    trace_rules = Kinds(Simplifying, Rewrite)
 
     def sample(self, draw: Draw) -> Solved[Formula, Rewrite]:
         level = draw.level
@@ -49,38 +88,19 @@ class SymbolicArithmetics(Task[Formula, Polynomial | None, Rewrite]):
         whole = draw.in_split(lambda: derive(draw, budget), attrgetter("text"))
         if len(letters_of(whole.value)) < 2:
             raise Reject("the result has one variable")
-        steps: list[Step[Rewrite]] = []
+        steps: list[Rewrite] = []
         _record(whole, steps)
-        if len({step.claim[1] for step in steps}) < len(steps):
+        if len({step.result for step in steps}) < len(steps):
             raise Reject("two parts are equal")
         return Solved(Formula(whole.text), whole.result, steps)
 
     def split_key(self, problem: Formula) -> str:
         return problem.expression
 
-    def prompt(self, problem: Formula) -> str:
-        return PROMPT.format(problem.expression, DIVISOR_NOTE if "/" in problem.expression else "")
-
-    def read_answer(self, problem: Formula, text: str) -> Polynomial | None:
-        """None for an expression in another form. Of an equation, the last side counts."""
-        *earlier, last = [simplified(parse(side)) for side in unwrap(text).split("=")]
-        if any(side not in (None, last) for side in earlier):
-            raise Unreadable("more than one answer")
-        return last
-
-    def judge(self, problem: Formula, answer: Polynomial | None, reference: Polynomial | None) -> Judgement:
-        return Judgement(answer is not None and answer == reference)
-
-    def shortcuts(self, problem: Formula) -> Mapping[str, str]:
-        innermost = re.findall(r"\(([^()]+)\)", problem.expression)
-        total: Polynomial = {}
-        for part in innermost:
-            total = add(total, simplified(parse(part)) or {})
-        return {
-            "the expression copied": problem.expression,
-            "the first bracket": innermost[0],
-            "the brackets added up": text(total),
-        }
+    def word(self, problem: Formula, say: Say) -> str:
+        divisors = f"{say(PHRASES['divisors'])} " if "/" in problem.expression else ""
+        form = say(PHRASES["polynomial_form"])
+        return say(PHRASES["simplify"], expression=problem.expression, divisors=divisors, form=form)
 
 
 TASK = SymbolicArithmetics()

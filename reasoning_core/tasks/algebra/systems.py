@@ -5,9 +5,11 @@ from typing import NamedTuple
 
 from reasoning_core.core.draw import Draw
 from reasoning_core.core.errors import Reject
-from reasoning_core.engines.polynomials import MONOMIALS, Number, Polynomial, add, multiply, text
-from reasoning_core.tasks.algebra.expansion import draw_letters
+from reasoning_core.kits.expressions.evaluation import Rational
+from reasoning_core.kits.expressions.polynomials import MONOMIALS, Polynomial, add, multiply, text
+from reasoning_core.tasks.algebra.notation import draw_letters
 
+LINEAR, NONLINEAR = "linear", "nonlinear"
 SINGULAR_SHARE = 0.35
 _COEFFICIENTS = (1, 1, 2, 2, 3, 4, 5, -1, -1, -2, -2, -3, -4, -5)
 _MULTIPLIERS = (1, 1, 2, 3, -1, -1, -2, -3)
@@ -31,18 +33,18 @@ class Mixture(NamedTuple):
     """
 
     letters: list[str]
-    values: list[Number]
+    values: list[Rational]
     asked: int
     cores: list[Core]
     mixes: list[list[tuple[int, int]]]
     equations: list[Polynomial]
 
 
-def equation_text(polynomial: Polynomial) -> str:
-    """`polynomial = 0`, with the constant on the right."""
+def sides(polynomial: Polynomial) -> tuple[str, str]:
+    """The left and right of `polynomial = 0`, with the constant on the right."""
     left = polynomial.copy()
     constant = left.pop(0, 0)
-    return f"{text(left)} = {-constant}"
+    return text(left), str(-constant)
 
 
 class _Cores:
@@ -53,7 +55,9 @@ class _Cores:
         self._units = [MONOMIALS[letter] for letter in letters]
         self._tops = tops
         self._bottoms = bottoms
-        self._curved = 0.55 if draw.chance(min(0.35 + 0.07 * draw.level, 0.8)) else 0.0
+        asked = draw.asked(LINEAR, NONLINEAR)
+        may_curve = asked == NONLINEAR if asked else draw.chance(min(0.35 + 0.07 * draw.level, 0.8))
+        self._curved_share = 0.55 if may_curve else 0.0
 
     def _side(self, terms: list[tuple[int, ...]], coefficients: list[int]) -> Polynomial:
         """These products of variables, less their value at the solution."""
@@ -75,7 +79,7 @@ class _Cores:
     def core(self, place: int, uses: list[int], settled: list[int]) -> Core:
         """`settled` holds those of `uses` that do not hang on the last variable."""
         draw, unit = self._draw, self._units[place]
-        kind = draw.random() if draw.chance(self._curved) else 1
+        kind = draw.random() if draw.chance(self._curved_share) else 1
         terms: list[tuple[int, ...]]
         if kind < 0.2:
             terms = [(place,), *[(other,) for other in uses[:1]]]
@@ -123,7 +127,7 @@ def draw_mixture(draw: Draw) -> Mixture:
     letters = draw.shuffled(draw_letters(draw, size))
     asked = draw.between(1, max(1, (size - 1) // 2))
     tops, bottoms = [draw.between(-largest, largest) for _ in letters], [1] * size
-    values: list[Number] = list(tops)
+    values: list[Rational] = list(tops)
     if draw.chance(0.2) and tops[asked] % (bottom := draw.between(2, 4)):
         bottoms[asked], values[asked] = bottom, Fraction(tops[asked], bottom)
     singular = draw.label != "value" or draw.chance(SINGULAR_SHARE)

@@ -1,25 +1,21 @@
 """Evaluate an expression exactly."""
 
-import re
-from collections.abc import Mapping
 from fractions import Fraction
-from operator import itemgetter
 
-from reasoning_core.core.answers import read_number
+from reasoning_core.core.answer_types import Number
 from reasoning_core.core.draw import Draw
-from reasoning_core.core.task import Judgement, Solved, Spec, Task
-from reasoning_core.tasks.arithmetic.reductions import Reduction, Reductions, Sum
+from reasoning_core.core.kinds import Kinds
+from reasoning_core.core.task import Solved, Spec, Task
+from reasoning_core.core.wordings import Say, read_phrases
+from reasoning_core.kits.expressions.reduction import Formula
 from reasoning_core.tasks.arithmetic.sampling import grow
+from reasoning_core.tasks.arithmetic.steps import Calculating, Reduce
 
-PROMPT = "Evaluate exactly: {}\n{}Give one number: an integer, a decimal or a fraction."
-NOTES = {
-    "^": "a^b is a to the power b.\n",
-    "%": "a % b is a - b * floor(a / b), so it has the sign of b; % binds like * and /, from left to right.\n",
-    "round": "round(x) is the nearest integer and round(x, n) keeps n decimal places; halves go away from zero.\n",
-}
+PHRASES = read_phrases(__file__)
+DEFINITIONS = {"^": PHRASES["power"], "%": PHRASES["remainder"], "round": PHRASES["rounding"]}
 
 
-class Arithmetics(Task[Sum, Fraction, Reduction]):
+class Arithmetics(Task[Formula, Fraction, Reduce]):
     spec = Spec(
         name="arithmetics",
         version=1,
@@ -30,35 +26,22 @@ class Arithmetics(Task[Sum, Fraction, Reduction]):
         trace_shows="Each operation, down to the value.",
         auditor="reasoning_core.audit.arithmetics:arithmetics",
         audited_by="sympy",
+        probes="reasoning_core.probes.arithmetic:ARITHMETICS",
     )
-    problem_type = Sum
-    trace_rules = Reductions()
+    problem_type = Formula
+    answer_type = Number()
+    trace_rules = Kinds(Calculating, Reduce, max_line=300)
 
-    def sample(self, draw: Draw) -> Solved[Sum, Reduction]:
-        expression, steps = draw.in_split(lambda: grow(draw), itemgetter(0))
-        return Solved(Sum(expression), steps[-1].claim[1], steps)
+    def sample(self, draw: Draw) -> Solved[Formula, Reduce]:
+        return draw.in_split(lambda: grow(draw), lambda solved: solved.problem.expression)
 
-    def split_key(self, problem: Sum) -> str:
+    def split_key(self, problem: Formula) -> str:
         return problem.expression
 
-    def prompt(self, problem: Sum) -> str:
+    def word(self, problem: Formula, say: Say) -> str:
         expression = problem.expression
-        return PROMPT.format(expression, "".join([note for sign, note in NOTES.items() if sign in expression]))
-
-    def read_answer(self, problem: Sum, text: str) -> Fraction:
-        return read_number(text)
-
-    def judge(self, problem: Sum, answer: Fraction, reference: Fraction) -> Judgement:
-        return Judgement(answer == reference)
-
-    def shortcuts(self, problem: Sum) -> Mapping[str, str]:
-        numbers = re.findall(r"-?\d+(?:\.\d+)?", problem.expression)
-        return {
-            "first number": numbers[0],
-            "last number": numbers[-1],
-            "largest number": max(numbers, key=Fraction),
-            "sum of the numbers": str(sum(map(Fraction, numbers))),
-        }
+        definitions = "".join([f"{say(phrase)}\n" for sign, phrase in DEFINITIONS.items() if sign in expression])
+        return say(PHRASES["evaluate"], expression=expression, definitions=definitions, form=say(PHRASES["form"]))
 
 
 TASK = Arithmetics()

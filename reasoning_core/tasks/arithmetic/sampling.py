@@ -3,104 +3,127 @@
 from functools import lru_cache
 from math import gcd
 
+from msgspec import Struct
+
 from reasoning_core.core.draw import Draw
 from reasoning_core.core.errors import Reject
-from reasoning_core.core.steps import Step
-from reasoning_core.tasks.arithmetic.operations import apply, numeral
-from reasoning_core.tasks.arithmetic.reductions import Reduction
-
-SUM, PRODUCT, POWER, ATOM = range(4)
-# The text, how tightly it binds, the value as a pair and as an operand, and the step that gives it.
-Part = tuple[str, int, int, int, str, tuple[int, ...]]
+from reasoning_core.core.task import Solved
+from reasoning_core.kits.expressions.evaluation import apply, numeral
+from reasoning_core.kits.expressions.parsing import ATOM, POWER, PRODUCT, SUM
+from reasoning_core.kits.expressions.reduction import Formula
+from reasoning_core.tasks.arithmetic.steps import Reduce
 
 _BINARY = ("+",) * 5 + ("-",) * 5 + ("*",) * 5 + ("/",) * 3 + ("%", "%", "min", "max")
+_OPERATOR_TRIES = 12
 _UNARY_SHARE = 0.2
 _DENOMINATORS = (2, 3, 3, 4, 5, 6, 6, 7, 8, 9, 12)
 
 
-def grow(draw: Draw) -> tuple[str, list[Step[Reduction]]]:
-    """An expression and the steps that evaluate it."""
-    level, random = draw.level, draw.random
-    largest = int(24 + level * (12 + 4 * level))
-    most_places = 1 + draw.whole(level / 4)
-    top_limit, bottom_limit = largest * largest * 10**most_places, 4 * 10**most_places
-    steps: list[Step[Reduction]] = []
+class Part(Struct, gc=False):
+    """A subexpression, whose value is `top / bottom` in lowest terms."""
 
-    def leaf() -> Part:
+    text: str
+    binding: int
+    top: int
+    bottom: int
+    shown: str
+    """The value as an operand, in brackets if it is negative or a fraction."""
+    cites: tuple[int, ...] = ()
+    """The step that gives the value. A literal has none."""
+
+    def argument(self) -> str:
+        """The text as a function's argument, where a literal needs no brackets."""
+        return self.text if self.cites else self.text.strip("()")
+
+
+def grow(draw: Draw) -> Solved[Formula, Reduce]:
+    growth = _Growth(draw)
+    whole = growth.tree(draw.whole(3.3 + 1.6 * draw.level))
+    return Solved(Formula(whole.text), growth.steps[-1].result, growth.steps)
+
+
+class _Growth:
+    def __init__(self, draw: Draw) -> None:
+        self.steps: list[Reduce] = []
+        self._draw = draw
+        self._largest = int(24 + draw.level * (12 + 4 * draw.level))
+        self._most_places = 1 + draw.whole(draw.level / 4)
+        self._top_limit = self._largest**2 * 10**self._most_places
+        self._bottom_limit = 4 * 10**self._most_places
+
+    def tree(self, operations: int) -> Part:
+        if not operations:
+            return self._leaf()
+        if self._draw.random() < _UNARY_SHARE:
+            part = self.tree(operations - 1)
+            return self._unary(part) or self._binary(part, self._leaf())
+        on_left = int(self._draw.random() * operations)
+        return self._binary(self.tree(on_left), self.tree(operations - 1 - on_left))
+
+    def _leaf(self) -> Part:
+        """An integer, a decimal or a fraction."""
+        random, largest = self._draw.random, self._largest
         kind, sign = random(), -1 if random() < 0.2 else 1
         if kind < 0.72:
-            return _literal(sign * (2 + int(random() * largest)), 1, False)
+            return _literal(sign * (2 + int(random() * largest)))
         if kind < 0.9:
-            scale = 10 ** (1 + int(random() * most_places))
-            return _literal(sign * (1 + int(random() * largest * scale / 2)), scale, False)
-        return _literal(sign * (1 + int(random() * largest / 2)), draw.choice(_DENOMINATORS), True)
+            scale = 10 ** (1 + int(random() * self._most_places))
+            return _literal(sign * (1 + int(random() * largest * scale / 2)), scale)
+        return _literal(sign * (1 + int(random() * largest / 2)), self._draw.choice(_DENOMINATORS), as_fraction=True)
 
-    def record(text: str, binding: int, top: int, bottom: int, work: str, cites: tuple[int, ...]) -> Part:
-        result = numeral(top, bottom)
-        steps.append(Step("reduce", (work, result), cites))
-        return text, binding, top, bottom, f"({result})" if top < 0 or "/" in result else result, (len(steps) - 1,)
-
-    def unary(part: Part) -> Part | None:
-        text, binding, a, b, shown, cites = part
-        if a * a * abs(a) <= top_limit and b <= 10 and abs(a) != b and random() < 0.7:
-            exponent = 3 if b <= 3 and random() < 0.3 else 2
-            text = f"{text}^{exponent}" if binding == ATOM else f"({text})^{exponent}"
-            return record(text, POWER, *apply("^", a, b, exponent, 1), f"{shown}^{exponent}", cites)
-        if b > 1 and abs(a) > b:
-            places = draw.below(most_places + 1)
-            places, suffix = (places, f", {places})") if places and 10**places % b else (0, ")")
-            work = f"round({shown.strip('()')}{suffix}"
-            return record(f"round({_bare(part)}{suffix}", ATOM, *apply("round", a, b, places, 1), work, cites)
-        if cites and (a < 0 or random() < 0.3) and not text.startswith("abs"):
-            return record(f"abs({text})", ATOM, abs(a), b, f"abs({shown.strip('()')})", cites)
+    def _unary(self, part: Part) -> Part | None:
+        """A power, a rounding or an absolute value, if one suits the part."""
+        random, size, bottom = self._draw.random, abs(part.top), part.bottom
+        if size**3 <= self._top_limit and bottom <= 10 and size != bottom and random() < 0.7:
+            exponent = 3 if bottom <= 3 and random() < 0.3 else 2
+            base = part.text if part.binding == ATOM else f"({part.text})"
+            top, bottom = apply("^", part.top, bottom, exponent, 1)
+            return self._worked(f"{base}^{exponent}", POWER, top, bottom, f"{part.shown}^{exponent}", part.cites)
+        if 1 < bottom < size:
+            places = self._draw.below(self._most_places + 1)
+            places = places if 10**places % bottom else 0
+            ending = f", {places})" if places else ")"
+            top, bottom = apply("round", part.top, bottom, places, 1)
+            work = f"round({part.shown.strip('()')}{ending}"
+            return self._worked(f"round({part.argument()}{ending}", ATOM, top, bottom, work, part.cites)
+        if part.cites and (part.top < 0 or random() < 0.3) and not part.text.startswith("abs"):
+            return self._worked(f"abs({part.text})", ATOM, size, bottom, f"abs({part.shown.strip('()')})", part.cites)
         return None
 
-    def binary(left: Part, right: Part) -> Part:
-        left_text, left_binding, a, b, left_shown, left_cites = left
-        right_text, right_binding, c, d, right_shown, right_cites = right
-        cites = left_cites + right_cites
-        for _ in range(12):
-            operator = _BINARY[int(random() * len(_BINARY))]
-            if operator == "%" and (b != 1 or d != 1 or not 1 < abs(c) < abs(a)):
+    def _binary(self, left: Part, right: Part) -> Part:
+        are_whole = left.bottom == right.bottom == 1
+        for _ in range(_OPERATOR_TRIES):
+            operator = _BINARY[int(self._draw.random() * len(_BINARY))]
+            if operator == "%" and not (are_whole and 1 < abs(right.top) < abs(left.top)):
                 continue
-            top, bottom = apply(operator, a, b, c, d)
+            top, bottom = apply(operator, left.top, left.bottom, right.top, right.bottom)
             # A zero would wipe out what it is multiplied by, and `7 / 3` is a number with nothing to work out.
-            if not 0 < abs(top) <= top_limit or bottom > bottom_limit or (operator == "/" and b == d == 1 < bottom):
-                continue
-            if len(operator) > 1:
-                work = f"{operator}({left_shown.strip('()')}, {right_shown.strip('()')})"
-                return record(f"{operator}({_bare(left)}, {_bare(right)})", ATOM, top, bottom, work, cites)
+            if 0 < abs(top) <= self._top_limit and bottom <= self._bottom_limit and not (are_whole and bottom > 1):
+                break
+        else:
+            raise Reject("no operator keeps the numbers in range")
+        if operator in ("min", "max"):
+            text, binding = f"{operator}({left.argument()}, {right.argument()})", ATOM
+            work = f"{operator}({left.shown.strip('()')}, {right.shown.strip('()')})"
+        else:
             binding = SUM if operator in "+-" else PRODUCT
-            if left_binding < binding:
-                left_text = f"({left_text})"
-            if right_binding <= binding:
-                right_text = f"({right_text})"
-            work = f"{left_shown} {operator} {right_shown}"
-            return record(f"{left_text} {operator} {right_text}", binding, top, bottom, work, cites)
-        raise Reject("no operator keeps the numbers in range")
+            first = left.text if left.binding >= binding else f"({left.text})"
+            second = right.text if right.binding > binding else f"({right.text})"
+            text, work = f"{first} {operator} {second}", f"{left.shown} {operator} {right.shown}"
+        return self._worked(text, binding, top, bottom, work, left.cites + right.cites)
 
-    def tree(operations: int) -> Part:
-        if not operations:
-            return leaf()
-        if random() < _UNARY_SHARE:
-            part = tree(operations - 1)
-            return unary(part) or binary(part, leaf())
-        on_left = int(random() * operations)
-        return binary(tree(on_left), tree(operations - 1 - on_left))
-
-    return tree(draw.whole(3.3 + 1.6 * level))[0], steps
+    def _worked(self, text: str, binding: int, top: int, bottom: int, work: str, cites: tuple[int, ...]) -> Part:
+        result = numeral(top, bottom)
+        self.steps.append(Reduce(work, result, cites=cites))
+        shown = f"({result})" if top < 0 or "/" in result else result
+        return Part(text, binding, top, bottom, shown, (len(self.steps) - 1,))
 
 
 @lru_cache(maxsize=8192)
-def _literal(top: int, bottom: int, as_fraction: bool) -> Part:
+def _literal(top: int, bottom: int = 1, as_fraction: bool = False) -> Part:
     common = gcd(top, bottom)
     top, bottom = top // common, bottom // common
     text = f"{top}/{bottom}" if as_fraction and bottom > 1 else numeral(top, bottom)
     if top < 0 or "/" in text:
         text = f"({text})"
-    return text, ATOM, top, bottom, text, ()
-
-
-def _bare(part: Part) -> str:
-    """A function's argument: a literal needs no brackets there."""
-    return part[0] if part[5] else part[0].strip("()")
+    return Part(text, ATOM, top, bottom, shown=text)

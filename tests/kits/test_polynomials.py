@@ -4,7 +4,7 @@ import sympy
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from reasoning_core.engines.polynomials import MONOMIALS, add, assign, degree, in_span, multiply, text
+from reasoning_core.kits.expressions.polynomials import MONOMIALS, add, assign, degree, in_span, multiply, text
 
 A, M, Z = (MONOMIALS[letter] for letter in "amz")
 MONOMIAL = st.lists(st.sampled_from([A, M, Z]), max_size=4).map(sum)

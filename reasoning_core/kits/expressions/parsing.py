@@ -1,15 +1,19 @@
 """Read an expression in plain, Python or LaTeX spelling into a tree. Nothing is evaluated."""
 
 import re
-from collections.abc import Container
+from collections.abc import Callable, Container
 from fractions import Fraction
+from functools import lru_cache
 from typing import NamedTuple, TypeAlias
 
-from reasoning_core.core.answers import MAX_DIGITS, without_latex
+from reasoning_core.core.answers import MAX_DIGITS, unwrap, without_latex
 from reasoning_core.core.errors import Unreadable
+from reasoning_core.core.fields import Field
 
 MAX_TOKENS = 1_000
 MAX_NESTING = 60
+SUM, PRODUCT, POWER, ATOM = range(4)
+"""How tightly a text binds. A sampler brackets an operand that binds less tightly than its operator."""
 
 
 class Operation(NamedTuple):
@@ -21,6 +25,7 @@ class Operation(NamedTuple):
 Expression: TypeAlias = Fraction | str | Operation
 """A number, a variable or an operation."""
 
+_END = ""
 _TOKEN = re.compile(r"\d++(?:\.\d++)?|\.\d++|\\?[A-Za-z]++|\*\*|\S", re.ASCII)
 _SPELLINGS = {"**": "^", "−": "-", "{": "(", "}": ")", "[": "(", "]": ")", "\\dfrac": "\\frac", "\\tfrac": "\\frac"}
 _SPELLINGS |= dict.fromkeys(["×", "·", "⋅", "∗", "\\cdot", "\\times"], "*") | dict.fromkeys(["÷", "\\div"], "/")
@@ -29,6 +34,7 @@ _SUPERSCRIPT = re.compile("[⁰¹²³⁴⁵⁶⁷⁸⁹ⁿ]++")
 _LOWERED = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹ⁿ", "0123456789n")
 
 
+@lru_cache(maxsize=256)
 def read_expression(text: str, variables: Container[str] = (), functions: Container[str] = ()) -> Expression:
     """Raises `Unreadable`. One-letter variables may be written side by side, as in `2xy`.
 
@@ -44,13 +50,24 @@ def read_expression(text: str, variables: Container[str] = (), functions: Contai
             raise Unreadable("the expression is too long")
     parser = _Parser(tokens, variables, functions)
     expression = parser.sum()
-    parser.expect("")
+    parser.expect(_END)
     return expression
+
+
+def expression_field(parse: Callable[[str], Expression], pattern: str = "[^=:]+") -> Field:
+    """A step's field for an expression that `parse` can read. It holds the text, which is what a sampler has."""
+
+    def read(text: str) -> str:
+        text = unwrap(text)
+        parse(text)
+        return text
+
+    return Field(pattern, read)
 
 
 class _Parser:
     def __init__(self, tokens: list[str], variables: Container[str], functions: Container[str]) -> None:
-        self.ahead = ["", *reversed(tokens)]
+        self.ahead = [_END, *reversed(tokens)]
         self.variables = variables
         self.functions = functions
         self.nesting = 0

@@ -1,20 +1,21 @@
 """The grammar of `symbolic_arithmetics`. A derivation renders as its text, its value and the work that gives it."""
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+
+from msgspec import Struct
 
 from reasoning_core.core.errors import Reject
 from reasoning_core.core.rng import Rng
 from reasoning_core.engines.grammar import MAX_DEPTH, Channel, Grammar, Node, Production
-from reasoning_core.engines.polynomials import Polynomial, add, multiply, text
+from reasoning_core.kits.expressions.parsing import POWER, PRODUCT, SUM
+from reasoning_core.kits.expressions.polynomials import Polynomial, add, multiply, text
 
 MOST_TERMS = 24
 MOST_PRODUCTS = 24
 LARGEST_COEFFICIENT = 9_999
-SUM, PRODUCT, POWER = range(3)
 
 
-class Budget(NamedTuple):
+class Budget(Struct, gc=False):
     """What a subexpression is to hold."""
 
     operations: int
@@ -27,7 +28,7 @@ class Budget(NamedTuple):
         return Budget(operations, degree, self.variables, self.largest, is_factor)
 
 
-class Part(NamedTuple):
+class Part(Struct, gc=False):
     text: str
     binding: int
     value: Polynomial
@@ -40,11 +41,15 @@ class Part(NamedTuple):
         return self.text if self.binding >= binding else f"({self.text})"
 
 
-class Plan(NamedTuple):
+class Plan(Struct, gc=False):
     """A node's token: its children's budgets, and what it draws for itself."""
 
     budgets: tuple[Budget, ...]
-    drawn: tuple[Any, ...] = ()
+    sign: str = ""
+    cubes: bool = False
+    factor: Polynomial = {}
+    """What a part is scaled by, or divided by."""
+    quotient: Polynomial = {}
 
 
 PART = Channel[Part]("part")
@@ -76,24 +81,23 @@ def _product(plan: Plan, left: Part, right: Part) -> Part:
 
 
 def _scaled(plan: Plan, part: Part) -> Part:
-    (factor,) = plan.drawn
-    shown = text(factor)
+    shown = text(plan.factor)
     work = f"{shown}*({part.result})"
-    return _worked(f"{shown}*{part.within(PRODUCT)}", PRODUCT, multiply(factor, part.value), work, part)
+    return _worked(f"{shown}*{part.within(PRODUCT)}", PRODUCT, multiply(plan.factor, part.value), work, part)
 
 
 def _power(plan: Plan, base: Part) -> Part:
     if len(base.value) ** 2 > MOST_PRODUCTS:
         raise Reject("a product has too many terms for one line")
     value, count = multiply(base.value, base.value), 2
-    if plan.drawn[0] and len(base.value) == 2:
+    if plan.cubes and len(base.value) == 2:
         value, count = multiply(value, base.value), 3
     return _worked(f"({base.text})^{count}", POWER, value, f"({base.result})^{count}", base)
 
 
 def _quotient(plan: Plan, start: Part | None = None) -> Part:
     """The result comes first. If there is a `start`, the numerator is that plus whatever makes it divisible."""
-    value, divisor = plan.drawn
+    value, divisor = plan.quotient, plan.factor
     product = multiply(value, divisor)
     if start is None:
         top = _literal(product)
@@ -125,7 +129,7 @@ def _few_terms(rng: Rng, budget: Budget, degree: int) -> Polynomial:
 def _plan_sum(rng: Rng, budget: Budget) -> Plan:
     left = rng.below(budget.operations)
     budgets = budget.part(left, budget.degree), budget.part(budget.operations - 1 - left, budget.degree)
-    return Plan(budgets, (rng.choice("+-"),))
+    return Plan(budgets, sign=rng.choice("+-"))
 
 
 def _plan_product(rng: Rng, budget: Budget) -> Plan:
@@ -139,18 +143,18 @@ def _plan_product(rng: Rng, budget: Budget) -> Plan:
 def _plan_scaled(rng: Rng, budget: Budget) -> Plan:
     degree = int(budget.degree > 1 and rng.chance(0.6))
     factor = {_monomial(rng, budget, degree): rng.between(2 - degree, 5)}
-    return Plan((budget.part(budget.operations - 1, budget.degree - degree, True),), (factor,))
+    return Plan((budget.part(budget.operations - 1, budget.degree - degree, True),), factor=factor)
 
 
 def _plan_power(rng: Rng, budget: Budget) -> Plan:
     cube = budget.degree > 2 and rng.chance(0.3)
-    return Plan((budget.part(budget.operations - 1, budget.degree // (2 + cube)),), (cube,))
+    return Plan((budget.part(budget.operations - 1, budget.degree // (2 + cube)),), cubes=cube)
 
 
 def _plan_quotient(rng: Rng, budget: Budget) -> Plan:
     divisor = _few_terms(rng, budget, 1) if rng.chance(0.65) else {_monomial(rng, budget, 1): rng.between(1, 6)}
     start = budget.part(budget.operations - 2, min(budget.degree + 1, 3))
-    return Plan((start,), (_few_terms(rng, budget, budget.degree), divisor))
+    return Plan((start,), factor=divisor, quotient=_few_terms(rng, budget, budget.degree))
 
 
 def _rule(
@@ -172,7 +176,7 @@ GRAMMAR = Grammar(
             "part part",
             lambda b: min(b.operations, 6),
             _plan_sum,
-            lambda plan, left, right: _sum(plan.drawn[0], left, right),
+            lambda plan, left, right: _sum(plan.sign, left, right),
         ),
         _rule("part part", lambda b: 3 * (b.operations > 0 and b.degree > 1), _plan_product, _product),
         _rule("part", lambda b: 1.5 * (b.operations > 0 and not b.is_factor), _plan_scaled, _scaled),

@@ -4,13 +4,13 @@ A monomial is one integer: a field for each letter's exponent, below a field for
 is adding integers, and descending order is by degree and then by alphabet. The constant monomial is 0.
 """
 
-from fractions import Fraction
 from functools import lru_cache
 from string import ascii_lowercase
 from typing import TypeAlias
 
-Number: TypeAlias = int | Fraction
-Polynomial: TypeAlias = dict[int, Number]
+from reasoning_core.kits.expressions.evaluation import Rational, divided
+
+Polynomial: TypeAlias = dict[int, Rational]
 """Coefficients by monomial. None is zero, and no function here changes its arguments."""
 
 _WIDTH = 5
@@ -58,7 +58,7 @@ def text(polynomial: Polynomial) -> str:
     return " + ".join(terms).replace("+ -", "- ") or "0"
 
 
-def add(first: Polynomial, second: Polynomial, factor: Number = 1) -> Polynomial:
+def add(first: Polynomial, second: Polynomial, factor: Rational = 1) -> Polynomial:
     """`first + factor * second`"""
     total = first.copy()
     for monomial, coefficient in second.items():
@@ -78,7 +78,7 @@ def multiply(first: Polynomial, second: Polynomial) -> Polynomial:
     return {monomial: coefficient for monomial, coefficient in product.items() if coefficient}
 
 
-def assign(polynomial: Polynomial, letter: str, value: Number) -> Polynomial:
+def assign(polynomial: Polynomial, letter: str, value: Rational) -> Polynomial:
     """The polynomial with a number in place of a letter."""
     shift, unit = _SHIFTS[letter], MONOMIALS[letter]
     result: Polynomial = {}
@@ -88,12 +88,6 @@ def assign(polynomial: Polynomial, letter: str, value: Number) -> Polynomial:
             coefficient *= value**power
         result[monomial] = result.get(monomial, 0) + coefficient
     return {monomial: coefficient for monomial, coefficient in result.items() if coefficient}
-
-
-def divided(top: Number, bottom: Number) -> Number:
-    """An int where possible, since ints are much quicker than fractions."""
-    whole, rest = divmod(top, bottom)
-    return Fraction(top, bottom) if rest else whole
 
 
 def in_span(polynomial: Polynomial, others: list[Polynomial]) -> bool:

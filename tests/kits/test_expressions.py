@@ -1,7 +1,7 @@
 import pytest
 
 from reasoning_core.core.errors import Unreadable
-from reasoning_core.notation.expressions import MAX_NESTING, MAX_TOKENS, read_expression
+from reasoning_core.kits.expressions.parsing import MAX_NESTING, MAX_TOKENS, read_expression
 
 
 def read(text):

@@ -1,42 +1,31 @@
-"""From a model's text to polynomials, with bounded work."""
+"""From an expression to a polynomial, with bounded work."""
 
 from fractions import Fraction
+from typing import NamedTuple
 
-from reasoning_core.core.answers import unwrap
 from reasoning_core.core.errors import Unreadable
-from reasoning_core.core.rng import Rng
-from reasoning_core.engines.polynomials import (
+from reasoning_core.kits.expressions.evaluation import divided
+from reasoning_core.kits.expressions.parsing import Expression, Operation
+from reasoning_core.kits.expressions.polynomials import (
     MAX_DEGREE,
     MONOMIALS,
-    Number,
     Polynomial,
     add,
     degree,
-    divided,
     exponent,
     multiply,
 )
-from reasoning_core.notation.expressions import Expression, Operation, read_expression
 
 MAX_BITS = 1_000
 MAX_WORK = 5_000
-# No e, i, l or o: they read as constants or digits, and without o the word "or" is no product.
-LETTERS = "abcdfghjkmnpqrstuvwxyz"
-_VARIABLES = frozenset(LETTERS)
 _POWERS = frozenset(range(1, MAX_DEGREE + 1))
 
-Quotient = tuple[Polynomial, Polynomial]
 
+class Quotient(NamedTuple):
+    """A ratio of polynomials, not in lowest terms."""
 
-def draw_letters(rng: Rng, count: int) -> str:
-    """Letters that follow one another, most often up to z or from a."""
-    kind, spare = rng.random(), len(LETTERS) - count
-    first = spare if kind < 0.5 else 0 if kind < 0.75 else rng.below(spare)
-    return LETTERS[first : first + count]
-
-
-def parse(text: str) -> Expression:
-    return read_expression(unwrap(text).lower(), _VARIABLES)
+    top: Polynomial
+    bottom: Polynomial
 
 
 def simplified(expression: Expression) -> Polynomial | None:
@@ -50,15 +39,15 @@ def simplified(expression: Expression) -> Polynomial | None:
             sign = 1 if expression.operator == "+" else -1
             rest, expression = expression.operands
         term = _term(expression)
-        if term is None or term[0] in terms:
+        if term is None or term.keys() <= terms.keys():
             return None
-        terms[term[0]] = sign * term[1]
+        terms |= add({}, term, sign)
         if rest is None:
             return terms
         expression = rest
 
 
-def _term(expression: Expression) -> tuple[int, int] | None:
+def _term(expression: Expression) -> Polynomial | None:
     sign, number, powers, waiting = 1, 0, dict[str, int](), [expression]
     while waiting:
         match waiting.pop():
@@ -77,7 +66,7 @@ def _term(expression: Expression) -> tuple[int, int] | None:
                 return None
     if sum(powers.values()) > MAX_DEGREE:
         return None
-    return sum([power * MONOMIALS[letter] for letter, power in powers.items()]), sign * (number or 1)
+    return {sum([power * MONOMIALS[letter] for letter, power in powers.items()]): sign * (number or 1)}
 
 
 class Expander:
@@ -116,27 +105,30 @@ class Expander:
             raise Unreadable("it divides by a variable")
         return add({}, top, divided(1, bottom[0]))
 
+    def are_equal(self, first: Expression, second: Expression) -> bool:
+        one, other = self.quotient(first), self.quotient(second)
+        return self.multiply(one.top, other.bottom) == self.multiply(other.top, one.bottom)
+
     def quotient(self, expression: Expression) -> Quotient:
-        """A numerator and a denominator, not in lowest terms."""
         if (plain := simplified(expression)) is not None:
-            return plain, {0: 1}
+            return Quotient(plain, {0: 1})
         if not isinstance(expression, Operation):
-            number: Number = Fraction(expression)
-            return {0: number.numerator}, {0: number.denominator}
+            number = Fraction(expression)
+            return Quotient({0: number.numerator}, {0: number.denominator})
         operator, (a, b) = expression.operator, self.quotient(expression.operands[0])
         if operator == "neg":
-            return add({}, a, -1), b
+            return Quotient(add({}, a, -1), b)
         if operator == "^":
             count = expression.operands[1]
             if not isinstance(count, Fraction) or count not in range(MAX_DEGREE + 1):
                 raise Unreadable(f"an exponent is not a whole number up to {MAX_DEGREE}")
-            return self.power(a, int(count)), self.power(b, int(count))
+            return Quotient(self.power(a, int(count)), self.power(b, int(count)))
         c, d = self.quotient(expression.operands[1])
         if operator in ("+", "-"):
             top = add(self.multiply(a, d), self.multiply(c, b), 1 if operator == "+" else -1)
-            return top, self.multiply(b, d)
+            return Quotient(top, self.multiply(b, d))
         if operator == "*":
-            return self.multiply(a, c), self.multiply(b, d)
+            return Quotient(self.multiply(a, c), self.multiply(b, d))
         if operator != "/" or not c:
             raise Unreadable("it divides by zero, or takes a remainder")
-        return self.multiply(a, d), self.multiply(b, c)
+        return Quotient(self.multiply(a, d), self.multiply(b, c))

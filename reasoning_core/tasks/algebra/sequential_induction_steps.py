@@ -1,0 +1,174 @@
+"""The steps of `sequential_induction`: rows of differences, ratios and remainders; a rule; and its tests."""
+
+from collections.abc import Sequence
+from fractions import Fraction
+from itertools import pairwise
+from typing import Annotated
+
+from msgspec.structs import replace
+
+from reasoning_core.core.errors import Skipped
+from reasoning_core.core.fields import INTEGER, Integer, Slipping, listed
+from reasoning_core.core.kinds import Kind, Kinds
+from reasoning_core.core.ledger import Ledger, require
+from reasoning_core.core.rng import Rng
+from reasoning_core.kits.expressions.parsing import Expression, Operation, expression_field, read_expression
+from reasoning_core.tasks.algebra.formulas import Prefix, operands, read_formula, require_fit, values_at
+from reasoning_core.tasks.algebra.notation import with_wrong_digit, with_wrong_sign
+
+LEAST_ROW = 2
+SEQUENCE = "S"
+"""The label by which a line cites the sequence itself."""
+
+
+def differences(values: Sequence[int]) -> tuple[int, ...]:
+    return tuple([after - before for before, after in pairwise(values)])
+
+
+def rounded_ratio(before: int, after: int) -> int | None:
+    """The nearest integer; halves go up."""
+    return (2 * after + before) // (2 * before) if before else None
+
+
+def _with_one_off(values: tuple[int, ...], rng: Rng) -> tuple[int, ...]:
+    place = rng.below(len(values))
+    return (*values[:place], values[place] + rng.choice((-2, -1, 1, 2)), *values[place + 1 :])
+
+
+def _with_wrong_constant(formula: str, at: Slipping) -> str:
+    """The slip is in the closing constant, which no zero or remainder can hide."""
+    rest, sign, constant = formula.rsplit(" ", 2)
+    return f"{rest}{at.rng.choice((with_wrong_sign, with_wrong_digit))(f' {sign} {constant}', at.rng)}"
+
+
+class Searching(Ledger[Prefix, Expression]):
+    """Each fact is a rule's formula and an index at which it has been tested."""
+
+    def __init__(self, problem: Prefix) -> None:
+        super().__init__(problem)
+        self.sequence = Row(problem.first, tuple(problem.terms))
+        self.formulas: list[str] = []
+
+    def given(self, label: str) -> "Row | None":
+        return self.sequence if label == SEQUENCE else None
+
+    def cited_rows(self) -> list["Row"]:
+        return [row for row in self.cited if isinstance(row, Row)]
+
+    def support(self, answer: Expression) -> None:
+        for formula in self.formulas:
+            tests = [(formula, n) for n in self.problem.tested]
+            if all(test in self for test in tests):
+                for test in tests:
+                    self.use(test)
+                return
+        raise Skipped("no rule has been tested on every term")
+
+
+class Row(Kind):
+    """Values from index `n` on."""
+
+    n: Integer
+    values: Annotated[tuple[int, ...], listed(INTEGER)]
+
+    @property
+    def indices(self) -> range:
+        return range(self.n, self.n + len(self.values))
+
+    def at(self, indices: range, looking_back: int = 0) -> tuple[int, ...]:
+        """The values at `indices` and at so many before them. There are fewer if the row does not reach."""
+        start = indices.start - looking_back - self.n
+        return self.values[start : indices.stop - self.n] if start >= 0 else ()
+
+    def worked_from(self, rows: list["Row"], problem: Prefix) -> Sequence[Sequence[int | None]]:
+        """What the values should be, if they come from each of `rows`."""
+        raise NotImplementedError
+
+    def check(self, known: Searching) -> None:
+        rows, problem = known.cited_rows(), known.problem
+        if not rows or len(self.values) < LEAST_ROW:
+            raise Skipped(f"a row has at least {LEAST_ROW} values, and cites the row that it comes from")
+        require(problem.first <= self.n and self.indices.stop <= problem.tested.stop, "the sequence has no such terms")
+        expected = map(tuple, self.worked_from(rows, problem))
+        require(self.values in expected, "the values do not come from a row that is cited")
+
+    def slipped(self, at: Slipping) -> "Row":
+        return replace(self, values=_with_one_off(self.values, at.rng))
+
+
+class Differences(Row):
+    """each value of a row less the one before, as in `Differences from n = 1: 3, 5, 9`. The sequence is row S"""
+
+    form = "Differences[[|,]] from n = {n}: {values}"
+
+    def worked_from(self, rows: list[Row], problem: Prefix) -> list[tuple[int, ...]]:
+        return [differences(row.at(self.indices, looking_back=1)) for row in rows]
+
+
+class Ratios(Row):
+    """each value of a row over the one before, to the nearest integer"""
+
+    form = "Ratios[[|,]] from n = {n}: {values}"
+
+    def worked_from(self, rows: list[Row], problem: Prefix) -> list[list[int | None]]:
+        return [[rounded_ratio(*pair) for pair in pairwise(row.at(self.indices, looking_back=1))] for row in rows]
+
+
+class Subtract(Row):
+    """a row less one term of a formula, such as `2*a(n-1)`"""
+
+    form = "Subtract {term}, from n = {n}: {values}"
+
+    term: Annotated[str, expression_field(read_formula, "[^,:]++")]
+
+    def worked_from(self, rows: list[Row], problem: Prefix) -> list[list[int]]:
+        term = read_formula(self.term)
+        if isinstance(term, Operation) and term.operator in ("+", "-"):
+            raise Skipped("it subtracts more than one term")
+        taken = list(values_at(problem, term, self.indices))
+        return [[value - amount for value, amount in zip(row.at(self.indices), taken, strict=False)] for row in rows]
+
+
+class Rule(Kind):
+    """the formula that the rows suggest, such as `2*a(n-1) + 3*n + 1`"""
+
+    form = "Rule: [[a(n) = |]]{formula}"
+    slips = {"formula": _with_wrong_constant}
+
+    formula: Annotated[str, expression_field(read_formula, ".+")]
+
+    def check(self, known: Searching) -> None:
+        require_fit(known.problem, read_formula(self.formula))
+        if all(row is known.sequence for row in known.cited_rows()):
+            raise Skipped("a rule comes from a row that was worked out")
+        known.formulas.append(self.formula)
+
+
+class Test(Kind):
+    """the rule with the numbers put in, once for each term it must give, as in `Test n = 1: 2*5 + 3*1 + 1 = 14`"""
+
+    form = "Test n = {n}: {work} = {value}"
+
+    n: Integer
+    work: Annotated[str, expression_field(read_expression)]
+    value: Integer
+
+    def check(self, known: Searching) -> None:
+        problem, n, work = known.problem, self.n, read_expression(self.work)
+        is_term = n in problem.tested and self.value == problem.term(n)
+        require(is_term, f"a({n}) is not a term to test, or is not {self.value}")
+        require(self.value in values_at(problem, work, [n]), f"{self.work} is not {self.value}")
+        shown = sorted([part for part in operands(work) if isinstance(part, Fraction)])
+        for formula in dict.fromkeys(rule.formula for rule in known.cited if isinstance(rule, Rule)):
+            if shown == sorted([abs(problem.operand(part, n)) for part in operands(read_formula(formula))]):
+                known.establish((formula, n))
+                return
+        raise Skipped("it is not a rule that is cited, with the numbers put in")
+
+    def slipped(self, at: Slipping) -> "Test":
+        if at.rng.chance(0.5):
+            return replace(self, work=_with_wrong_constant(self.work, at))
+        return replace(self, value=_with_one_off((self.value,), at.rng)[0])
+
+
+RULES = Kinds(Searching, Differences, Ratios, Subtract, Rule, Test, shows_citations=True, max_line=600)
