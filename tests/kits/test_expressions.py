@@ -1,6 +1,9 @@
+from fractions import Fraction
+
 import pytest
 
 from reasoning_core.core.errors import Unreadable
+from reasoning_core.kits.expressions.evaluation import Undefined, evaluate
 from reasoning_core.kits.expressions.parsing import MAX_NESTING, MAX_TOKENS, read_expression
 
 
@@ -47,3 +50,23 @@ def test_spellings(text, plain):
 def test_refusals(text):
     with pytest.raises(Unreadable):
         read(text)
+
+
+@pytest.mark.parametrize(
+    ("text", "value"),
+    [("-7 % 3", 2), ("(2/3)^2", Fraction(4, 9)), ("abs(x - 5) + max(x, .5)", 5), ("(-1)^(99^99)", -1), ("0^0", 1)],
+)
+def test_values_are_exact(text, value):
+    assert evaluate(read(text), {"x": 2}.get) == value
+
+
+@pytest.mark.parametrize("text", ["1/0", "1 % 0", "2^(-1)", "4^.5", "abs(1, 2)", "max(1)"])
+def test_undefined_operations(text):
+    with pytest.raises(Undefined):
+        evaluate(read(text))
+
+
+@pytest.mark.parametrize("text", ["9^9^9^9", "(1/2)^9^99", "9^400 * 9^400"])
+def test_huge_numbers_are_refused(text):
+    with pytest.raises(Unreadable, match="too large"):
+        evaluate(read(text))

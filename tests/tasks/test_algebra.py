@@ -10,6 +10,7 @@ import reasoning_core as rc
 from reasoning_core.audit import algebra as auditors
 from reasoning_core.core.errors import Reject
 from reasoning_core.generation import get_source
+from reasoning_core.kits.expressions.polynomials import degree
 from reasoning_core.kits.expressions.reduction import Formula
 from reasoning_core.registry import get_task
 from reasoning_core.tasks.algebra.equation_system_steps import System
@@ -245,3 +246,10 @@ def test_a_rule_comes_from_rows_and_is_tested_on_every_term():
         "valid",
         "invalid",
     ]
+
+
+@pytest.mark.parametrize("variant", ["linear", "nonlinear"])
+def test_a_variant_fixes_the_degree_of_a_system(variant):
+    for index in range(40):
+        problem = get_source(f"equation_system.{variant}", 1, 0, "train").solve(index).problem
+        assert (max(map(degree, problem.polynomials())) == 1) == (variant == "linear")

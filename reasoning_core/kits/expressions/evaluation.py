@@ -6,7 +6,7 @@ from math import gcd
 from typing import TypeAlias
 
 from reasoning_core.core.errors import Unreadable
-from reasoning_core.kits.expressions.parsing import Expression
+from reasoning_core.kits.expressions.parsing import Expression, Operation
 
 Rational: TypeAlias = int | Fraction
 
@@ -14,6 +14,7 @@ FUNCTIONS = ("abs", "min", "max", "round")
 MAX_BITS = 2_000
 MAX_PLACES = 6
 _OPERATORS = frozenset({"neg", *"+-*/%^", *FUNCTIONS})
+_PARTIAL = frozenset({"/", "%", "^", "round"})
 
 
 class Undefined(Unreadable):
@@ -78,9 +79,9 @@ def evaluate(expression: Expression, value_of: Callable[[Expression], Rational] 
 
     Raises `Undefined`, or `Unreadable` for a number of over `MAX_BITS` bits.
     """
-    if isinstance(expression, Fraction):
-        return expression
-    if isinstance(expression, str) or expression.operator not in _OPERATORS:
+    if not isinstance(expression, Operation):
+        return value_of(expression) if isinstance(expression, str) else expression
+    if expression.operator not in _OPERATORS:
         return value_of(expression)
     operator, values = expression.operator, [evaluate(operand, value_of) for operand in expression.operands]
     if operator == "neg":
@@ -90,13 +91,13 @@ def evaluate(expression: Expression, value_of: Callable[[Expression], Rational] 
     elif len(values) != 2 or operator == "abs":
         raise Undefined(f"{operator} has the wrong number of arguments")
     left, right = values
-    if not _is_defined(operator, right):
+    if operator in _PARTIAL and not _is_defined(operator, right):
         raise Undefined(f"{operator} is not defined for {right}")
     if operator == "^" and left not in (-1, 0, 1):
-        _require_small(left.numerator, left.denominator, power=right)
+        _require_small(left.numerator, left.denominator, power=right.numerator)
     top, bottom = apply(operator, left.numerator, left.denominator, right.numerator, right.denominator)
     _require_small(top, bottom)
-    return divided(top, bottom)
+    return top if bottom == 1 else Fraction(top, bottom)
 
 
 def _is_defined(operator: str, right: Rational) -> bool:
@@ -104,9 +105,9 @@ def _is_defined(operator: str, right: Rational) -> bool:
         return right.denominator == 1 and right >= 0
     if operator == "round":
         return right in range(MAX_PLACES + 1)
-    return operator not in ("/", "%") or right != 0
+    return right != 0
 
 
-def _require_small(top: int, bottom: int, power: Rational = 1) -> None:
-    if max(top.bit_length(), bottom.bit_length()) * power > MAX_BITS:
+def _require_small(top: int, bottom: int, power: int = 1) -> None:
+    if (abs(top) | bottom).bit_length() * power > MAX_BITS:
         raise Unreadable("a number is too large")

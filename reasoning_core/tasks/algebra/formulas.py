@@ -38,13 +38,13 @@ class Prefix(Struct, frozen=True):
     def operand(self, operand: Expression, n: int) -> int:
         """The value of a number, of `n` or of an earlier term, in the formula for a(n)."""
         match operand:
-            case Fraction():
-                return int(operand)
             case "n":
                 return n
             case Operation("a", (Operation("-", ("n", Fraction() as lag)),)):
                 if lag.denominator == 1 and 1 <= lag.numerator <= min(self.order, n - self.first):
                     return self.term(n - lag.numerator)
+            case Fraction():
+                return int(operand)
         raise Refuted("it uses a term that it may not")
 
 

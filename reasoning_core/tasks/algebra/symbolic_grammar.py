@@ -142,7 +142,7 @@ def _plan_product(rng: Rng, budget: Budget) -> Plan:
 
 def _plan_scaled(rng: Rng, budget: Budget) -> Plan:
     degree = int(budget.degree > 1 and rng.chance(0.6))
-    factor = {_monomial(rng, budget, degree): rng.between(2 - degree, 5)}
+    factor: Polynomial = {_monomial(rng, budget, degree): rng.between(2 - degree, 5)}
     return Plan((budget.part(budget.operations - 1, budget.degree - degree, True),), factor=factor)
 
 
@@ -152,6 +152,7 @@ def _plan_power(rng: Rng, budget: Budget) -> Plan:
 
 
 def _plan_quotient(rng: Rng, budget: Budget) -> Plan:
+    divisor: Polynomial
     divisor = _few_terms(rng, budget, 1) if rng.chance(0.65) else {_monomial(rng, budget, 1): rng.between(1, 6)}
     start = budget.part(budget.operations - 2, min(budget.degree + 1, 3))
     return Plan((start,), factor=divisor, quotient=_few_terms(rng, budget, budget.degree))

@@ -1,0 +1,41 @@
+import msgspec
+import pytest
+
+import reasoning_core as rc
+from reasoning_core.kits.expressions.reduction import Formula
+
+
+def verdicts(expression, answer, *lines):
+    instance = msgspec.json.encode(Formula(expression)).decode()
+    row = {"id": "", "task": "arithmetics", "answer": answer, "instance": instance}
+    steps = rc.check_trace(row, "\n".join([*lines, f"Answer: {answer}"])).steps
+    return ["leap" if step.skips else step.verdict for step in steps]
+
+
+@pytest.mark.parametrize(
+    ("expression", "answer", "lines"),
+    [
+        ("9 - (2 + 3)", "4", ["2 + 3 = 5", "9 - 5 = 4"]),
+        ("9 - (2 + 3)", "4", ["9 - 3 = 6", "-2 + 6 = 4"]),
+        ("6 * 5 / 3", "10", ["6/3 = 2", r"\[ 5 \times 2=10 \]"]),
+        ("min(2, 7) + abs(1 - 4)", "5", ["min(7, 2) = 2", "1 - 4 = -3", "|-3| = 3", "3 + 2 = 5."]),
+    ],
+)
+def test_operands_may_be_combined_in_any_order_that_is_allowed(expression, answer, lines):
+    assert set(verdicts(expression, answer, *lines)) == {"valid"}
+
+
+@pytest.mark.parametrize(
+    ("expression", "answer", "line", "verdict"),
+    [
+        ("1 + 2 + 3", "6", "1 + 2 + 3 = 6", "leap"),
+        ("1 + 2 + 3", "6", "3 + 3 = 6", "leap"),
+        ("1 + 2", "3", "1 + 2 = 2 + 1", "leap"),
+        ("4^2", "16", "2^4 = 16", "leap"),
+        ("round(2.46, 1)", "2.5", "round(2.46) = 2", "leap"),
+        ("1 + 2", "3", "1 + 2 = 4", "invalid"),
+        ("1 + 2", "3", "1 / 0 = 3", "unchecked"),
+    ],
+)
+def test_a_faulty_line_does_not_give_the_answer(expression, answer, line, verdict):
+    assert verdicts(expression, answer, line) == [verdict, "leap"]
