@@ -11,3 +11,7 @@ FIRST_NAMES = """Ada Alan Amir Ann Anya Ben Bob Carl Chen Clara Dana David Diego
 SHORT_NAMES = """Ada Alex Amir Anne Bea Bob Carl Chen Dana Dave Elif Emma Erin Fae Femi Fiona Gary Gita Hana Harry Hugo
     Ida Ivan Jade Jon Kai Kira Leo Lina Max Mei Nina Noor Olga Omar Pia Polly Raj Rex Rosa Sam Sara Tom Uma Vera Wren
     Yuki Zoe""".split()
+
+# For full names as records hold them, a few with an accent or an apostrophe.
+GIVEN_NAMES = "Ada Bo Chen Dara Emil Fay Gus Hana Ivo Jo Kofi Lena Mei Noor Omar Pia Raúl Sana Tom Zoë".split()
+FAMILY_NAMES = "Abara Berg Costa Diaz Eze Fox Gray Haas Ito Khan Lund Müller Novak O'Neil Park Roy Silva Wu".split()

@@ -11,7 +11,6 @@ the hypothesis is open.
 
 from __future__ import annotations
 
-from operator import itemgetter
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -54,6 +53,14 @@ class Proof(Struct):
         return [number for part in self.parts for number in part.numbers()] if self.parts else [self.number]
 
 
+class _Goal(Struct):
+    """A line still to be derived, from as many premises as it has excuses."""
+
+    proof: Proof
+    excuses: list[int]
+    """For each of those premises, the worlds where it may be false."""
+
+
 def topic(hypothesis: Formula) -> str:
     """The split key: the symbols of the hypothesis, which no rewording changes."""
     return ",".join(sorted(symbols(hypothesis)))
@@ -66,22 +73,23 @@ class Debate:
         self._draw, self._plan = draw, plan
         self._nesting = min(2, draw.whole(0.4 + draw.level / 4))
         self._stated: list[Proof] = []
-        self._lines: list[tuple[Proof, int, int]] = []
-        """The main argument's lines, each with its number of premises and the worlds that excuse them."""
+        self._lines: list[_Goal] = []
+        """The main argument's lines."""
         try:
-            self.hypothesis, self._lexicon = draw.in_split(self._open, lambda opening: topic(opening[0]))
+            self.hypothesis = draw.in_split(self._open, topic)
             self._argue(verdict)
         except Conflict:
             raise Reject("the worlds allow no next step") from None
         self.premises = self._present()
 
-    def _open(self) -> tuple[Formula, Lexicon]:
+    def _open(self) -> Formula:
+        """A hypothesis, with which a new lexicon starts."""
         draw = self._draw
         people = draw.sample(NAMES, 4 if draw.level < 3 else 5)
-        lexicon = Lexicon(draw, people, bushiness=0.5 + draw.level / 15, word_reuse=self._plan.word_reuse)
-        hypothesis = lexicon.sentence(min(1, self._nesting))
-        lexicon.keep()
-        return hypothesis, lexicon
+        self._lexicon = Lexicon(draw, people, bushiness=0.5 + draw.level / 15, word_reuse=self._plan.word_reuse)
+        hypothesis = self._lexicon.sentence(min(1, self._nesting))
+        self._lexicon.keep()
+        return hypothesis
 
     def _argue(self, verdict: str) -> None:
         draw, size, detour = self._draw, self._plan.size, self._plan.detour
@@ -99,7 +107,7 @@ class Debate:
         # Growing the two in step keeps either from having the first choice of inferences.
         flawed = [0] * size
         flawed[draw.below(size)] = _FLAW
-        self._grow(draw.shuffled([(self.proof, intact), (rival, flawed)]))
+        self._grow(draw.shuffled([_Goal(self.proof, intact), _Goal(rival, flawed)]))
         self.detour = self._add_detour(detour) if detour else None
 
     def undecided_worlds(self) -> list[tuple[World, bool]]:
@@ -109,22 +117,21 @@ class Debate:
 
     def _add_detour(self, size: int) -> tuple[Proof, Proof]:
         """A line of the proof, and a second proof of it that is no shorter."""
-        line, _, excused = self._draw.choice([entry for entry in self._lines if entry[1] <= size])
+        line = self._draw.choice([line for line in self._lines if len(line.excuses) <= size])
         column = sum(1 << 1 + place * size for place in range(self._plan.size))
-        second = Proof(line.sentence)
-        self._grow([(second, [excused & column << place for place in range(size)])])
-        return line, second
+        second, excused = Proof(line.proof.sentence), sum(line.excuses)
+        self._grow([_Goal(second, [excused & column << place for place in range(size)])])
+        return line.proof, second
 
-    def _grow(self, pending: list[tuple[Proof, list[int]]]) -> None:
-        """Derive each sentence from as many premises as it has excuses: the worlds where each may be false."""
+    def _grow(self, pending: list[_Goal]) -> None:
         worlds = self._worlds
-        for proof, excuses in pending:
-            taken, settled = list(symbols(proof.sentence)), worlds.facts
+        for goal in pending:
+            taken, settled = list(symbols(goal.proof.sentence)), worlds.facts
             for _ in range(STEP_TRIES):
                 worlds.facts = dict(settled)
                 self._lexicon.start(taken)
                 try:
-                    parts, stated = self._step(proof.sentence, excuses)
+                    parts, stated = self._step(goal.proof.sentence, goal.excuses)
                     break
                 except Conflict:
                     continue
@@ -132,31 +139,31 @@ class Debate:
                 raise Conflict
             self._lexicon.keep()
             self._stated += stated
-            proof.parts = tuple(map(itemgetter(0), parts))
-            pending += [part for part in parts if len(part[1]) > 1]
-            if excuses[0] > 0:
-                self._lines += [(part, len(own), sum(own)) for part, own in parts if not _is_leaf(part.sentence)]
+            goal.proof.parts = (parts[0].proof, parts[1].proof)
+            pending += [part for part in parts if len(part.excuses) > 1]
+            if goal.excuses[0] > 0:
+                self._lines += [part for part in parts if not _is_leaf(part.proof.sentence)]
 
-    def _step(self, goal: Formula, excuses: list[int]) -> tuple[list[tuple[Proof, list[int]]], list[Proof]]:
+    def _step(self, goal: Formula, excuses: list[int]) -> tuple[list[_Goal], list[Proof]]:
         """Two grounds for the goal with their shares of the excuses, and the premises that this adds."""
         draw, worlds, size = self._draw, self._worlds, len(excuses)
         first, second = grounds(goal, self._lexicon, self._nesting)
         cut = size - 1 if _is_leaf(second) or draw.random() < 0.6 else draw.between(1, size - 1)
-        parts = [(Proof(first), excuses[:cut]), (Proof(second), excuses[cut:])]
+        parts = [_Goal(Proof(first), excuses[:cut]), _Goal(Proof(second), excuses[cut:])]
         stated = []
-        for part, own in parts:
-            if _FLAW not in own:
-                worlds.demand(part.sentence, True, worlds.all ^ sum(own), draw)
-        for part, own in parts:
-            if len(own) > 1:
+        for part in parts:
+            if _FLAW not in part.excuses:
+                worlds.demand(part.proof.sentence, True, worlds.all ^ sum(part.excuses), draw)
+        for part in parts:
+            if len(part.excuses) > 1:
                 continue
-            premise: Proof | None = part
-            if own[0] == _FLAW or 0 < own[0] == self._lost:
-                premise = self._miss(part.sentence, None, worlds.all & (own[0] | 1))
+            sentence, excuse = part.proof.sentence, part.excuses[0]
+            gives_way = excuse == _FLAW or 0 < excuse == self._lost
+            premise = self._miss(sentence, None, worlds.all & (excuse | 1)) if gives_way else part.proof
             if premise is None:
                 raise Conflict
             stated.append(premise)
-            if draw.random() < self._plan.twins and (twin := self._miss(part.sentence, premise.sentence, worlds.all)):
+            if draw.random() < self._plan.twins and (twin := self._miss(sentence, premise.sentence, worlds.all)):
                 stated.append(twin)
         return parts, stated
 

@@ -105,8 +105,8 @@ def _aimed(reach: Reaches, target: Formula) -> Formula:
     return replace(reach, target=target)
 
 
-def _others(rng: Rng, lexicon: Lexicon) -> tuple[Formula, bool]:
-    return Named(lexicon.name(), False), rng.chance(0.5)
+def _some_other(rng: Rng, lexicon: Lexicon) -> Exists:
+    return Exists(Named(lexicon.name(), False), ANYONE, rng.chance(0.5))
 
 
 FORMULA = Channel[Formula]("formula")
@@ -117,7 +117,7 @@ GRAMMAR = Grammar[Lexicon](
         Production("sentence", "property", FORMULA(About), pick=lambda _, lexicon: lexicon.name(), weight=10),
         Production("sentence", "property property", FORMULA(lambda s, a, b: Exists(a, b, s)), pick=_sign, weight=6),
         Production("sentence", "property", FORMULA(lambda sign, body: Exists(ANYONE, body, sign)), pick=_sign),
-        Production("sentence", "property", FORMULA(lambda picked, b: Exists(picked[0], b, picked[1])), pick=_others),
+        Production("sentence", "property", FORMULA(lambda some, body: replace(some, right=body)), pick=_some_other),
         Production("sentence", "property", FORMULA(lambda sign, body: Unique(body, sign)), pick=_sign),
         Production("property", "part part", FORMULA(lambda s, a, b: Both(a, b, s)), pick=_sign, weight=4),
         # A part is no conjunction itself, which would read "either either".

@@ -77,7 +77,7 @@ class Grower:
                 conditions, conclusion = [conclusion], conditions[0]
             else:
                 conclusion = conclusion.negated()
-        faulty = -1
+        faulty = None
         if broken:
             # Mostly the longer branches, but a side condition can fail too.
             side = 0.5 if depth + 1 >= LEAST_BREAK_DEPTH else 0
