@@ -177,6 +177,17 @@ def test_faults_are_found_at_their_line(old, new, line, skips):
     assert (report.first_error, report.steps[line].skips) == (line, skips)
 
 
+@pytest.mark.parametrize("task", TASKS)
+@pytest.mark.parametrize(("old", "new"), [("\n", ".\n"), (" = ", "="), (" ≈ ", "≈"), (" | ", "|"), (", ", ",")])
+def test_spacing_and_full_stops_do_not_matter(task, old, new):
+    row = rc.generate(task, level=2)
+    assert rc.check_trace(row, row["trace"].replace(old, new)).sound
+
+
+def test_a_factor_may_be_called_p():
+    assert rc.check_trace(SEEN, BY_HAND.replace("g(", "p(")).sound
+
+
 def test_an_intervention_cannot_be_worked_as_an_observation():
     report = rc.check_trace(DONE, BY_HAND)
     assert report.first_error == 0

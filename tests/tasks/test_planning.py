@@ -15,9 +15,9 @@ from reasoning_core.generation import get_source
 from reasoning_core.tasks.planning.domains import shape
 from reasoning_core.tasks.planning.english import fact_of, sentence
 from reasoning_core.tasks.planning.planning import TASK
-from reasoning_core.tasks.planning.progress import progress_along
 from reasoning_core.tasks.planning.puzzle import Puzzle
 from reasoning_core.tasks.planning.search import Grounded, Search, shortest_plan
+from reasoning_core.tasks.planning.steps import steps_along
 from reasoning_core.tasks.planning.strips import Domain, Literals, Problem, Schema, World
 
 # Waking an owl puts the lamp out, and only an owl that is awake can light it again.
@@ -46,7 +46,7 @@ PLAN = ["rouse owl1 owl2", "cheer owl1", "rouse owl2 owl1"]
 
 def owls_row(style):
     puzzle = Puzzle(OWLS, style)
-    return user_row(TASK, Solved(puzzle, puzzle.write_plan(PLAN), list(progress_along(OWLS, PLAN))))
+    return user_row(TASK, Solved(puzzle, puzzle.write_plan(PLAN), list(steps_along(OWLS, PLAN))))
 
 
 def solved(level, count):
@@ -186,7 +186,7 @@ def plans_in_order(problem, length, taken=()):
 
 def test_the_answer_is_the_first_of_the_shortest_plans():
     for case in solved(0, 15):
-        problem, plan = case.problem.problem, [step.claim.action for step in case.steps]
+        problem, plan = case.problem.problem, [step.action for step in case.steps]
         assert next(plans_in_order(problem, len(plan))) == plan
         assert not any(next(plans_in_order(problem, shorter), None) for shorter in range(1, len(plan)))
 
@@ -194,7 +194,7 @@ def test_the_answer_is_the_first_of_the_shortest_plans():
 @pytest.mark.parametrize("level", [0, 3, 5])
 def test_a_generated_problem_reads_back_from_its_pddl(level):
     for case in solved(level, 15):
-        _, domain, problem, _ = Puzzle(case.problem.problem, "pddl").prompt().split("\n\n")
+        _, domain, problem, _ = TASK.prompt(Puzzle(case.problem.problem, "pddl")).split("\n\n")
         row = rc.from_pddl(domain, problem)
         assert msgspec.json.decode(row["instance"], type=Puzzle).problem == case.problem.problem
         assert TASK.read_answer(case.problem, row["answer"]) == TASK.read_answer(case.problem, case.answer)

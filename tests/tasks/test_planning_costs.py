@@ -12,8 +12,8 @@ from reasoning_core.audit.planning import planning as audit
 from reasoning_core.core.rng import Rng
 from reasoning_core.tasks.planning import search
 from reasoning_core.tasks.planning.planning import TASK
-from reasoning_core.tasks.planning.progress import progress_along
 from reasoning_core.tasks.planning.puzzle import Puzzle
+from reasoning_core.tasks.planning.steps import steps_along
 
 DOMAIN = """(define (domain post)
   (:requirements :typing :action-costs)
@@ -71,12 +71,14 @@ def test_the_trace_keeps_a_checked_total():
     assert rc.check_trace(row, row["trace"]).sound
     assert rc.check_trace(row, row["trace"].replace(" Total cost: 7.", "")).sound
     assert not rc.check_trace(row, row["trace"].replace("cost: 7", "cost: 4")).sound
+    for spelling in ("**Total cost:** ", "total-cost = "):
+        assert rc.check_trace(row, row["trace"].replace("Total cost: ", spelling)).sound
 
 
 def test_corrupted_steps_are_refuted():
     row = rc.from_pddl(DOMAIN, PROBLEM)
     puzzle = msgspec.json.decode(row["instance"], type=Puzzle)
-    steps, rules = list(progress_along(puzzle.problem, TASK.read_answer(puzzle, CHEAPEST))), TASK.trace_rules
+    steps, rules = list(steps_along(puzzle.problem, TASK.read_answer(puzzle, CHEAPEST))), TASK.trace_rules
     wrong = {rules.print(puzzle, rules.corrupt(puzzle, steps, 1, Rng(str(seed)))) for seed in range(30)}
     assert any("cost: 7" not in line for line in wrong)
     for line in wrong:

@@ -1,31 +1,21 @@
 """Write out a plan of elimination as steps, with the rounded numbers that a person would carry along."""
 
-from collections.abc import Sequence
-from decimal import ROUND_HALF_UP, Context, Decimal, localcontext
+from collections.abc import Iterable, Sequence
+from decimal import Decimal, localcontext
 from itertools import accumulate
 from itertools import product as combinations
 
-from reasoning_core.core.steps import Step, needed
-from reasoning_core.tasks.causal.distributions import QUOTIENT, rounded, working_digits
+from msgspec.structs import replace
+
+from reasoning_core.core.kinds import Kind
+from reasoning_core.core.steps import needed
+from reasoning_core.tasks.causal.distributions import QUOTIENT, rounded, working_context
 from reasoning_core.tasks.causal.elimination import Plan, Product, contract
+from reasoning_core.tasks.causal.factors import Mention
 from reasoning_core.tasks.causal.networks import EXACT, ONE, Node, Table, active_draws
 from reasoning_core.tasks.causal.questions import World
-
-Line = Step[str]
-
-
-def needs_normalising(world: World, tables: Sequence[int]) -> bool:
-    return not world.observed.keys().isdisjoint(tables)
-
-
-def parent_states(world: World, node: int, index: int) -> tuple[list[int], int]:
-    """The states of a node's parents, and its own, at an index of its table."""
-    index, own = divmod(index, world.graph.sizes[node])
-    states = []
-    for parent in reversed(world.nodes[node].parents):
-        index, state = divmod(index, world.graph.sizes[parent])
-        states.append(state)
-    return states[::-1], own
+from reasoning_core.tasks.causal.steps import Copy, Cut, Define, Entry, Gate, Normalise, Total
+from reasoning_core.tasks.causal.working import Working
 
 
 def _gate_work(node: Node, states: Sequence[int], own: int) -> str:
@@ -49,9 +39,9 @@ class Derivation:
     """The steps of a plan, the steps that give the answer, and the answer as they give it."""
 
     def __init__(self, world: World, plan: Plan, places: int) -> None:
-        self.steps: list[Line] = []
+        self.steps: list[Kind] = []
         self._world = world
-        self._round = Context(prec=working_digits(places), rounding=ROUND_HALF_UP).normalize
+        self._round = working_context(places).normalize
         self._values: list[Table] = list(world.tables)
         self._lines: dict[int, dict[int, int]] = {}
         """The step that gives each entry of a factor, unless the prompt does."""
@@ -64,42 +54,40 @@ class Derivation:
                 self._multiply(product)
             self.rests_on = list(self._lines[len(self._values) - 1].values())
             self.answer = self._values[-1]
-            if needs_normalising(world, plan.tables):
+            if world.needs_normalising(plan.tables):
                 self._normalise(places)
         self.answer = rounded(self.answer, places)
         if self._sparse:
             self._drop_idle_steps()
 
-    def _add(self, rule: str, text: str, cites: Sequence[int] = ()) -> int:
-        self.steps.append(Step(rule, text, tuple(cites)))
+    def _add(self, step: Kind) -> int:
+        self.steps.append(step)
         return len(self.steps) - 1
+
+    def _names(self, nodes: Iterable[int]) -> tuple[str, ...]:
+        return tuple([self._world.nodes[node].name for node in nodes])
 
     def _setting(self, node: int, state: int | None) -> str:
         variable = self._world.nodes[node]
         return variable.name if state is None else f"{variable.name}={variable.states[state]}"
 
-    def _table_name(self, node: int) -> str:
+    def _table_name(self, node: int) -> Mention:
         observed, forced = self._world.observed, self._world.forced
         given = [
             self._setting(above, observed.get(above, forced.get(above))) for above in self._world.graph.parents[node]
         ]
-        own = self._setting(node, observed.get(node))
-        return f"P({own} | {', '.join(given)})" if given else f"P({own})"
+        return Mention("P", (self._setting(node, observed.get(node)),), tuple(given))
 
     def _intervene(self, plan: Plan) -> None:
         world, nodes = self._world, self._world.nodes
         copied: tuple[int, ...] = ()
         if world.twins:
-            originals, copies = (
-                ", ".join([nodes[n].name for n in side]) for side in (world.twins, world.twins.values())
-            )
-            copied = (self._add("copy", f"Copy {originals} as {copies}, with the same noise"),)
+            copied = (self._add(Copy(self._names(world.twins), self._names(world.twins.values()))),)
             self._origins = dict.fromkeys(world.twins.values(), copied)
         for node, state in world.forced.items():
             if children := [child for child in plan.tables if node in nodes[child].parents]:
-                given = ", ".join([nodes[parent].name for parent in nodes[node].parents])
-                table = f"P({nodes[node].name} | {given})" if given else f"P({nodes[node].name})"
-                cut = self._add("cut", f"do({self._setting(node, state)}) removes {table}", copied)
+                table = Mention("P", (nodes[node].name,), self._names(nodes[node].parents))
+                cut = self._add(Cut((self._setting(node, state),), table, cites=copied))
                 for child in children:
                     self._origins[child] = (*self._origins.get(child, ()), cut)
 
@@ -107,13 +95,11 @@ class Derivation:
         node, values = self._world.nodes[number], list(self._values[number])
         lines = self._lines[number] = {}
         for index in dict.fromkeys(indices):
-            states, own = parent_states(self._world, number, index)
+            states, own = self._world.states_at(number, index)
             values[index] = values[index].normalize()
             if work := _gate_work(node, states, own):
-                given = ", ".join(map(self._setting, node.parents, states))
-                lines[index] = self._add(
-                    "gate", f"P({self._setting(number, own)} | {given}) = {work} = {values[index]}"
-                )
+                entry = Mention("P", (self._setting(number, own),), tuple(map(self._setting, node.parents, states)))
+                lines[index] = self._add(Gate(entry, Working(work, str(values[index]))))
         self._values[number] = values
 
     def _multiply(self, product: Product) -> None:
@@ -123,12 +109,10 @@ class Derivation:
         for factor, gather in aligned:
             if factor < len(nodes) and nodes[factor].kind.startswith("noisy"):
                 self._work_out_gate(factor, gather.indices)
-        self._heads[number] = head = f"{name}({', '.join([nodes[variable].name for variable in product.scope])})"
-        body = " * ".join([self._heads[factor] for factor in product.inputs])
-        if product.summed:
-            body = f"sum over {', '.join([nodes[variable].name for variable in product.summed])} of {body}"
+        scope, inputs = self._names(product.scope), tuple([self._heads[factor] for factor in product.inputs])
+        self._heads[number] = Mention(name, scope)
         origins = dict.fromkeys([step for factor in product.inputs for step in self._origins.get(factor, ())])
-        definition = self._add("define", f"{head} = {body}", list(origins))
+        definition = self._add(Define(name, scope, inputs, self._names(product.summed), cites=tuple(origins)))
         self._origins[number] = (definition,)
 
         operands = list(zip(*[gather.pick(values[factor]) for factor, gather in aligned], strict=True))
@@ -144,34 +128,33 @@ class Derivation:
                 # A factor of 1 is an equation that holds, and is not worth writing.
                 work = " + ".join(["*".join([str(p) for p in operands[term] if p != ONE]) or "1" for term in used])
                 cites = [steps[at[term]] for steps, at in sources for term in used if at[term] in steps]
-                text = _equation(f"{name}({', '.join(setting)})", work, exact[index], values[-1][index])
-                lines[index] = self._add("entry", text, (definition, *cites))
+                working = _working(work, exact[index], values[-1][index])
+                lines[index] = self._add(Entry(name, setting, working, cites=(definition, *cites)))
 
     def _normalise(self, places: int) -> None:
         weights, lines = self._values[-1], self._lines[len(self._values) - 1]
         exact = sum(weights, Decimal(0))
         work = " + ".join([str(weights[state]) for state in lines])
         divisor = self._round(exact)
-        total = self._add("total", _equation("Z", work, exact, divisor), self.rests_on)
+        total = self._add(Total(_working(work, exact, divisor), cites=tuple(self.rests_on)))
         self.answer = rounded([QUOTIENT.divide(weight, divisor) for weight in weights], places)
         self.rests_on = []
         for state in lines:
             share = self.answer[state]
-            sign = "=" if share * divisor == weights[state] else "≈"
-            head = f"P({self._setting(self._world.query, state)} | given)"
-            text = f"{head} = {weights[state]} / {divisor} {sign} {share:f}"
-            self.rests_on.append(self._add("normalise", text, (total,)))
+            working = Working(f"{weights[state]} / {divisor}", f"{share:f}", share * divisor == weights[state])
+            setting = self._setting(self._world.query, state)
+            self.rests_on.append(self._add(Normalise((setting,), working, cites=(total,))))
 
     def _drop_idle_steps(self) -> None:
         """Leave out the entries that were only ever multiplied by 0."""
         kept = sorted(needed([step.cites for step in self.steps], self.rests_on))
         moved: dict[int | str, int] = {old: new for new, old in enumerate(kept)}
         steps = map(self.steps.__getitem__, kept)
-        self.steps = [Step(step.rule, step.claim, tuple([moved[cite] for cite in step.cites])) for step in steps]
+        self.steps = [replace(step, cites=tuple([moved[cite] for cite in step.cites])) for step in steps]
         self.rests_on = [moved[position] for position in self.rests_on]
 
 
-def _equation(head: str, work: str, exact: Decimal, value: Decimal) -> str:
-    if "*" not in work and " " not in work and exact == value:
-        return f"{head} = {value}"
-    return f"{head} = {work} {'=' if exact == value else '≈'} {value}"
+def _working(work: str, exact: Decimal, value: Decimal) -> Working:
+    is_exact = exact == value
+    is_one_number = "*" not in work and " " not in work
+    return Working("" if is_exact and is_one_number else work, str(value), is_exact)

@@ -7,10 +7,11 @@ from fractions import Fraction
 from functools import reduce
 from math import log2, sqrt
 
+from reasoning_core.core.answer_types import AnswerType, Judgement
 from reasoning_core.core.answers import literal_number, unwrap, without_latex
 from reasoning_core.core.errors import Unreadable
-from reasoning_core.core.task import Judgement
 from reasoning_core.tasks.causal.networks import EXACT, Node, Table
+from reasoning_core.tasks.causal.questions import Question
 
 Distribution = tuple[Fraction, ...]
 
@@ -38,6 +39,10 @@ def rounded(values: Table, places: int) -> list[Decimal]:
 def working_digits(places: int) -> int:
     """The significant digits that a trace carries. They outgrow `places`, so enough places clear any boundary."""
     return 2 * places - 1
+
+
+def working_context(places: int) -> Context:
+    return Context(prec=working_digits(places), rounding=ROUND_HALF_UP)
 
 
 def near_boundary(values: Table, places: int) -> bool:
@@ -99,18 +104,22 @@ def _state(node: Node, name: str) -> str:
     return name if name in matches else matches[0]
 
 
-def judge(answer: Distribution, reference: Distribution, prior: Distribution, places: int) -> Judgement:
-    half = Fraction(1, 2 * 10**places)
-    if min(answer) < 0 or max(answer) > 1:
-        return Judgement(False)
-    if all(-half <= value - right < half for value, right in zip(answer, reference, strict=True)):
-        return Judgement(True)
-    slack = Fraction(1, 200) if all((value * 100).denominator == 1 for value in answer) else half
-    if abs(sum(answer, Fraction(-1))) > slack * len(answer) or not any(answer):
-        return Judgement(False)
-    uniform = [Fraction(1)] * len(reference)
-    blind = max(_closeness(uniform, reference), _closeness(prior, reference))
-    return Judgement(False, _closeness(answer, reference), blind)
+class Probabilities(AnswerType[Distribution]):
+    def read(self, problem: Question, text: str) -> Distribution:
+        return read_distribution(problem.nodes[problem.query], text)
+
+    def judge(self, problem: Question, answer: Distribution, reference: Distribution) -> Judgement:
+        half = Fraction(1, 2 * 10**problem.places)
+        if min(answer) < 0 or max(answer) > 1:
+            return Judgement(False)
+        if all(-half <= value - right < half for value, right in zip(answer, reference, strict=True)):
+            return Judgement(True)
+        slack = Fraction(1, 200) if all((value * 100).denominator == 1 for value in answer) else half
+        if abs(sum(answer, Fraction(-1))) > slack * len(answer) or not any(answer):
+            return Judgement(False)
+        uniform, prior = [Fraction(1)] * len(reference), self.read(problem, problem.prior)
+        blind = max(_closeness(uniform, reference), _closeness(prior, reference))
+        return Judgement(False, _closeness(answer, reference), blind)
 
 
 def _closeness(first: Sequence[Fraction], second: Sequence[Fraction]) -> float:

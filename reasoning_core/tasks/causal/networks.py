@@ -15,7 +15,7 @@ EXACT = Context(prec=MAX_PREC, Emin=MIN_EMIN, Emax=MAX_EMAX)
 
 ZERO, ONE = Decimal(0), Decimal(1)
 
-Kind = Literal["table", "noisy-OR", "noisy-AND", "noisy-MAX", "equation"]
+Mechanism = Literal["table", "noisy-OR", "noisy-AND", "noisy-MAX", "equation"]
 Operator = Literal["min", "max", "add"]
 Table = Sequence[Decimal]
 """P(node | parents), flat: the node's own state varies fastest, then that of its last parent."""
@@ -27,7 +27,7 @@ class Node(Struct, frozen=True, omit_defaults=True):
     name: str
     states: tuple[str, ...]
     parents: tuple[int, ...] = ()
-    kind: Kind = "table"
+    kind: Mechanism = "table"
     numbers: tuple[Decimal, ...] = ()
     """A table; or, for a noisy gate, the distribution that the leak draws from and then that of each parent."""
     triggers: tuple[int, ...] = ()

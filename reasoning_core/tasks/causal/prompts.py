@@ -4,41 +4,12 @@ from collections.abc import Sequence
 from itertools import product
 from operator import attrgetter
 
+from reasoning_core.core.wordings import Say, read_phrases
 from reasoning_core.tasks.causal.networks import Node, rows
 from reasoning_core.tasks.causal.questions import Question, Settings
 
-NETWORK = "A causal Bayesian network has these variables and states:"
-TABLES = "Each list of probabilities follows the order of the variable's states."
-GATES = {
-    "noisy-OR": (
-        "noisy-OR: the leak, and each listed condition that holds, independently fires with its probability. "
-        "The variable takes its second state if any fires, and its first otherwise."
-    ),
-    "noisy-AND": (
-        "noisy-AND: the leak, and each listed condition that does not hold, independently blocks with its "
-        "probability. The variable takes its first state if any blocks, and its second otherwise."
-    ),
-    "noisy-MAX": (
-        "noisy-MAX: the leak, and each listed condition that holds, independently draws a state from its list. "
-        "The variable takes the drawn state that comes last in its order of states."
-    ),
-}
-DO = "do(...) forces a variable into a state, whatever its parents are; the rest of the network is unchanged."
-AFTER_DO = " Observations are made after that."
-MODEL = (
-    "In a structural causal model, every variable takes the values {}. "
-    "The noise variables are independent, with these probabilities for the values in order:"
-)
-EQUATIONS = {
-    2: "The other variables follow these equations, where 1 is true and 0 is false:",
-    3: "The other variables follow these equations:",
-}
-COUNTERFACTUAL = (
-    "In one case we observed {}.\n"
-    "Suppose that in this same case, with the same values of the noise variables, we had forced {}, "
-    "overriding {}. What is the distribution of the value that {} would have had?"
-)
-FORMAT = "Round each probability to {} decimal places, and answer in the form {}"
+PHRASES = read_phrases(__file__)
+GATES = ("noisy-OR", "noisy-AND", "noisy-MAX")
 _BOOLEAN = {"min": "{} and {}", "max": "{} or {}", "add": "{} xor {}"}
 _GRADED = {"min": "min({}, {})", "max": "max({}, {})", "add": "({} + {}) mod 3"}
 
@@ -76,41 +47,50 @@ def _equation(nodes: Sequence[Node], node: Node) -> str:
     return f"{node.name} = {text}"
 
 
-def _network(question: Question) -> list[str]:
+def _network(question: Question, say: Say, answer_format: str) -> str:
     nodes = question.nodes
-    shown = sorted(nodes, key=attrgetter("name"))
-    lines = [NETWORK, *[f"{node.name}: {', '.join(node.states)}" for node in shown], "", TABLES]
-    for node in shown:
-        lines += _mechanism(nodes, node)
-    lines.append("")
-    kinds = [node.kind for node in nodes]
-    lines += [note for kind, note in GATES.items() if kind in kinds]
+    shown, kinds = sorted(nodes, key=attrgetter("name")), [node.kind for node in nodes]
+    definitions = [say(PHRASES[gate]) for gate in GATES if gate in kinds]
     given = [_settings(nodes, question.observed)] if question.observed else []
     if question.forced:
-        lines.append(DO + AFTER_DO if given else DO)
+        do = say(PHRASES["do"])
+        definitions.append(say(PHRASES["do_then_observe"], do=do) if given else do)
         given.insert(0, f"do({_settings(nodes, question.forced)})")
     name = nodes[question.query].name
-    lines.append(f"What is P({name} | {', '.join(given)})?" if given else f"What is P({name})?")
-    return lines
+    return say(
+        PHRASES["network"],
+        variables="\n".join([f"{node.name}: {', '.join(node.states)}" for node in shown]),
+        order=say(PHRASES["order"]),
+        mechanisms="\n".join([line for node in shown for line in _mechanism(nodes, node)]),
+        definitions="".join([f"{definition}\n" for definition in definitions]),
+        question=say(PHRASES["probability"], probability=f"P({name} | {', '.join(given)})" if given else f"P({name})"),
+        format=answer_format,
+    )
 
 
-def _structural_model(question: Question) -> list[str]:
+def _structural_model(question: Question, say: Say, answer_format: str) -> str:
     nodes, query = question.nodes, question.nodes[question.query]
-    equations = "its equation" if len(question.forced) == 1 else "their equations"
-    observed, forced = _settings(nodes, question.observed), _settings(nodes, question.forced)
-    return [
-        MODEL.format(", ".join(query.states)),
-        *[_mechanism(nodes, node)[0] for node in nodes if not node.parents],
-        "",
-        EQUATIONS[len(query.states)],
-        *[_equation(nodes, node) for node in nodes if node.parents],
-        "",
-        COUNTERFACTUAL.format(observed, forced, equations, query.name),
-    ]
+    priors = "\n".join([_mechanism(nodes, node)[0] for node in nodes if not node.parents])
+    equations = "\n".join([_equation(nodes, node) for node in nodes if node.parents])
+    heading = PHRASES["boolean_equations" if len(query.states) == 2 else "ternary_equations"]
+    asked = say(
+        PHRASES["counterfactual"],
+        observed=_settings(nodes, question.observed),
+        forced=_settings(nodes, question.forced),
+        its_equation="its equation" if len(question.forced) == 1 else "their equations",
+        query=query.name,
+    )
+    return say(
+        PHRASES["model"],
+        values=", ".join(query.states),
+        noise=say(PHRASES["noise"], priors=priors),
+        equations=say(heading, equations=equations),
+        question=asked,
+        format=answer_format,
+    )
 
 
-def prompt(question: Question) -> str:
-    lines = _structural_model(question) if question.counterfactual else _network(question)
+def write_prompt(question: Question, say: Say) -> str:
     form = ", ".join([f"{state}: p{place}" for place, state in enumerate(question.nodes[question.query].states, 1)])
-    lines.append(FORMAT.format(question.places, form))
-    return "\n".join(lines)
+    write = _structural_model if question.counterfactual else _network
+    return write(question, say, say(PHRASES["format"], places=question.places, form=form))

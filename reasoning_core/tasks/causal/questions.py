@@ -1,6 +1,6 @@
 """A question about a network, and the network in which elimination answers it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from msgspec import Struct
 
@@ -43,6 +43,22 @@ class World:
         self.forced = {self.twins.get(node, node): state for node, state in forced}
         self.graph = Graph([len(node.states) for node in nodes], [node.parents for node in nodes])
         self.tables = [table(node, self.graph.sizes) for node in nodes]
+
+    def family(self, node: int) -> tuple[int, ...]:
+        """The variables of a node's table."""
+        return (*self.nodes[node].parents, node)
+
+    def states_at(self, node: int, index: int) -> tuple[list[int], int]:
+        """The states of a node's parents, and its own, at an index of its table."""
+        index, own = divmod(index, self.graph.sizes[node])
+        states = []
+        for parent in reversed(self.nodes[node].parents):
+            index, state = divmod(index, self.graph.sizes[parent])
+            states.append(state)
+        return states[::-1], own
+
+    def needs_normalising(self, tables: Iterable[int]) -> bool:
+        return not self.observed.keys().isdisjoint(tables)
 
 
 def world_of(question: Question) -> World:

@@ -5,19 +5,19 @@ from decimal import Decimal
 from functools import cache
 from itertools import product
 from math import prod
+from typing import NamedTuple
 
 from reasoning_core.core.draw import Draw
 from reasoning_core.core.errors import Reject, Undecided
+from reasoning_core.core.kinds import Kind
 from reasoning_core.core.task import Solved
 from reasoning_core.tasks.causal.derivation import Derivation
 from reasoning_core.tasks.causal.distributions import apart, near_boundary, normalised, print_distribution, rounded
 from reasoning_core.tasks.causal.elimination import Graph, Plan
-from reasoning_core.tasks.causal.networks import Kind, Node, Table, ancestors, descendants, table
+from reasoning_core.tasks.causal.networks import Mechanism, Node, Table, ancestors, descendants, table
 from reasoning_core.tasks.causal.questions import Question, World, numbers_key, world_of
 
 States = dict[int, int]
-_Given = tuple[States, States]
-"""What is observed, and what is forced."""
 
 PLACES = 3
 MARGIN = Decimal("0.05")
@@ -35,6 +35,11 @@ _QUERY = 0
 _TRIES_A_GRAPH = 6
 _MOST_ROWS = 12
 _CENTS = [Decimal(f"0.{cents:02}".rstrip("0")) for cents in range(100)]
+
+
+class _Given(NamedTuple):
+    observed: States
+    forced: States
 
 
 @cache
@@ -70,7 +75,7 @@ def _mechanism(draw: Draw, graph: Graph, node: int, name: str, states: tuple[str
         for peak in peaks:
             numbers += choice(strong[peak % size])
         return Node(name, states, parents, numbers=numbers)
-    kind: Kind = "noisy-MAX" if size > 2 else "noisy-OR" if draw.chance(0.5) else "noisy-AND"
+    kind: Mechanism = "noisy-MAX" if size > 2 else "noisy-OR" if draw.chance(0.5) else "noisy-AND"
     numbers = choice(peaked(size, 75, 97)[kind == "noisy-AND"])
     for _ in parents:
         numbers += choice(strong[0 if kind == "noisy-AND" else draw.between(1, size - 1)])
@@ -155,7 +160,7 @@ def _less_one(states: States) -> list[States]:
     return [{node: states[node] for node in states if node != dropped} for dropped in states if len(states) > 1]
 
 
-def finish(question: Question, world: World, plan: Plan, exact: Table) -> Solved[Question, str]:
+def finish(question: Question, world: World, plan: Plan, exact: Table) -> Solved[Question, Kind]:
     derivation = Derivation(world, plan, question.places)
     if derivation.answer != rounded(exact, question.places):
         raise Reject("the rounded working drifts from the answer")
@@ -163,7 +168,7 @@ def finish(question: Question, world: World, plan: Plan, exact: Table) -> Solved
     return Solved(question, answer, derivation.steps, derivation.rests_on)
 
 
-def sample_network(draw: Draw, count: int, observing: bool, actions: int, confounded: bool) -> Solved[Question, str]:
+def sample_network(draw: Draw, count: int, observing: bool, actions: int, confounded: bool) -> Solved[Question, Kind]:
     parents, watched = _grow(draw, count, observing, forcing=actions > 0)
     acted: list[int] = []
     for _ in range(actions):
@@ -179,13 +184,13 @@ def sample_network(draw: Draw, count: int, observing: bool, actions: int, confou
         raise Reject("the factors are too wide") from None
     if any(node not in plan.tables and all(node not in parents[n] for n in plan.tables) for node in watched + acted):
         raise Reject("an observation or intervention is cut off from the query")
-    rivals: list[_Given] = [({}, forced)] if observed else []
+    rivals = [_Given({}, forced)] if observed else []
     if forced:
-        rivals += [({**observed, **forced}, {})] * confounded + [(observed, {})]
-    return _fill(draw, graph, plan, (observed, forced), rivals)
+        rivals += [_Given({**observed, **forced}, {})] * confounded + [_Given(observed, {})]
+    return _fill(draw, graph, plan, _Given(observed, forced), rivals)
 
 
-def _fill(draw: Draw, graph: Graph, plan: Plan, given: _Given, rivals: Sequence[_Given]) -> Solved[Question, str]:
+def _fill(draw: Draw, graph: Graph, plan: Plan, given: _Given, rivals: Sequence[_Given]) -> Solved[Question, Kind]:
     """Draw mechanisms until the answer stands apart from that of each rival question."""
     sizes, (observed, forced) = graph.sizes, given
     names, style = draw.sample(NAMES, len(sizes)), draw.random()

@@ -4,6 +4,7 @@ from msgspec.structs import replace
 
 from reasoning_core.core.draw import Draw
 from reasoning_core.core.errors import Reject, Undecided
+from reasoning_core.core.kinds import Kind
 from reasoning_core.core.task import Solved
 from reasoning_core.tasks.causal.distributions import apart, near_boundary, normalised, print_distribution
 from reasoning_core.tasks.causal.elimination import Plan
@@ -71,7 +72,7 @@ def _pose(draw: Draw, nodes: list[Node]) -> tuple[int, Settings, Settings]:
     return query, tuple([(node, values[node]) for node in sorted(watched)]), tuple(forced)
 
 
-def sample_counterfactual(draw: Draw, count: int, size: int) -> Solved[Question, str]:
+def sample_counterfactual(draw: Draw, count: int, size: int) -> Solved[Question, Kind]:
     equations = _equations(draw, count, size)
     query, observed, forced = _pose(draw, equations)
     world = World(equations, query, observed, forced, counterfactual=True)

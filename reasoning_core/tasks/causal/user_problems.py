@@ -8,7 +8,6 @@ from reasoning_core.core.rows import user_row
 from reasoning_core.core.task import Row, Solved
 from reasoning_core.tasks.causal import bayesian_association, bayesian_intervention
 from reasoning_core.tasks.causal.bif_reading import find, read_bif
-from reasoning_core.tasks.causal.checking import MAX_PRODUCTS
 from reasoning_core.tasks.causal.derivation import Derivation
 from reasoning_core.tasks.causal.distributions import (
     near_boundary,
@@ -18,9 +17,10 @@ from reasoning_core.tasks.causal.distributions import (
     rounded,
 )
 from reasoning_core.tasks.causal.elimination import Plan
+from reasoning_core.tasks.causal.factors import MAX_PRODUCTS
 from reasoning_core.tasks.causal.networks import Node, Table
 from reasoning_core.tasks.causal.questions import Question, Settings, World
-from reasoning_core.tasks.causal.trace_rules import Elimination
+from reasoning_core.tasks.causal.steps import MAX_LINE
 
 PLACES = range(3, 13)
 
@@ -88,5 +88,5 @@ def _check_readable(nodes: Sequence[Node], target: int, answer: str, derivation:
         raise InputError(f"the states of {nodes[target].name} cannot be told apart in an answer: rename them") from None
     if last_marked(answer) or split_thinking(f"{names}.") != ("", f"{names}."):
         raise InputError("a name in the network reads as a marker of an answer or of thinking: rename it")
-    if max(len(step.claim) for step in derivation.steps) > Elimination.max_line:
-        raise InputError(f"a step of this query is longer than {Elimination.max_line:,} characters")
+    if max(len(step.printed(None)) for step in derivation.steps) > MAX_LINE:
+        raise InputError(f"a step of this query is longer than {MAX_LINE:,} characters")

@@ -2,7 +2,10 @@
 
 from collections.abc import Mapping
 
+from reasoning_core.core.wordings import Say, read_phrases
 from reasoning_core.tasks.planning.strips import Atom, Kind, Literals, Problem, Schema, write_kind
+
+PHRASES = read_phrases(__file__)
 
 
 def sentence(atom: Atom, value: bool) -> str:
@@ -68,25 +71,25 @@ def _role(kind: str, variables: list[str]) -> str:
     return f"{variables[0]} is {'an' if kind[0] in 'aeiou' else 'a'} {kind}"
 
 
-def _action(schema: Schema) -> str:
+def _action(schema: Schema, say: Say) -> str:
     heading = call(" ".join([schema.name, *schema.parameters]))
     if roles := [_role(kind, variables) for kind, variables in _by_type(schema.parameters).items()]:
         heading += f", where {_listed(roles) if len(roles) == len(schema.parameters) else ', and '.join(roles)}"
-    return (
-        f"- {heading.replace('?', '')}\n"
-        f"  Requires: {', '.join(sentences(schema.precondition)) or 'nothing'}.\n"
-        f"  Afterwards: {', '.join(sentences(schema.effect)) or 'nothing changes'}."
-    )
+    requires = ", ".join(sentences(schema.precondition)) or "nothing"
+    afterwards = ", ".join(sentences(schema.effect)) or "nothing changes"
+    return say(PHRASES["action"], heading=heading.replace("?", ""), requires=requires, afterwards=afterwards)
 
 
-def write_english(problem: Problem) -> str:
-    objects = " ".join([f"The {kind}s are {_listed(names)}." for kind, names in _by_type(problem.objects).items()])
-    actions = "\n".join(map(_action, problem.domain.schemas))
-    start = ", ".join(sentences(Literals(problem.init))) or "nothing is true"
-    return (
-        f"{objects}\n\n"
-        "An action is possible only when all that it requires is true, and it changes only the facts that it lists.\n"
-        f"{actions}\n\n"
-        f"At the start: {start}. Every other fact is false.\n\n"
-        f"Goal: {', '.join(sentences(problem.goal))}."
+def english_prompt(problem: Problem, say: Say) -> str:
+    members = _by_type(problem.objects).items()
+    return say(
+        PHRASES["english"],
+        task=say(PHRASES["english_task"]),
+        objects=" ".join([say(PHRASES["objects"], kind=kind, names=_listed(names)) for kind, names in members]),
+        rule=say(PHRASES["rule"]),
+        actions="\n".join([_action(schema, say) for schema in problem.domain.schemas]),
+        start=say(PHRASES["start"], facts=", ".join(sentences(Literals(problem.init))) or "nothing is true"),
+        goal=say(PHRASES["goal"], facts=", ".join(sentences(problem.goal))),
+        format=say(PHRASES["english_format"]),
+        accepted=say(PHRASES["any_shortest"]),
     )

@@ -4,48 +4,43 @@ from typing import Literal
 
 from msgspec import Struct
 
-from reasoning_core.tasks.planning.english import call, sentences, write_english
+from reasoning_core.core.wordings import Say
+from reasoning_core.tasks.planning.english import PHRASES, call, english_prompt, sentences
 from reasoning_core.tasks.planning.pddl_writing import literal_list, write_domain, write_problem
 from reasoning_core.tasks.planning.strips import Action, Literals, Problem
 
-PDDL_PROMPT = """Find {wanted} for this PDDL problem.
-
-{domain}
-
-{problem}
-
-Give the actions in order, each written as (name object ...). Any {accepted} is accepted."""
-
-ENGLISH_PROMPT = """Find a shortest plan: the fewest actions after which the whole goal is true.
-
-{}
-
-Give the actions in order, each written as name(object, ...). Any shortest plan is accepted."""
+Style = Literal["english", "pddl"]
+STYLES: tuple[Style, ...] = ("english", "pddl")
 
 
 class Puzzle(Struct, frozen=True, omit_defaults=True):
     problem: Problem
-    style: Literal["pddl", "english"]
+    style: Style
     at_most: int | None = None
     """The length or total cost of a user's plan, which need not be the least."""
 
-    def prompt(self) -> str:
+    def prompt(self, say: Say) -> str:
         if self.style == "english":
-            return ENGLISH_PROMPT.format(write_english(self.problem))
-        wanted, accepted = "a shortest plan", "shortest plan"
-        if self.problem.minimizes_cost:
-            wanted, accepted = "a cheapest plan (one with the least total-cost)", "cheapest plan"
-            if self.at_most is not None:
-                wanted, accepted = f"a plan with a total-cost of at most {self.at_most}", "such plan"
-        elif self.at_most is not None:
-            wanted, accepted = f"a plan of at most {self.at_most} action{'s' * (self.at_most > 1)}", "such plan"
-        domain, problem = write_domain(self.problem), write_problem(self.problem)
-        return PDDL_PROMPT.format(wanted=wanted, domain=domain, problem=problem, accepted=accepted)
+            return english_prompt(self.problem, say)
+        priced, limit = self.problem.minimizes_cost, self.at_most
+        if limit is None:
+            wanted, accepted = ("cheapest", "any_cheapest") if priced else ("shortest", "any_shortest")
+        else:
+            wanted, accepted = "within_cost" if priced else "within_length", "any_within"
+        return say(
+            PHRASES["pddl"],
+            wanted=say(PHRASES[wanted], limit=limit, actions="action" if limit == 1 else "actions"),
+            domain=write_domain(self.problem),
+            problem=write_problem(self.problem),
+            format=say(PHRASES["pddl_format"]),
+            accepted=say(PHRASES[accepted]),
+        )
+
+    def write_action(self, action: Action) -> str:
+        return call(action) if self.style == "english" else f"({action})"
 
     def write_plan(self, plan: list[Action]) -> str:
-        if self.style == "english":
-            return ", ".join(map(call, plan))
-        return " ".join([f"({action})" for action in plan])
+        return (", " if self.style == "english" else " ").join(map(self.write_action, plan))
 
     def write_facts(self, literals: Literals) -> str:
         return ", ".join(sentences(literals) if self.style == "english" else literal_list(literals))

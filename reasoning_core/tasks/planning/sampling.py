@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import product
+from typing import NamedTuple
 
 from reasoning_core.core.draw import Draw
 from reasoning_core.core.errors import Reject, Undecided
@@ -32,16 +33,23 @@ def pose(draw: Draw, domain: Domain, length: int) -> tuple[Problem, list[Action]
         size = len(schema.parameters)
         bindings = product(*[members[write_kind(kind)] for kind in schema.parameters.values()])
         named |= compile_moves(schema, [binding for binding in bindings if len(set(binding)) == size], bits)
-    start, goal, wanted, plan = _Poser(draw, list(named.values()), len(bits), length).pose()
+    posed = _Poser(draw, list(named.values()), len(bits), length).pose()
     objects = {name: kind for kind, names in members.items() for name in names}
-    problem = Problem(domain, objects, bits.facts(start), Literals(bits.facts(wanted), bits.facts(goal ^ wanted)))
+    goal = Literals(bits.facts(posed.wanted), bits.facts(posed.goal ^ posed.wanted))
     actions = list(named)
-    return problem, [actions[position] for position in plan]
+    return Problem(domain, objects, bits.facts(posed.start), goal), [actions[position] for position in posed.plan]
+
+
+class _Posed(NamedTuple):
+    """`goal` is the bitset of the facts that the goal names, and `wanted` of those that it wants to be true."""
+
+    start: int
+    goal: int
+    wanted: int
+    plan: list[int]
 
 
 class _Poser:
-    """Here a goal is two bitsets: the facts that it names, and those of them that it wants to be true."""
-
     def __init__(self, draw: Draw, moves: Sequence[Move], width: int, length: int) -> None:
         self.draw = draw
         self.moves = moves
@@ -49,12 +57,12 @@ class _Poser:
         self.length = length
         self.successors = Successors(moves)
 
-    def pose(self) -> tuple[int, int, int, list[int]]:
+    def pose(self) -> _Posed:
         """A start, a goal and its plan. A new start costs less than a new domain, so several are tried."""
         for _ in range(STARTS_PER_DOMAIN):
             search = self._explore()
             try:
-                return search.start, *self._choose_goal(search)
+                return self._choose_goal(search)
             except Reject as rejection:
                 reason = str(rejection)
         raise Reject(reason)
@@ -72,7 +80,7 @@ class _Poser:
             raise Reject("too many states") from None
         return search
 
-    def _choose_goal(self, search: Search) -> tuple[int, int, list[int]]:
+    def _choose_goal(self, search: Search) -> _Posed:
         """A goal that first holds in the last layer and that takes foresight to reach, and the first plan for it."""
         layer, random = search.layer, self.draw.random
         if len(layer) < LEAST_FAR_STATES:
@@ -103,7 +111,7 @@ class _Poser:
             elif not self._repairs(plan := search.plan_to(reached[0]), search.start, goal):
                 reason = "nothing is undone"
             else:
-                return goal, wanted, plan
+                return _Posed(search.start, goal, wanted, plan)
         raise Reject(reason)
 
     def _greed_pays(self, start: int, goal: int, wanted: int) -> bool:

@@ -169,6 +169,13 @@ class World:
         self.state.difference_update(effect.false)
         self.state.update(effect.true)
 
+    def goals_left_after(self, changes: Literals) -> Literals:
+        """What would be unmet after `changes`, none of which holds now. The state stays as it is."""
+        self.apply(changes)
+        left = self.unmet(self.problem.goal)
+        self.apply(Literals(changes.false, changes.true))
+        return left
+
 
 def plan_cost(problem: Problem, plan: Sequence[Action]) -> int:
     """The measure of a valid plan: its total cost, or its length."""

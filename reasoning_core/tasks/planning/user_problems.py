@@ -10,9 +10,9 @@ from reasoning_core.core.user_text import bounded_text
 from reasoning_core.tasks.planning.pddl_reading import read_domain, read_problem
 from reasoning_core.tasks.planning.plan_reading import read_plan
 from reasoning_core.tasks.planning.planning import TASK
-from reasoning_core.tasks.planning.progress import progress_along
 from reasoning_core.tasks.planning.puzzle import Puzzle
 from reasoning_core.tasks.planning.search import cheapest_plan, shortest_plan
+from reasoning_core.tasks.planning.steps import steps_along
 from reasoning_core.tasks.planning.strips import Action, Problem, World, plan_cost, validate
 
 MAX_CHARACTERS = 500_000
@@ -41,8 +41,8 @@ def from_pddl(domain: str, problem: str, plan: str | None = None) -> Row:
             validate(task, actions)
     puzzle = Puzzle(task, "pddl", None if plan is None else plan_cost(task, actions))
     steps = []
-    for step in progress_along(task, actions):
-        if len(TASK.trace_rules.print(puzzle, step)) > (longest := TASK.trace_rules.max_line):
+    for step in steps_along(task, actions):
+        if len(step.printed(puzzle)) > (longest := TASK.trace_rules.max_line):
             raise InputError(f"the goal or an effect is too large: a line of the trace passes {longest:,} characters")
         steps.append(step)
     return user_row(TASK, Solved(puzzle, puzzle.write_plan(actions), steps))

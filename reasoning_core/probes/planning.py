@@ -1,10 +1,12 @@
-"""Cheap ways to plan, which the generated problems are meant to defeat."""
+"""Probes of `planning`: cheap ways to plan, which the generated problems are meant to defeat."""
 
 from collections.abc import Callable
 
+from reasoning_core.core.probes import Probe, Probes
 from reasoning_core.core.rng import Rng
+from reasoning_core.tasks.planning.puzzle import Puzzle
 from reasoning_core.tasks.planning.search import Grounded
-from reasoning_core.tasks.planning.strips import Action, Problem
+from reasoning_core.tasks.planning.strips import Action
 
 LONGEST_WALK = 60
 
@@ -26,7 +28,7 @@ def _walk(task: Grounded, pick: Callable[[list[tuple[Action, int]]], tuple[Actio
     return plan
 
 
-def _relaxed(task: Grounded) -> list[Action]:
+def _relaxed(task: Grounded, rng: Rng) -> list[Action]:
     """The plan of Hoffmann and Nebel's FF heuristic, in which each value that a fact has had stays available."""
     changed, achievers, growing = 0, [], True
     while growing:
@@ -46,13 +48,19 @@ def _relaxed(task: Grounded) -> list[Action]:
     return plan[::-1]
 
 
-def cheap_plans(problem: Problem) -> dict[str, list[Action]]:
-    task, rng = Grounded(problem), Rng(" ".join(problem.init))
-    return {
-        "ignore the goal: first possible action": _walk(task, lambda options: options[0]),
-        "ignore the goal: random action": _walk(task, rng.choice),
-        "ignore delete effects": _relaxed(task),
-        "fewest goals left": _walk(
-            task, lambda options: min(rng.shuffled(options), key=lambda option: task.missing(option[1]).bit_count())
-        ),
+def _greedy(task: Grounded, rng: Rng) -> list[Action]:
+    return _walk(task, lambda options: min(rng.shuffled(options), key=lambda to: task.missing(to[1]).bit_count()))
+
+
+def _probe(planner: Callable[[Grounded, Rng], list[Action]]) -> Probe[Puzzle]:
+    return lambda puzzle: puzzle.write_plan(planner(Grounded(puzzle.problem), Rng(" ".join(puzzle.problem.init))))
+
+
+PLANNING = Probes(
+    fingerprints={
+        "ignore the goal: first possible action": _probe(lambda task, rng: _walk(task, lambda options: options[0])),
+        "ignore the goal: random action": _probe(lambda task, rng: _walk(task, rng.choice)),
+        "ignore delete effects": _probe(_relaxed),
+        "fewest goals left": _probe(_greedy),
     }
+)
