@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 from reasoning_core.core.fields import Field
 
 _CHOICE = re.compile(r"\[\[(.*?)\]\](?!\])")
-_SPACED_SIGN = re.compile(r"(->|[,:;=+*()]) ?| (?=->|[=+*(])|( )")
+_SPACED_SIGN = re.compile(r"(->|[,:;=+*()|]) ?| (?=->|[=+*(|])|( )")
 
 
 class Piece(NamedTuple):
@@ -35,7 +35,8 @@ def _loosely_spaced(text: str) -> str:
     """A pattern for `text` with any spaces, or none, around its signs."""
     pattern, end = "", 0
     for gap in _SPACED_SIGN.finditer(text):
-        spaced = " ++" if gap[2] else f" *+{re.escape(gap[1] or '')} *+"
+        # A sign in the piece before may have taken the space already.
+        spaced = " *+(?<= )" if gap[2] else f" *+{re.escape(gap[1] or '')} *+"
         pattern, end = pattern + re.escape(text[end : gap.start()]) + spaced, gap.end()
     return pattern + re.escape(text[end:])
 

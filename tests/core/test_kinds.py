@@ -72,6 +72,16 @@ def test_other_lines_are_unreadable(line):
         RULES.read(None, line)
 
 
+@pytest.mark.parametrize("line", ["P(A | B) is 3.", "P(A|B): is 3"])
+def test_spaces_are_loose_around_a_bar_and_before_a_choice(line):
+    class Chance(Kind):
+        form = "P({node} | B)[[|:]] is {value}"
+        node: Annotated[str, NODE]
+        value: Integer
+
+    assert Kinds(Going, Chance).read(None, line) == Chance("A", 3)
+
+
 def test_a_false_line_establishes_nothing():
     known = Going(None)
     with pytest.raises(Exception, match="nothing is free"):
