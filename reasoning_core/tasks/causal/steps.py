@@ -42,7 +42,8 @@ _PRODUCT = Field(rf"{_MENTION.pattern}.*+", _read_product, lambda factors: " * "
 FactorName = Annotated[str, Field(_NAME)]
 Names = Annotated[Terms, listed(Field(r"(?!with )\w++'?"))]
 Scope = Annotated[Terms, Field(r"[^()|]*+", _read_terms, ", ".join)]
-TableName = Annotated[Mention, Field(r"P\([^()]*+\)", _read_mention, Mention.written)]
+# A lower-case p is a factor, and `P(B=yes | given)` is a share of the total.
+TableName = Annotated[Mention, Field(r"(?-i:P)\((?![^()|]*+\| *+given *+\))[^()]*+\)", _read_mention, Mention.written)]
 
 
 def _misread(factors: tuple[Mention, ...], free: Terms, at: Slipping) -> tuple[Mention, ...] | None:
