@@ -11,14 +11,16 @@ import reasoning_core as rc
 from reasoning_core.audit import graphs as auditors
 from reasoning_core.core.rng import Rng
 from reasoning_core.core.splits import split_of
+from reasoning_core.core.wordings import Say
 from reasoning_core.generation import get_source
+from reasoning_core.kits.graphs.graph import Graph
+from reasoning_core.kits.graphs.renderings import describe
+from reasoning_core.kits.graphs.search import breadth_first, dijkstra, path_length, path_to
+from reasoning_core.kits.graphs.topologies import STYLES, TOPOLOGIES, Shape, draw_shape
 from reasoning_core.registry import get_task
-from reasoning_core.tasks.graphs.comparisons import Pair
-from reasoning_core.tasks.graphs.counts import Ranking
-from reasoning_core.tasks.graphs.formats import describe
-from reasoning_core.tasks.graphs.graph import Graph
-from reasoning_core.tasks.graphs.topologies import STYLES, TOPOLOGIES, draw_shape, edges_of
-from reasoning_core.tasks.graphs.visits import Route
+from reasoning_core.tasks.graphs.graph_node_centrality import Ranking
+from reasoning_core.tasks.graphs.isomorphism_steps import Pair
+from reasoning_core.tasks.graphs.pathfinding_steps import Route
 
 LEVELS = st.sampled_from([0, 1.5, 3, 5])
 INDICES = st.integers(0, 10_000)
@@ -64,7 +66,7 @@ TRIANGLES = row_of("graph_isomorphism", Pair(HEXAGON, graph("AB BC CA DE EF FD")
 
 @given(st.sampled_from(TOPOLOGIES), st.integers(4, 48), st.text(max_size=4))
 def test_every_topology_is_simple_and_connected(topology, size, seed):
-    edges = edges_of(topology(Rng(seed).random, size, 0.5))
+    edges = topology(Rng(seed).random, size, 0.5).edges()
     built = nx.Graph(edges)
     assert (len(built), built.number_of_edges(), nx.number_of_selfloops(built)) == (size, len(edges), 0)
     assert nx.is_connected(built)
@@ -75,8 +77,19 @@ def test_every_format_shows_the_same_graph_under_the_same_key(level, index):
     ours = case("graph_pathfinding", level, index)[0].graph
     for style in STYLES:
         shown = Graph(ours.names, ours.edges[::-1], style, ours.directed, ours.weights[::-1])
-        assert nx.utils.graphs_equal(auditors._graph(describe(shown)), to_networkx(ours))
+        assert nx.utils.graphs_equal(auditors._graph(describe(shown, Say())), to_networkx(ours))
         assert shown.key() == ours.key()
+
+
+@given(LEVELS, INDICES)
+def test_the_searches_find_shortest_paths(level, index):
+    route = case("graph_pathfinding", level, index)[0]
+    costs, names = route.graph.costs(), route.graph.names
+    settled = dijkstra(costs, route.start)
+    theirs = nx.single_source_dijkstra_path_length(to_networkx(route.graph), names[route.start])
+    assert {names[node]: found.distance for node, found in settled.items()} == theirs
+    assert all(path_length(costs, path_to(node, settled)) == theirs[names[node]] for node in settled)
+    assert breadth_first(costs, route.start) == dijkstra([dict.fromkeys(heads, 1) for heads in costs], route.start)
 
 
 @pytest.mark.parametrize(
@@ -128,6 +141,21 @@ def test_dijkstra_may_break_ties_either_way_but_not_skip_or_miss():
     assert rc.check_trace(DIAMOND, "\n".join(opening + rest[1:])).steps[2].skips
     assert verdicts(DIAMOND, "Visit A at 0: reach B at 1, C at 2") == ["invalid"]
     assert verdicts(DIAMOND, opening[0], "Visit B at 1 via C: reach D at 3") == ["valid", "invalid"]
+
+
+@pytest.mark.parametrize(
+    ("line", "is_true"),
+    [
+        ("Visit D at 3 via B: reach E at 4", True),
+        ("Visit E at distance 4, via D", True),
+        ("Visit D at 5 via A: reach E at 6", False),
+        ("Visit D at 3 via A: reach E at 4", False),
+        ("Visit D at 3 via B: reach E at 5", False),
+    ],
+)
+def test_an_early_visit_is_a_leap_only_if_it_is_true(line, is_true):
+    step = rc.check_trace(DIAMOND, f"Visit A at 0: reach B at 1, C at 2, D at 5\n{line}").steps[1]
+    assert (step.verdict, step.skips) == ("invalid", is_true)
 
 
 @given(st.sampled_from(["graph_node_centrality", "graph_cycle_detection"]), LEVELS, INDICES, st.randoms())
@@ -231,7 +259,7 @@ def test_a_graph_with_few_labellings_does_not_trap_a_small_split(task, level, mo
 
     def rigged(rng, size, density):
         shape = next(shapes)
-        return shape(size) if shape else draw_shape(rng, size, density)
+        return Shape(*shape(size)) if shape else draw_shape(rng, size, density)
 
     monkeypatch.setattr(f"reasoning_core.tasks.graphs.{task}.draw_shape", rigged)
     for index in range(60):

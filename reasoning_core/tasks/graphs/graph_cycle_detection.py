@@ -1,24 +1,40 @@
 """List the nodes that lie on a cycle."""
 
-from collections.abc import Mapping
 from itertools import chain
 
+from msgspec import Struct
+
+from reasoning_core.core.answer_types import SetOf
 from reasoning_core.core.answers import unwrap
 from reasoning_core.core.draw import Draw
 from reasoning_core.core.errors import Reject
-from reasoning_core.core.steps import Step
-from reasoning_core.core.task import Judgement, Solved, Spec, Task
-from reasoning_core.tasks.graphs.formats import describe
-from reasoning_core.tasks.graphs.graph import Edge, Graph, Names, judge_set, read_names
-from reasoning_core.tasks.graphs.removals import Finding, Remainder, Removals
-from reasoning_core.tasks.graphs.topologies import draw_shape, edges_of, present
-
-_QUESTION = (
-    "\n\nWhich nodes lie on a cycle? A cycle {} back to its start, and repeats no edge and no other node. "
-    'List them all, in any order, with commas between them, or answer "none".'
+from reasoning_core.core.kinds import Kind, Kinds
+from reasoning_core.core.task import Solved, Spec, Task
+from reasoning_core.core.wordings import Say, read_phrases
+from reasoning_core.kits.graphs.graph import Edge, Graph, Names
+from reasoning_core.kits.graphs.notation import NODE_ITEMS
+from reasoning_core.kits.graphs.renderings import describe
+from reasoning_core.kits.graphs.topologies import DIRECTIONS, Shape, draw_directed, draw_shape, present
+from reasoning_core.tasks.graphs.cycle_detection_steps import (
+    Alone,
+    Cycle,
+    Findings,
+    Leaf,
+    NoWayIn,
+    NoWayOut,
+    Parts,
+    Reach,
+    Remainder,
 )
-QUESTIONS = {True: _QUESTION.format("follows the edges' directions"), False: _QUESTION.format("follows edges")}
+
+PHRASES = read_phrases(__file__)
 _NO_CYCLE = frozenset({"no cycle", "no cycles", "no nodes", "acyclic"})
+
+
+class Planted(Struct):
+    graph: Graph
+    cycles: list[list[int]]
+    """They cover all nodes that lie on a cycle."""
 
 
 def _cycle_through(parents: list[int], chord: Edge) -> list[int]:
@@ -35,7 +51,7 @@ def _cycle_through(parents: list[int], chord: Edge) -> list[int]:
     return [*up, one, *down[::-1]]
 
 
-def _inner(edges: list[Edge], directed: bool) -> set[int]:
+def inner_nodes(edges: list[Edge], directed: bool) -> set[int]:
     """The nodes that have a way in and another way out."""
     if directed:
         tails = {tail for tail, _ in edges}
@@ -49,15 +65,14 @@ def _inner(edges: list[Edge], directed: bool) -> set[int]:
     return inner
 
 
-def _draw_graph(draw: Draw) -> tuple[Graph, list[list[int]]]:
-    """A graph, and cycles that cover all of its nodes that lie on one."""
-    size, directed = draw.whole(7.5 + 3.5 * draw.level), draw.chance(0.5)
-    parents, chords = draw_shape(draw, size, 0.5)
+def _plant_cycles(draw: Draw) -> Planted:
+    size, directed = draw.whole(7.5 + 3.5 * draw.level), draw_directed(draw)
+    shape = draw_shape(draw, size, density=0.5)
     room = 0 if draw.label == "none" else max(4, int(size * (0.35 + 0.25 * draw.random())))
     covered: set[int] = set()
     cycles, closing = [], []
-    for chord in chords if room else ():
-        cycle = _cycle_through(parents, chord)
+    for chord in shape.chords if room else ():
+        cycle = _cycle_through(shape.parents, chord)
         # Directed cycles share no node, so that each can be given a direction.
         if len(covered.union(cycle)) <= room and (not directed or covered.isdisjoint(cycle)):
             covered.update(cycle)
@@ -65,11 +80,11 @@ def _draw_graph(draw: Draw) -> tuple[Graph, list[list[int]]]:
             closing.append(chord)
     if room and not cycles:
         raise Reject("no cycle is short enough")
-    edges = _directed(draw, size, edges_of((parents, chords)), cycles) if directed else edges_of((parents, closing))
-    if _inner(edges, directed) == covered:
+    edges = _directed(draw, size, shape.edges(), cycles) if directed else Shape(shape.parents, closing).edges()
+    if inner_nodes(edges, directed) == covered:
         raise Reject("only the ends lie on no cycle")
     places = draw.shuffled(range(size))
-    return present(draw, places, edges, directed), [[places[node] for node in cycle] for cycle in cycles]
+    return Planted(present(draw, places, edges, directed), [[places[node] for node in cycle] for cycle in cycles])
 
 
 def _directed(draw: Draw, size: int, edges: list[Edge], cycles: list[list[int]]) -> list[Edge]:
@@ -92,38 +107,45 @@ def _fewest(cycles: list[list[int]]) -> list[list[int]]:
     return cycles
 
 
-def _removals(graph: Graph, waiting: list[int]) -> list[Step[Finding]]:
+def _removals(graph: Graph, waiting: list[int]) -> list[Kind]:
     """Remove the `waiting` nodes: from the ends inwards, and by what they reach only when no end is left."""
     names, left, directed = graph.names, Remainder(graph), graph.directed
     successors, predecessors = left.successors, left.predecessors
-    steps: list[Step[Finding]] = []
+    steps: list[Kind] = []
     stuck = False
     while waiting:
         later = []
-        lists: tuple[Names, ...]
         for node in waiting:
-            heads = successors[node]
+            name, heads, cites = names[node], successors[node], (len(steps) - 1,) if steps else ()
             if not heads:
-                rule, lists = "dead end", (("out" if directed else "alone",),)
+                steps.append((NoWayOut if directed else Alone)(name, cites=cites))
             elif not predecessors[node]:
-                rule, lists = "dead end", (("in",),)
+                steps.append(NoWayIn(name, cites=cites))
             elif len(heads) == 1 and not directed:
-                rule, lists = "leaf", ((names[heads[0]],),)
+                steps.append(Leaf(name, names[heads[0]], cites=cites))
             elif stuck and directed:
-                rule, lists = "reach", (graph.named(left.reach(node)),)
+                steps.append(Reach(name, graph.named(left.reach(node)), cites=cites))
             elif stuck:
-                rule, lists = "parts", tuple(map(graph.named, left.parts(node)))
+                steps.append(Parts(name, tuple(map(graph.named, left.parts(node))), cites=cites))
             else:
                 later.append(node)
                 continue
             stuck = False
             left.remove(node)
-            steps.append(Step(rule, (names[node], lists), (len(steps) - 1,) if steps else ()))
         stuck, waiting = len(later) == len(waiting), later
     return steps
 
 
-class CycleDetection(Task[Graph, frozenset[str], Finding]):
+def _blind_guesses(graph: Graph) -> list[Names]:
+    return [graph.names, graph.named(inner_nodes(graph.edges, graph.directed))]
+
+
+class NodesOnCycles(SetOf):
+    def read(self, problem: Graph, text: str) -> frozenset[str]:
+        return frozenset() if unwrap(text).lower().strip("\"'") in _NO_CYCLE else super().read(problem, text)
+
+
+class CycleDetection(Task[Graph, frozenset[str], Kind]):
     spec = Spec(
         name="graph_cycle_detection",
         version=1,
@@ -134,42 +156,32 @@ class CycleDetection(Task[Graph, frozenset[str], Finding]):
         trace_shows="For each node, a cycle through it or why it lies on none.",
         auditor="reasoning_core.audit.graphs:graph_cycle_detection",
         audited_by="networkx",
+        probes="reasoning_core.probes.graphs:CYCLE_DETECTION",
+        variants=DIRECTIONS,
         labels=("some",) * 11 + ("none",),
     )
     problem_type = Graph
-    trace_rules = Removals()
+    answer_type = NodesOnCycles(NODE_ITEMS, _blind_guesses)
+    trace_rules = Kinds(Findings, Cycle, Leaf, NoWayIn, NoWayOut, Alone, Reach, Parts)
 
-    def sample(self, draw: Draw) -> Solved[Graph, Finding]:
-        graph, cycles = draw.in_split(lambda: _draw_graph(draw), lambda drawn: drawn[0].key())
+    def sample(self, draw: Draw) -> Solved[Graph, Kind]:
+        planted = draw.in_split(lambda: _plant_cycles(draw), lambda planted: planted.graph.key())
+        graph, cycles = planted.graph, planted.cycles
         covered = {node for cycle in cycles for node in cycle}
         answer = graph.named(sorted(covered))
         steps = _removals(graph, [node for node in range(len(graph.names)) if node not in covered])
-        steps += [Step("cycle", ("", (graph.named(cycle),))) for cycle in _fewest(cycles)]
-        return Solved(graph, ", ".join(answer) or "none", steps, range(len(steps)))
+        steps += [Cycle(graph.named(cycle)) for cycle in _fewest(cycles)]
+        return Solved(graph, ", ".join(answer) or "none", steps, rests_on=range(len(steps)))
 
     def split_key(self, problem: Graph) -> str:
         return problem.key()
 
-    def prompt(self, problem: Graph) -> str:
-        return describe(problem) + QUESTIONS[problem.directed]
+    def word(self, problem: Graph, say: Say) -> str:
+        definition = say(PHRASES["directed_cycle" if problem.directed else "undirected_cycle"])
+        return say(PHRASES["on_a_cycle"], graph=describe(problem, say), definition=definition)
 
-    def read_answer(self, problem: Graph, text: str) -> frozenset[str]:
-        return frozenset() if unwrap(text).lower().strip("\"'") in _NO_CYCLE else frozenset(read_names(text))
-
-    def judge(self, problem: Graph, answer: frozenset[str], reference: frozenset[str]) -> Judgement:
-        return judge_set(
-            answer, reference, problem.names, problem.named(sorted(_inner(problem.edges, problem.directed)))
-        )
-
-    def shortcuts(self, problem: Graph) -> Mapping[str, str]:
-        ends = [node for edge in problem.edges for node in edge]
-        busiest = sorted(range(len(problem.names)), key=ends.count)[-int(0.45 * len(problem.names)) :]
-        guesses = {
-            "every node": problem.names,
-            "all but the ends": problem.named(sorted(_inner(problem.edges, problem.directed))),
-            "the busiest": problem.named(busiest),
-        }
-        return {name: ", ".join(names) or "none" for name, names in guesses.items()}
+    def variants_of(self, problem: Graph) -> list[str]:
+        return [problem.direction]
 
 
 TASK = CycleDetection()

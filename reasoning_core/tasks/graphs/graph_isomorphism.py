@@ -1,47 +1,60 @@
 """Decide whether two graphs with the same degrees are isomorphic."""
 
-from collections.abc import Mapping
+from collections.abc import Hashable
 
-from reasoning_core.core.answers import read_label
+from msgspec import Struct
+
+from reasoning_core.core.answer_types import Label
 from reasoning_core.core.draw import Draw
 from reasoning_core.core.errors import Reject
-from reasoning_core.core.steps import Step
-from reasoning_core.core.task import Judgement, Solved, Spec, Task
-from reasoning_core.tasks.graphs.comparisons import (
+from reasoning_core.core.kinds import Kind, Kinds
+from reasoning_core.core.task import Solved, Spec, Task
+from reasoning_core.core.wordings import Say, read_phrases
+from reasoning_core.kits.graphs.graph import Edge, adjacency
+from reasoning_core.kits.graphs.renderings import describe
+from reasoning_core.kits.graphs.topologies import draw_shape, present
+from reasoning_core.tasks.graphs.isomorphism_steps import (
     Comparison,
-    Comparisons,
-    Match,
+    DegreesSurvey,
+    DegreesTally,
+    DistanceSurvey,
+    DistanceTally,
+    Map,
+    MapLeaf,
     Pair,
-    Profile,
-    Survey,
     Tally,
-    profile,
+    neighbour_degrees,
     second_ring,
 )
-from reasoning_core.tasks.graphs.formats import describe
-from reasoning_core.tasks.graphs.graph import Edge, Graph
-from reasoning_core.tasks.graphs.topologies import draw_shape, edges_of, present
 
-PROMPT = (
-    "{}\n\n{}\n\nAre the two graphs isomorphic, that is, can the nodes of graph 1 be renamed so that it becomes "
-    "graph 2? Answer yes or no."
-)
+PHRASES = read_phrases(__file__)
 CHOICES = ("yes", "no")
 SWAPS_TRIED = 40
 
-Difference = tuple[str, int, Profile]
-"""An invariant, a degree, and a profile that the two graphs do not have equally often among nodes of that degree."""
+
+class Rewiring(Struct):
+    """A graph before and after a swap, and what `tally` counts to tell the two apart."""
+
+    before: list[Edge]
+    after: list[Edge]
+    tally: type[Tally]
+    degree: int
+    profile: Hashable
 
 
-def _difference(invariant: str, before: list[list[int]], after: list[list[int]], nodes: list[int]) -> Difference | None:
-    """`nodes` holds all whose profile may have changed."""
-    old, new = ([(len(lists[node]), profile(invariant, lists, node)) for node in nodes] for lists in (before, after))
-    return next(((invariant, *key) for key in old if old.count(key) != new.count(key)), None)
+class Drawn(Struct):
+    """The graphs, with the mapping that serves if they are isomorphic and the rewiring that serves if not."""
+
+    pair: Pair
+    images: dict[int, int]
+    rewiring: Rewiring
 
 
-def _rewired(draw: Draw, size: int, edges: list[Edge], subtle: bool) -> tuple[list[Edge], Difference]:
+def _rewire(draw: Draw, size: int, subtle: bool) -> Rewiring:
     """Swap the ends of two edges, which keeps all degrees. A subtle swap keeps the neighbours' degrees too."""
-    before = Graph(("",) * size, edges, "edges").successors()
+    edges = draw_shape(draw, size, density=0.5).edges()
+    before = adjacency(range(size), edges)
+    tally = DistanceTally if subtle else DegreesTally
     random = draw.random
     for _ in range(SWAPS_TRIED):
         one, other = int(random() * len(edges)), int(random() * len(edges))
@@ -56,57 +69,57 @@ def _rewired(draw: Draw, size: int, edges: list[Edge], subtle: bool) -> tuple[li
         touched = [a, b, c, d]
         if subtle:
             touched = list(dict.fromkeys([head for node in touched for head in before[node]]))
-        if difference := _difference("distance" if subtle else "degrees", before, after, touched):
-            swapped = list(edges)
-            swapped[one], swapped[other] = (a, d), (c, b)
-            return swapped, difference
+        old, new = ([(len(lists[node]), tally.invariant(lists, node)) for node in touched] for lists in (before, after))
+        for degree, profile in old:
+            if old.count((degree, profile)) != new.count((degree, profile)):
+                swapped = list(edges)
+                swapped[one], swapped[other] = (a, d), (c, b)
+                return Rewiring(edges, swapped, tally, degree, profile)
     raise Reject("no swap of edges changes the graph")
 
 
-def _draw_pair(draw: Draw) -> tuple[Pair, dict[int, int], Difference]:
-    """The graphs, with the mapping that serves if they are isomorphic and the difference that serves if not."""
+def _draw_pair(draw: Draw) -> Drawn:
     size = draw.whole(6.5 + 3.6 * draw.level)
     subtle = bool(draw.whole(min(0.5 + 0.1 * draw.level, 0.95)))
-
-    def rewire() -> tuple[list[Edge], list[Edge], Difference]:
-        edges = edges_of(draw_shape(draw, size, 0.5))
-        return edges, *_rewired(draw, size, edges, subtle)
-
     # Both labels draw from the same pairs, so neither graph alone says anything of the answer.
-    first, second, difference = draw.retry(rewire)
-    if draw.chance(0.5):
-        first, second = second, first
+    rewiring = draw.retry(lambda: _rewire(draw, size, subtle))
+    first, second = (rewiring.after, rewiring.before) if draw.chance(0.5) else (rewiring.before, rewiring.after)
     here, there = draw.shuffled(range(size)), draw.shuffled(range(size))
     pair = Pair(present(draw, here, first), present(draw, there, first if draw.label == "yes" else second))
-    return pair, dict(zip(here, there, strict=True)), difference
+    return Drawn(pair, dict(zip(here, there, strict=True)), rewiring)
 
 
-def _mapping_steps(pair: Pair, images: dict[int, int]) -> list[Step[Comparison]]:
+def _mapping_steps(pair: Pair, images: dict[int, int]) -> list[Kind]:
     names, renamed = pair.first.names, pair.second.named([images[node] for node in range(len(images))])
-    steps: list[Step[Comparison]] = []
-    for node, others in enumerate(pair.first.successors()):
-        nodes = node, *others
-        steps.append(Step("map", Match(tuple([names[n] for n in nodes]), tuple([renamed[n] for n in nodes]))))
-    return steps
+    neighbours, their_images = pair.first.successor_names(), adjacency(renamed, pair.first.edges)
+    return [
+        (MapLeaf if len(near) == 1 else Map)(name, image, tuple(near), tuple(near_images))
+        for name, image, near, near_images in zip(names, renamed, neighbours, their_images, strict=True)
+    ]
 
 
-def _difference_steps(pair: Pair, difference: Difference) -> list[Step[Comparison]]:
-    invariant, degree, telling = difference
-    steps: list[Step[Comparison]] = []
-    counts = [0, 0]
-    for side, graph in enumerate((pair.first, pair.second)):
+def _difference_steps(pair: Pair, rewiring: Rewiring) -> list[Kind]:
+    tally, degree = rewiring.tally, rewiring.degree
+    steps: list[Kind] = []
+    counts = {1: 0, 2: 0}
+    for number in counts:
+        graph = pair.graph(number)
         successors = graph.successors()
-        for node, others in enumerate(successors):
-            if len(others) == degree:
-                found = profile(invariant, successors, node)
-                counts[side] += found == telling
-                items = tuple(map(str, found)) if invariant == "degrees" else graph.named(second_ring(successors, node))
-                steps.append(Step(invariant, Survey(side + 1, graph.names[node], degree, items)))
-    tally = Tally(invariant, degree, telling, (counts[0], counts[1]))
-    return [*steps, Step("tally", tally, tuple(range(len(steps))))]
+        for node, name in enumerate(graph.names):
+            if len(successors[node]) != degree:
+                continue
+            if tally is DegreesTally:
+                degrees = neighbour_degrees(successors, node)
+                counts[number] += degrees == rewiring.profile
+                steps.append(DegreesSurvey(number, name, degree, degrees))
+            else:
+                ring = graph.named(sorted(second_ring(successors, node)))
+                counts[number] += len(ring) == rewiring.profile
+                steps.append(DistanceSurvey(number, name, degree, len(ring), ring))
+    return [*steps, tally(degree, rewiring.profile, counts[1], counts[2], cites=tuple(range(len(steps))))]
 
 
-class Isomorphism(Task[Pair, str, Comparison]):
+class Isomorphism(Task[Pair, str, Kind]):
     spec = Spec(
         name="graph_isomorphism",
         version=1,
@@ -117,38 +130,25 @@ class Isomorphism(Task[Pair, str, Comparison]):
         trace_shows="A mapping, checked at each node (not how it was found), or a count of nodes that differs.",
         auditor="reasoning_core.audit.graphs:graph_isomorphism",
         audited_by="networkx",
+        probes="reasoning_core.probes.graphs:ISOMORPHISM",
         labels=CHOICES,
-        choices=CHOICES,
     )
     problem_type = Pair
-    trace_rules = Comparisons()
+    answer_type = Label(*CHOICES, synonyms={"true": "yes", "false": "no", "not isomorphic": "no"})
+    trace_rules = Kinds(Comparison, MapLeaf, Map, DegreesSurvey, DistanceSurvey, DegreesTally, DistanceTally)
 
-    def sample(self, draw: Draw) -> Solved[Pair, Comparison]:
-        pair, images, difference = draw.in_split(lambda: _draw_pair(draw), lambda drawn: self.split_key(drawn[0]))
+    def sample(self, draw: Draw) -> Solved[Pair, Kind]:
+        drawn = draw.in_split(lambda: _draw_pair(draw), lambda drawn: self.split_key(drawn.pair))
         if draw.label == "no":
-            return Solved(pair, "no", _difference_steps(pair, difference))
-        return Solved(pair, "yes", _mapping_steps(pair, images), range(len(images)))
+            return Solved(drawn.pair, "no", _difference_steps(drawn.pair, drawn.rewiring))
+        return Solved(drawn.pair, "yes", _mapping_steps(drawn.pair, drawn.images), rests_on=range(len(drawn.images)))
 
     def split_key(self, problem: Pair) -> str:
         return "".join(sorted([problem.first.key(), problem.second.key()]))
 
-    def prompt(self, problem: Pair) -> str:
-        return PROMPT.format(describe(problem.first, "Graph 1 is"), describe(problem.second, "Graph 2 is"))
-
-    def read_answer(self, problem: Pair, text: str) -> str:
-        return read_label(text, CHOICES, {"true": "yes", "false": "no", "not isomorphic": "no"})
-
-    def judge(self, problem: Pair, answer: str, reference: str) -> Judgement:
-        return Judgement(answer == reference)
-
-    def shortcuts(self, problem: Pair) -> Mapping[str, str]:
-        first, second = ([len(heads) for heads in graph.successors()] for graph in (problem.first, problem.second))
-        guesses = {
-            "the degrees agree": sorted(first) == sorted(second),
-            "the first nodes' degrees agree": first[0] == second[0],
-            "the same edges are listed": problem.first.key() == problem.second.key(),
-        }
-        return {name: "yes" if guess else "no" for name, guess in guesses.items()}
+    def word(self, problem: Pair, say: Say) -> str:
+        first, second = describe(problem.first, say, number=1), describe(problem.second, say, number=2)
+        return say(PHRASES["isomorphic"], first=first, second=second)
 
 
 TASK = Isomorphism()

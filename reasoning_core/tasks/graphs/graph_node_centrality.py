@@ -1,26 +1,111 @@
 """List the most central nodes, by degree or by closeness."""
 
-from collections.abc import Callable, Mapping
+from math import prod
+from typing import Annotated, Literal
 
+from msgspec import Struct
+
+from reasoning_core.core.answer_types import SetOf
 from reasoning_core.core.draw import Draw
 from reasoning_core.core.errors import Reject
-from reasoning_core.core.steps import Step
-from reasoning_core.core.task import Judgement, Solved, Spec, Task
-from reasoning_core.tasks.graphs.counts import Count, Counts, Ranking
-from reasoning_core.tasks.graphs.formats import describe
-from reasoning_core.tasks.graphs.graph import Edge, Graph, judge_set, read_names, rings
-from reasoning_core.tasks.graphs.topologies import draw_shape, edges_of, present
+from reasoning_core.core.fields import Field, Integer, listed, number_off
+from reasoning_core.core.kinds import Kind, Kinds
+from reasoning_core.core.ledger import Ledger, require
+from reasoning_core.core.task import Solved, Spec, Task
+from reasoning_core.core.wordings import Say, read_phrases
+from reasoning_core.kits.graphs.graph import Edge, Graph
+from reasoning_core.kits.graphs.notation import NODE_ITEMS, Node, Nodes, misread
+from reasoning_core.kits.graphs.renderings import describe
+from reasoning_core.kits.graphs.search import rings
+from reasoning_core.kits.graphs.topologies import draw_graph, draw_shape
 
-PROMPT = "{}\n\nWhich nodes have the greatest {}? List all that tie, in any order, with commas between them."
-MEASURES = {
-    "degree": "degree (number of neighbours)",
-    "closeness": "closeness (the least sum of distances, in edges, to all other nodes)",
-}
+PHRASES = read_phrases(__file__)
+PRODUCT = Field(r"\d{1,6}(?: ?\* ?\d{1,6})*+")
 
 
-def _best(scores: list[int]) -> list[int]:
-    greatest = max(scores)
-    return [node for node, score in enumerate(scores) if score == greatest]
+class Ranking(Struct, frozen=True):
+    graph: Graph
+    measure: Literal["degree", "closeness"]
+
+
+class Measurements(Ledger[Ranking, frozenset[str]]):
+    """A fact is a node with a measure that is known of it, or with a distance whose ring has been listed."""
+
+    def rings(self, name: str) -> list[set[int]]:
+        graph = self.problem.graph
+        return [set(ring) for ring in rings(graph.successors(), graph.node(name))]
+
+    def support(self, answer: frozenset[str]) -> None:
+        for name in self.problem.graph.names:
+            self.need((name, self.problem.measure), "not every node has been measured")
+
+
+class Degree(Kind):
+    """a node's degree and its neighbours. Every node needs a degree, or a total"""
+
+    form = "[[|Node ]]{node} has degree {count}[[: {neighbours}|]]"
+    slips = {"neighbours": misread}
+
+    node: Node
+    count: Integer
+    neighbours: Nodes = ()
+
+    def check(self, known: Measurements) -> None:
+        graph, near = known.problem.graph, known.rings(self.node)[0]
+        require(self.count == len(near), f"{self.node} has degree {len(near)}")
+        if self.neighbours:
+            require(graph.nodes(self.neighbours) == near, f"those are not the neighbours of {self.node}")
+        known.establish((self.node, "degree"))
+
+
+class Ring(Kind):
+    """all nodes at one distance, after those at the distance before"""
+
+    form = "From {node}, at distance {distance}: {nodes}"
+    slips = {"nodes": misread}
+
+    node: Node
+    distance: Integer
+    nodes: Nodes
+
+    def check(self, known: Measurements) -> None:
+        node, distance, around = self.node, self.distance, known.rings(self.node)
+        holds = 1 <= distance <= len(around) and known.problem.graph.nodes(self.nodes) == around[distance - 1]
+        require(holds, f"those are not the nodes at distance {distance} from {node}")
+        if distance > 1:
+            known.need((node, distance - 1), f"the nodes at distance {distance - 1} have not been listed")
+        known.establish((node, distance))
+
+
+class Total(Kind):
+    """the sum of a node's distances, such as `2*1 + 3*2 = 8`, once all are listed"""
+
+    form = "From {node}, in total: [[{terms} = |]]{total}"
+    slips = {"total": number_off}
+
+    node: Node
+    total: Integer
+    terms: Annotated[tuple[str, ...], listed(PRODUCT, " + ")] = ()
+
+    def check(self, known: Measurements) -> None:
+        around = known.rings(self.node)
+        total = sum(distance * len(ring) for distance, ring in enumerate(around, 1))
+        require(self.total == total, f"the distances from {self.node} add up to {total}")
+        if self.terms:
+            require(sum(prod(map(int, term.split("*"))) for term in self.terms) == total, "the sum is wrong")
+        known.need((self.node, len(around)), f"the nodes at distance {len(around)} have not been listed")
+        known.establish((self.node, "closeness"))
+
+
+def greatest(scores: list[int]) -> list[int]:
+    best = max(scores)
+    return [node for node, score in enumerate(scores) if score == best]
+
+
+def _answer(graph: Graph, winners: list[int]) -> str:
+    if 2 * len(winners) > len(graph.names):
+        raise Reject("most nodes tie")
+    return ", ".join(graph.named(winners))
 
 
 def _with_rivals(draw: Draw, size: int, edges: list[Edge]) -> list[Edge]:
@@ -42,30 +127,38 @@ def _with_rivals(draw: Draw, size: int, edges: list[Edge]) -> list[Edge]:
     return edges
 
 
-def _presented(draw: Draw, size: int, draw_edges: Callable[[], list[Edge]]) -> Graph:
-    return draw.in_split(lambda: present(draw, draw.shuffled(range(size)), draw_edges()), Graph.key)
+def _by_degree(draw: Draw) -> Solved[Ranking, Kind]:
+    size = draw.whole(10 + 3 * draw.level)
+    graph = draw_graph(draw, size, lambda: _with_rivals(draw, size, draw_shape(draw, size, density=0.4).edges()))
+    neighbours = list(map(tuple, graph.successor_names()))
+    degrees = list(map(len, neighbours))
+    steps = list(map(Degree, graph.names, degrees, neighbours))
+    return Solved(Ranking(graph, "degree"), _answer(graph, greatest(degrees)), steps, rests_on=range(size))
 
 
-def _closeness_steps(graph: Graph, successors: list[list[int]]) -> tuple[list[int], list[Step[Count]], list[int]]:
-    """Each node's closeness as a negative sum, the steps, and the positions of the totals."""
-    names = graph.names
-    scores, totals = [], []
-    steps: list[Step[Count]] = []
-    for node, name in enumerate(names):
-        total, terms = 0, []
-        cites: tuple[int, ...] = ()
+def _by_closeness(draw: Draw) -> Solved[Ranking, Kind]:
+    size = int(5.5 + draw.level + draw.random())
+    graph = draw_graph(draw, size, lambda: draw_shape(draw, size, density=0.25).edges())
+    successors = graph.successors()
+    steps: list[Kind] = []
+    scores, total_positions = [], []
+    for node, name in enumerate(graph.names):
+        total, terms, cites = 0, [], tuple[int, ...]()
         for distance, ring in enumerate(rings(successors, node), 1):
-            steps.append(Step("ring", (name, distance, tuple([names[other] for other in ring])), cites))
+            steps.append(Ring(name, distance, graph.named(ring), cites=cites))
             cites = (len(steps) - 1,)
             total += distance * len(ring)
             terms.append(f"{len(ring)}*{distance}")
-        totals.append(len(steps))
-        steps.append(Step("total", (name, total, tuple(terms)), cites))
+        total_positions.append(len(steps))
+        steps.append(Total(name, total, tuple(terms), cites=cites))
         scores.append(-total)
-    return scores, steps, totals
+    winners = greatest(scores)
+    if winners == greatest(list(map(len, successors))):
+        raise Reject("degree gives the same nodes")
+    return Solved(Ranking(graph, "closeness"), _answer(graph, winners), steps, rests_on=total_positions)
 
 
-class Centrality(Task[Ranking, frozenset[str], Count]):
+class Centrality(Task[Ranking, frozenset[str], Kind]):
     spec = Spec(
         name="graph_node_centrality",
         version=1,
@@ -76,60 +169,27 @@ class Centrality(Task[Ranking, frozenset[str], Count]):
         trace_shows="Every node's degree, or its distances and their sum.",
         auditor="reasoning_core.audit.graphs:graph_node_centrality",
         audited_by="networkx",
+        probes="reasoning_core.probes.graphs:NODE_CENTRALITY",
+        variants=("degree", "closeness"),
     )
     problem_type = Ranking
-    trace_rules = Counts()
+    answer_type = SetOf(NODE_ITEMS, blind=lambda problem: [problem.graph.names])
+    trace_rules = Kinds(Measurements, Degree, Ring, Total)
 
-    def sample(self, draw: Draw) -> Solved[Ranking, Count]:
-        # Rounded once for the row, so that rejections do not favour the easier measure.
-        if draw.whole(min(max(0, draw.level - 2) * 0.1, 0.5)):
-            return self._by_closeness(draw)
-        size = draw.whole(10 + 3 * draw.level)
-        graph = _presented(draw, size, lambda: _with_rivals(draw, size, edges_of(draw_shape(draw, size, 0.4))))
-        names = graph.names
-        lists: list[list[str]] = [[] for _ in names]
-        for tail, head in graph.edges:
-            lists[tail].append(names[head])
-            lists[head].append(names[tail])
-        degrees = list(map(len, lists))
-        winners = _best(degrees)
-        if 2 * len(winners) > len(names):
-            raise Reject("most nodes tie")
-        steps = [Step("degree", count) for count in zip(names, degrees, map(tuple, lists), strict=True)]
-        return Solved(Ranking(graph, "degree"), ", ".join(graph.named(winners)), steps, range(len(steps)))
-
-    def _by_closeness(self, draw: Draw) -> Solved[Ranking, Count]:
-        size = int(5.5 + draw.level + draw.random())
-        graph = _presented(draw, size, lambda: edges_of(draw_shape(draw, size, 0.25)))
-        successors = graph.successors()
-        scores, steps, totals = _closeness_steps(graph, successors)
-        winners = _best(scores)
-        if winners == _best(list(map(len, successors))) or 2 * len(winners) > len(scores):
-            raise Reject("degree gives the same nodes, or most nodes tie")
-        return Solved(Ranking(graph, "closeness"), ", ".join(graph.named(winners)), steps, totals)
+    def sample(self, draw: Draw) -> Solved[Ranking, Kind]:
+        # `whole` rounds once for the row, so that rejections do not favour the easier measure.
+        closeness_share = min(max(0, draw.level - 2) * 0.1, 0.5)
+        measure = draw.variant or ("closeness" if draw.whole(closeness_share) else "degree")
+        return _by_degree(draw) if measure == "degree" else _by_closeness(draw)
 
     def split_key(self, problem: Ranking) -> str:
         return problem.graph.key()
 
-    def prompt(self, problem: Ranking) -> str:
-        return PROMPT.format(describe(problem.graph), MEASURES[problem.measure])
+    def word(self, problem: Ranking, say: Say) -> str:
+        return say(PHRASES["most_central"], graph=describe(problem.graph, say), measure=say(PHRASES[problem.measure]))
 
-    def read_answer(self, problem: Ranking, text: str) -> frozenset[str]:
-        return frozenset(read_names(text))
-
-    def judge(self, problem: Ranking, answer: frozenset[str], reference: frozenset[str]) -> Judgement:
-        return judge_set(answer, reference, problem.graph.names)
-
-    def shortcuts(self, problem: Ranking) -> Mapping[str, str]:
-        graph = problem.graph
-        guesses = {
-            "every node": range(len(graph.names)),
-            "the first node": [0],
-            "the ends of the first edge": graph.edges[0],
-        }
-        if problem.measure == "closeness":
-            guesses["degree for closeness"] = _best(list(map(len, graph.successors())))
-        return {name: ", ".join(graph.named(nodes)) for name, nodes in guesses.items()}
+    def variants_of(self, problem: Ranking) -> list[str]:
+        return [problem.measure]
 
 
 TASK = Centrality()

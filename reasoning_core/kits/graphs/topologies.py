@@ -4,16 +4,30 @@ from collections.abc import Callable
 from math import floor, isqrt
 from string import ascii_uppercase
 
+from msgspec import Struct
+
+from reasoning_core.core.draw import Draw
 from reasoning_core.core.rng import Rng
-from reasoning_core.tasks.graphs.graph import Edge, Graph, Names, Style
+from reasoning_core.kits.graphs.graph import Edge, Graph, Names, Style
 
 Random = Callable[[], float]
-Shape = tuple[list[int], list[Edge]]
-"""A spanning tree and the other edges. Node 0 is the root and its own parent; any other parent precedes its child."""
 
+DIRECTIONS = ("directed", "undirected")
 STYLES: tuple[Style, ...] = ("edges", "adjacency", "matrix", "dot", "sentences")
 _LETTERS = tuple(ascii_uppercase)
 _NUMBERS = tuple(map(str, range(100)))
+
+
+class Shape(Struct, gc=False):
+    """A spanning tree, and the edges outside it."""
+
+    parents: list[int]
+    """Node 0 is the root and its own parent. Any other node's parent precedes it."""
+    chords: list[Edge]
+
+    def edges(self) -> list[Edge]:
+        parents = self.parents
+        return [(parents[node], node) for node in range(1, len(parents))] + self.chords
 
 
 def _chords(random: Random, parents: list[int], count: int, chords: list[Edge]) -> Shape:
@@ -25,7 +39,7 @@ def _chords(random: Random, parents: list[int], count: int, chords: list[Edge]) 
             low, high = high, low
         if low != high and parents[high] != low and (low, high) not in chords:
             chords.append((low, high))
-    return parents, chords
+    return Shape(parents, chords)
 
 
 def _uniform(random: Random, size: int, density: float) -> Shape:
@@ -48,7 +62,7 @@ def _scale_free(random: Random, size: int, density: float) -> Shape:
             ends += other, node
         parents.append(parent)
         ends += parent, node
-    return parents, chords
+    return Shape(parents, chords)
 
 
 def _grid(random: Random, size: int, density: float) -> Shape:
@@ -62,7 +76,7 @@ def _grid(random: Random, size: int, density: float) -> Shape:
         parents.append(parent)
         if node > width and node % width and random() < 0.3 + density:
             chords.append((other, node))
-    return parents, chords
+    return Shape(parents, chords)
 
 
 def _tree_like(random: Random, size: int, density: float) -> Shape:
@@ -79,9 +93,9 @@ def draw_shape(rng: Rng, size: int, density: float) -> Shape:
     return rng.choice(TOPOLOGIES)(rng.random, size, density)
 
 
-def edges_of(shape: Shape) -> list[Edge]:
-    parents, chords = shape
-    return [(parents[node], node) for node in range(1, len(parents))] + chords
+def draw_directed(draw: Draw) -> bool:
+    """True half of the time, unless the user has fixed one of `DIRECTIONS`."""
+    return draw.variant == "directed" if draw.asked(*DIRECTIONS) else draw.chance(0.5)
 
 
 def draw_names(rng: Rng, size: int) -> Names:
@@ -94,7 +108,10 @@ def draw_names(rng: Rng, size: int) -> Names:
 
 
 def present(rng: Rng, places: list[int], edges: list[Edge], directed: bool = False, heaviest: int = 0) -> Graph:
-    """The graph with node n renamed to `places[n]`, in a random style, with no trace of the order it was built in."""
+    """The graph with node n renamed to `places[n]`, in a random style, with no trace of the order it was built in.
+
+    Edges get weights from 1 to `heaviest`, if that is given.
+    """
     random = rng.random
     shown = [
         (places[tail], places[head]) if directed or random() < 0.5 else (places[head], places[tail])
@@ -103,3 +120,8 @@ def present(rng: Rng, places: list[int], edges: list[Edge], directed: bool = Fal
     rng.shuffle(shown)
     weights = [1 + floor(random() * heaviest) for _ in edges] if heaviest else []
     return Graph(draw_names(rng, len(places)), shown, rng.choice(STYLES), directed, weights)
+
+
+def draw_graph(draw: Draw, size: int, draw_edges: Callable[[], list[Edge]]) -> Graph:
+    """An undirected graph in the row's split. Each try draws new edges: a star may have no labelling in the split."""
+    return draw.in_split(lambda: present(draw, draw.shuffled(range(size)), draw_edges()), Graph.key)

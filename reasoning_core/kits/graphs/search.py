@@ -1,0 +1,90 @@
+"""Breadth-first search and Dijkstra's algorithm, in the order in which a trace tells them."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from heapq import heappop, heappush
+from itertools import pairwise
+
+from msgspec import Struct
+
+Costs = Sequence[Mapping[int, int]]
+"""As `Graph.costs` gives them."""
+
+
+def rings(successors: Sequence[Iterable[int]], centre: int) -> Iterator[list[int]]:
+    """The nodes at distance 1, 2, and so on.
+
+    >>> list(rings([[1, 2], [3], [3], []], 0))
+    [[1, 2], [3]]
+    """
+    seen, ring = {centre}, [centre]
+    while True:
+        inner, ring = ring, []
+        for node in inner:
+            for other in successors[node]:
+                if other not in seen:
+                    seen.add(other)
+                    ring.append(other)
+        if not ring:
+            return
+        yield ring
+
+
+class Settled(Struct, gc=False):
+    """What Dijkstra's algorithm knows of a node once it has visited it."""
+
+    distance: int
+    previous: int | None
+    """The node before it on a shortest path. The start has none."""
+    nearer: dict[int, int]
+    """The nodes that the visit brought nearer, with their new distances."""
+
+
+def dijkstra(costs: Costs, start: int) -> dict[int, Settled]:
+    """The nodes that can be reached, nearest first.
+
+    >>> path_to(2, dijkstra([{1: 1, 2: 5}, {2: 1}, {}], 0))
+    [0, 1, 2]
+    """
+    best = {start: 0}
+    settled = {}
+    queue: list[tuple[int, int, int | None]] = [(0, start, None)]
+    while queue:
+        distance, node, previous = heappop(queue)
+        if node in settled:
+            continue
+        nearer = {}
+        for other, cost in costs[node].items():
+            if other not in settled and (other not in best or distance + cost < best[other]):
+                total = best[other] = nearer[other] = distance + cost
+                heappush(queue, (total, other, node))
+        settled[node] = Settled(distance, previous, nearer)
+    return settled
+
+
+def breadth_first(costs: Costs, start: int) -> dict[int, Settled]:
+    """What `dijkstra` would find if every weight were 1, but quicker."""
+    settled = {start: Settled(0, None, {})}
+    ring = [start]
+    while ring:
+        inner, ring = sorted(ring), []
+        for node in inner:
+            here = settled[node]
+            for other in costs[node]:
+                if other not in settled:
+                    here.nearer[other] = distance = here.distance + 1
+                    settled[other] = Settled(distance, node, {})
+                    ring.append(other)
+    return settled
+
+
+def path_to(goal: int, settled: Mapping[int, Settled]) -> list[int]:
+    path = [goal]
+    node = settled[goal].previous
+    while node is not None:
+        path.append(node)
+        node = settled[node].previous
+    return path[::-1]
+
+
+def path_length(costs: Costs, path: Iterable[int]) -> int:
+    return sum([costs[tail][head] for tail, head in pairwise(path)])

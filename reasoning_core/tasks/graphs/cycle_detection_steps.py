@@ -1,0 +1,187 @@
+"""The steps of `graph_cycle_detection`: show a cycle through a node, or remove the node as lying on none."""
+
+import re
+from typing import Annotated
+
+from msgspec.structs import replace
+
+from reasoning_core.core.fields import Field, Slipping, in_one_item, listed
+from reasoning_core.core.kinds import Kind
+from reasoning_core.core.ledger import Ledger, require
+from reasoning_core.kits.graphs.graph import Graph, Names
+from reasoning_core.kits.graphs.notation import NAME, NODE, Node, Nodes, misread, stranger
+from reasoning_core.kits.graphs.search import rings
+
+
+class Remainder:
+    """A graph that loses nodes which lie on no cycle."""
+
+    def __init__(self, graph: Graph) -> None:
+        self.successors = graph.successors()
+        self.predecessors = graph.predecessors() if graph.directed else self.successors
+
+    def remove(self, node: int) -> None:
+        successors, predecessors = self.successors, self.predecessors
+        for other in successors[node]:
+            predecessors[other].remove(node)
+        successors[node] = []
+        for other in predecessors[node]:
+            successors[other].remove(node)
+        predecessors[node] = []
+
+    def reach(self, node: int) -> list[int]:
+        """The other nodes that `node` leads to."""
+        return [other for ring in rings(self.successors, node) for other in ring]
+
+    def parts(self, node: int) -> list[list[int]]:
+        """For each neighbour, what it reaches without passing through `node`, itself first."""
+        cut = [*self.successors[:node], [], *self.successors[node + 1 :]]
+        return [
+            [first, *[other for ring in rings(cut, first) for other in ring if other != node]]
+            for first in self.successors[node]
+        ]
+
+
+class Findings(Ledger[Graph, frozenset[str]]):
+    """Each fact is a node that has been removed or shown on a cycle."""
+
+    def __init__(self, problem: Graph) -> None:
+        super().__init__(problem)
+        self.left = Remainder(problem)
+
+    def support(self, answer: frozenset[str]) -> None:
+        for name in self.problem.names:
+            self.need(name, "a node has been neither removed nor shown on a cycle")
+
+
+def _read_round_trip(text: str) -> Names:
+    names = tuple(re.findall(NAME, text.upper()))
+    return names[:-1] if names[0] == names[-1] else names
+
+
+def _wrong_turn(nodes: Names, at: Slipping) -> Names | None:
+    """Some other node might close a cycle too, so take one that cannot follow the node before it."""
+    graph, turn = at.problem, at.rng.below(len(nodes))
+    other = stranger(graph, [*nodes, *graph.successor_names()[graph.node(nodes[turn - 1])]], at.rng)
+    return (*nodes[:turn], other, *nodes[turn + 1 :]) if other else None
+
+
+_ROUND_TRIP = Field(
+    rf"{NAME}(?:(?: ?--?>? ?|, ?){NAME})++", read=_read_round_trip, show=lambda nodes: " -> ".join([*nodes, nodes[0]])
+)
+
+
+class Cycle(Kind):
+    """such as `Cycle: A -> B -> C -> A`. Every node must be shown on a cycle, or be removed in one of these ways"""
+
+    form = "[[Cycle: |Cycle ]]{nodes}"
+    slips = {"nodes": _wrong_turn}
+
+    nodes: Annotated[Names, _ROUND_TRIP]
+
+    def check(self, known: Findings) -> None:
+        graph = known.problem
+        require(len(graph.nodes(self.nodes)) >= (2 if graph.directed else 3), "a cycle has more nodes")
+        for tail, head in zip(self.nodes, self.nodes[1:] + self.nodes[:1], strict=True):
+            joined = graph.node(head) in known.left.successors[graph.node(tail)]
+            require(joined, f"no edge left leads from {tail} to {head}")
+            known.establish(tail)
+
+
+class Removal(Kind):
+    """Each subclass is one reason why a node lies on no cycle."""
+
+    node: Node
+
+    def holds(self, graph: Graph, left: Remainder, node: int) -> bool:
+        raise NotImplementedError
+
+    def check(self, known: Findings) -> None:
+        node = known.problem.node(self.node)
+        require(self.holds(known.problem, known.left, node), f"that is not so of {self.node}, among the nodes left")
+        require(self.node not in known, f"{self.node} was removed before")
+        # Every removal is needed for the answer, so none has to name those that it builds on.
+        known.establish(self.node)
+        known.left.remove(node)
+
+
+class Leaf(Removal):
+    """in an undirected graph"""
+
+    form = "Remove {node}: its only [[neighbour|neighbor]] left is {other}"
+    slips = {"other": lambda other, at: stranger(at.problem, (other, at.step.node), at.rng)}
+
+    other: Node
+
+    def holds(self, graph: Graph, left: Remainder, node: int) -> bool:
+        return not graph.directed and left.successors[node] == [graph.node(self.other)]
+
+
+class DeadEnd(Removal):
+    def slipped(self, at: Slipping) -> "DeadEnd | None":
+        """A node of a cycle is taken for a dead end, or else a node that is not one yet."""
+        graph = at.problem
+        busy = [name for step in at.steps if isinstance(step, Cycle) for name in step.nodes]
+        if not busy:
+            left = Remainder(graph)
+            for earlier in at.steps[: at.position]:
+                left.remove(graph.node(earlier.node))
+            busy = [name for node, name in enumerate(graph.names) if not self.holds(graph, left, node)]
+        return replace(self, node=at.rng.choice(busy)) if busy else None
+
+
+class NoWayIn(DeadEnd):
+    """a source."""
+
+    rule = "dead end"
+    form = "Remove {node}: no edge into it is left"
+
+    def holds(self, graph: Graph, left: Remainder, node: int) -> bool:
+        return not left.predecessors[node]
+
+
+class NoWayOut(DeadEnd):
+    """a sink."""
+
+    rule = "dead end"
+    form = "Remove {node}: no edge out of it is left"
+
+    def holds(self, graph: Graph, left: Remainder, node: int) -> bool:
+        return not left.successors[node]
+
+
+class Alone(DeadEnd):
+    """an isolated node"""
+
+    rule = "dead end"
+    form = "Remove {node}: it has no [[neighbour|neighbor]] left"
+
+    def holds(self, graph: Graph, left: Remainder, node: int) -> bool:
+        return not left.predecessors[node] and not left.successors[node]
+
+
+class Reach(Removal):
+    """all that is left which the node reaches, with no way back to it"""
+
+    form = "Remove {node}: it leads only to {nodes}"
+    slips = {"nodes": misread}
+
+    nodes: Nodes
+
+    def holds(self, graph: Graph, left: Remainder, node: int) -> bool:
+        reach = set(left.reach(node))
+        return graph.nodes(self.nodes) == reach and reach.isdisjoint(left.predecessors[node])
+
+
+class Parts(Removal):
+    """in an undirected graph, with the parts as `A, B, C; D, E, F`"""
+
+    form = "Remove {node}: each of its edges leads to a separate part: {parts}"
+    slips = {"parts": in_one_item(misread)}
+
+    parts: Annotated[tuple[Names, ...], listed(listed(NODE), "; ")]
+
+    def holds(self, graph: Graph, left: Remainder, node: int) -> bool:
+        parts = sorted(map(sorted, left.parts(node)))
+        separate = len({other for part in parts for other in part}) == sum(map(len, parts))
+        return not graph.directed and separate and sorted([sorted(graph.nodes(part)) for part in self.parts]) == parts

@@ -1,0 +1,199 @@
+"""The steps of `graph_isomorphism`: a mapping, node by node, or a count of nodes on which the graphs differ."""
+
+from collections.abc import Callable, Hashable
+from typing import Annotated, ClassVar
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from reasoning_core.core.fields import INTEGER, Field, Integer, Slipping, listed
+from reasoning_core.core.kinds import Kind
+from reasoning_core.core.ledger import Ledger, require
+from reasoning_core.kits.graphs.graph import Graph
+from reasoning_core.kits.graphs.notation import Node, Nodes, with_stranger
+
+Invariant = Callable[[list[list[int]], int], Hashable]
+"""From a graph's successors and a node to its profile: what any isomorphism keeps of its surroundings."""
+
+_NUMBERS = listed(INTEGER)
+Degrees = Annotated[tuple[int, ...], _NUMBERS._replace(read=lambda text: tuple(sorted(_NUMBERS.read(text))))]
+NodeCount = Annotated[
+    int,
+    Field(r"\d{1,3}(?: nodes?)?", lambda text: int(text.split()[0]), lambda count: f"{count} node{'s' * (count != 1)}"),
+]
+
+
+class Pair(Struct, frozen=True):
+    first: Graph
+    second: Graph
+
+    def graph(self, number: int) -> Graph:
+        return self.first if number == 1 else self.second
+
+
+def neighbour_degrees(successors: list[list[int]], node: int) -> tuple[int, ...]:
+    return tuple(sorted([len(successors[other]) for other in successors[node]]))
+
+
+def second_ring(successors: list[list[int]], node: int) -> set[int]:
+    near = successors[node]
+    return {far for other in near for far in successors[other]}.difference(near, [node])
+
+
+def second_ring_size(successors: list[list[int]], node: int) -> int:
+    return len(second_ring(successors, node))
+
+
+class Comparison(Ledger[Pair, str]):
+    """A fact is a name in graph 1 that has been mapped, an invariant's value at a node, or that a count differs."""
+
+    def __init__(self, problem: Pair) -> None:
+        super().__init__(problem)
+        self.successors = {1: problem.first.successors(), 2: problem.second.successors()}
+        self.images: dict[str, str] = {}
+
+    def support(self, answer: str) -> None:
+        if answer == "no":
+            self.need("a count differs", "no count differs between the graphs")
+        else:
+            for name in self.problem.first.names:
+                self.need(name, "not every node has been mapped")
+
+
+class Map(Kind):
+    """for yes, one such line for each node of graph 1, with the images in the order of the neighbours"""
+
+    form = "Map {node} to {image}: [[neighbours|neighbors|neighbour|neighbor]] {neighbours} [[go|goes]] to {images}"
+    slips = {"images": lambda images, at: with_stranger(at.problem.second, images, at.step.image, at.rng)}
+
+    node: Node
+    image: Node
+    neighbours: Nodes
+    images: Nodes
+
+    def check(self, known: Comparison) -> None:
+        for number, name, near in ((1, self.node, self.neighbours), (2, self.image, self.images)):
+            graph = known.problem.graph(number)
+            actual = known.successors[number][graph.node(name)]
+            require(graph.nodes(near) == set(actual), f"those are not the neighbours of {name}")
+        require(len(self.neighbours) == len(self.images), "the degrees differ")
+        stated = dict(zip((self.node, *self.neighbours), (self.image, *self.images), strict=True))
+        images = stated | known.images
+        is_one_to_one = len(set(images.values())) == len(images)
+        require(stated.items() <= images.items() and is_one_to_one, "it conflicts with the mapping so far")
+        known.establish(self.node)
+        known.images = images
+
+
+class MapLeaf(Map):
+    """for a node of degree 1."""
+
+    rule = "map"
+    form = "Map {node} to {image}: neighbour {neighbours} goes to {images}"
+
+
+class Survey(Kind):
+    """What surrounds one node."""
+
+    invariant: ClassVar[Invariant]
+
+    graph: Annotated[int, Field("[12]", read=int)]
+    node: Node
+    degree: Integer
+
+    def holds(self, graph: Graph, successors: list[list[int]], node: int) -> bool:
+        raise NotImplementedError
+
+    def check(self, known: Comparison) -> None:
+        graph, successors = known.problem.graph(self.graph), known.successors[self.graph]
+        node = graph.node(self.node)
+        holds = self.degree == len(successors[node]) and self.holds(graph, successors, node)
+        require(holds, f"that is not what surrounds {self.node}")
+        known.establish((type(self).invariant, self.graph, node))
+
+
+def _miscounted(degrees: tuple[int, ...], at: Slipping) -> tuple[int, ...] | None:
+    """One neighbour gets the degree of some other node."""
+    lost, *kept = at.rng.shuffled(degrees)
+    successors = at.problem.graph(at.step.graph).successors()
+    others = [len(heads) for heads in successors for _ in heads if len(heads) != lost]
+    return tuple(sorted([at.rng.choice(others), *kept])) if others else None
+
+
+class DegreesSurvey(Survey):
+    """a node of graph 1 or 2, and the degrees of all its neighbours"""
+
+    rule = "degrees"
+    form = "In graph {graph}, {node} has degree {degree} and [[neighbours|neighbors]] of degrees {degrees}"
+    slips = {"degrees": _miscounted}
+    invariant = neighbour_degrees
+
+    degrees: Degrees
+
+    def holds(self, graph: Graph, successors: list[list[int]], node: int) -> bool:
+        return self.degrees == neighbour_degrees(successors, node)
+
+
+class DistanceSurvey(Survey):
+    """a node of graph 1 or 2, and how many and which nodes are two edges away"""
+
+    rule = "distance"
+    form = "In graph {graph}, {node} has degree {degree} and {count} at distance 2[[: {nodes}|]]"
+    slips = {"nodes": lambda nodes, at: with_stranger(at.problem.graph(at.step.graph), nodes, at.step.node, at.rng)}
+    invariant = second_ring_size
+
+    count: NodeCount
+    nodes: Nodes = ()
+
+    def holds(self, graph: Graph, successors: list[list[int]], node: int) -> bool:
+        return self.count == len(self.nodes) and graph.nodes(self.nodes) == second_ring(successors, node)
+
+
+class Tally(Kind):
+    """How many nodes of one degree have one profile, in each graph."""
+
+    invariant: ClassVar[Invariant]
+
+    degree: Integer
+    profile: Hashable
+    first: Integer
+    second: Integer
+
+    def check(self, known: Comparison) -> None:
+        invariant, surveys = type(self).invariant, []
+        for number, count in ((1, self.first), (2, self.second)):
+            successors = known.successors[number]
+            nodes = [node for node, others in enumerate(successors) if len(others) == self.degree]
+            profiles = [invariant(successors, node) for node in nodes]
+            require(count == profiles.count(self.profile), f"the count for graph {number} is wrong")
+            surveys += [(invariant, number, node) for node in nodes]
+        for survey in surveys:
+            known.need(survey, f"not every node of degree {self.degree} has been looked at")
+        if self.first != self.second:
+            known.establish("a count differs")
+
+    def slipped(self, at: Slipping) -> "Tally":
+        return replace(self, first=self.second, second=self.first)
+
+
+class DegreesTally(Tally):
+    """for no, a count that differs, after a line on each node of that degree in both graphs."""
+
+    rule = "tally"
+    form = (
+        "Nodes of degree {degree} with [[neighbours|neighbors]] of degrees {profile}: "
+        "{first} in graph 1, {second} in graph 2"
+    )
+    invariant = neighbour_degrees
+
+    profile: Degrees
+
+
+class DistanceTally(Tally):
+    """the same, by the number of nodes at distance 2"""
+
+    rule = "tally"
+    form = "Nodes of degree {degree} with {profile} at distance 2: {first} in graph 1, {second} in graph 2"
+    invariant = second_ring_size
+
+    profile: NodeCount
