@@ -93,6 +93,25 @@ def draw_shape(rng: Rng, size: int, density: float) -> Shape:
     return rng.choice(TOPOLOGIES)(rng.random, size, density)
 
 
+def with_rivals(rng: Rng, size: int, edges: list[Edge]) -> list[Edge]:
+    """Add edges until the runners-up in degree tie with the leader or trail by one, so no glance tells them apart."""
+    degrees = [0] * size
+    for tail, head in edges:
+        degrees[tail] += 1
+        degrees[head] += 1
+    *quiet, third, second, leader = sorted(range(size), key=degrees.__getitem__)
+    for rival in (second, third):
+        goal = degrees[leader] - rng.chance(0.7)
+        for other in quiet:
+            if degrees[rival] >= goal:
+                break
+            if degrees[other] < goal and (rival, other) not in edges and (other, rival) not in edges:
+                edges.append((rival, other))
+                degrees[rival] += 1
+                degrees[other] += 1
+    return edges
+
+
 def draw_directed(draw: Draw) -> bool:
     """True half of the time, unless the user has fixed one of `DIRECTIONS`."""
     return draw.variant == "directed" if draw.asked(*DIRECTIONS) else draw.chance(0.5)

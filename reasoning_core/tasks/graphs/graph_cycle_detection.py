@@ -112,11 +112,12 @@ def _removals(graph: Graph, waiting: list[int]) -> list[Kind]:
     names, left, directed = graph.names, Remainder(graph), graph.directed
     successors, predecessors = left.successors, left.predecessors
     steps: list[Kind] = []
+    cites: tuple[int, ...] = ()
     stuck = False
     while waiting:
         later = []
         for node in waiting:
-            name, heads, cites = names[node], successors[node], (len(steps) - 1,) if steps else ()
+            name, heads = names[node], successors[node]
             if not heads:
                 steps.append((NoWayOut if directed else Alone)(name, cites=cites))
             elif not predecessors[node]:
@@ -130,7 +131,7 @@ def _removals(graph: Graph, waiting: list[int]) -> list[Kind]:
             else:
                 later.append(node)
                 continue
-            stuck = False
+            stuck, cites = False, (len(steps) - 1,)
             left.remove(node)
         stuck, waiting = len(later) == len(waiting), later
     return steps

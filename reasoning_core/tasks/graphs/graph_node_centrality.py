@@ -13,11 +13,11 @@ from reasoning_core.core.kinds import Kind, Kinds
 from reasoning_core.core.ledger import Ledger, require
 from reasoning_core.core.task import Solved, Spec, Task
 from reasoning_core.core.wordings import Say, read_phrases
-from reasoning_core.kits.graphs.graph import Edge, Graph
+from reasoning_core.kits.graphs.graph import Graph
 from reasoning_core.kits.graphs.notation import NODE_ITEMS, Node, Nodes, misread
 from reasoning_core.kits.graphs.renderings import describe
 from reasoning_core.kits.graphs.search import rings
-from reasoning_core.kits.graphs.topologies import draw_graph, draw_shape
+from reasoning_core.kits.graphs.topologies import draw_graph, draw_shape, with_rivals
 
 PHRASES = read_phrases(__file__)
 PRODUCT = Field(r"\d{1,6}(?: ?\* ?\d{1,6})*+")
@@ -108,28 +108,9 @@ def _answer(graph: Graph, winners: list[int]) -> str:
     return ", ".join(graph.named(winners))
 
 
-def _with_rivals(draw: Draw, size: int, edges: list[Edge]) -> list[Edge]:
-    """Join the runners-up to quiet nodes until they tie with the leader or trail by one: no glance tells them apart."""
-    degrees = [0] * size
-    for tail, head in edges:
-        degrees[tail] += 1
-        degrees[head] += 1
-    *quiet, third, second, leader = sorted(range(size), key=degrees.__getitem__)
-    for rival in (second, third):
-        goal = degrees[leader] - draw.chance(0.7)
-        for other in quiet:
-            if degrees[rival] >= goal:
-                break
-            if degrees[other] < goal and (rival, other) not in edges and (other, rival) not in edges:
-                edges.append((rival, other))
-                degrees[rival] += 1
-                degrees[other] += 1
-    return edges
-
-
 def _by_degree(draw: Draw) -> Solved[Ranking, Kind]:
     size = draw.whole(10 + 3 * draw.level)
-    graph = draw_graph(draw, size, lambda: _with_rivals(draw, size, draw_shape(draw, size, density=0.4).edges()))
+    graph = draw_graph(draw, size, lambda: with_rivals(draw, size, draw_shape(draw, size, density=0.4).edges()))
     neighbours = list(map(tuple, graph.successor_names()))
     degrees = list(map(len, neighbours))
     steps = list(map(Degree, graph.names, degrees, neighbours))
@@ -143,7 +124,8 @@ def _by_closeness(draw: Draw) -> Solved[Ranking, Kind]:
     steps: list[Kind] = []
     scores, total_positions = [], []
     for node, name in enumerate(graph.names):
-        total, terms, cites = 0, [], tuple[int, ...]()
+        total, terms = 0, []
+        cites: tuple[int, ...] = ()
         for distance, ring in enumerate(rings(successors, node), 1):
             steps.append(Ring(name, distance, graph.named(ring), cites=cites))
             cites = (len(steps) - 1,)

@@ -95,7 +95,8 @@ def _hard_path(draw: Draw, graph: Graph, costs: Costs, settled: dict[int, Settle
 def _visits(names: Names, settled: dict[int, Settled], goal: int) -> list[Visit]:
     """Visit all that is nearer than the goal, and then the goal if it can be reached."""
     steps: list[Visit] = []
-    end, cites = settled.get(goal), tuple[int, ...]()
+    cites: tuple[int, ...] = ()
+    end = settled.get(goal)
     for node, found in settled.items():
         previous = "" if found.previous is None else names[found.previous]
         if node == goal:
