@@ -7,7 +7,7 @@ from reasoning_core.core.grader import Grade
 from reasoning_core.core.trace_check import StepReport, TraceReport
 from reasoning_core.core.version import VERSION as __version__
 from reasoning_core.generation import generate, regenerate
-from reasoning_core.grading import check_trace, grade, score_answer, step_format
+from reasoning_core.grading import check_trace, grade, score_answer, search_trace, step_format
 from reasoning_core.registry import list_tasks, list_variants
 from reasoning_core.registry import load as _load
 
@@ -55,6 +55,7 @@ __all__ = [
     "mix_into",
     "regenerate",
     "score_answer",
+    "search_trace",
     "step_format",
 ]
 

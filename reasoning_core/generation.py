@@ -11,6 +11,7 @@ from reasoning_core.core.ids import id_prefix, parse_id, without_variant
 from reasoning_core.core.rows import make_row
 from reasoning_core.core.splits import SPLITS
 from reasoning_core.core.task import AnyTask, Row, Solved
+from reasoning_core.core.trace_styles import checked_style
 from reasoning_core.core.wordings import SayAtRandom
 from reasoning_core.registry import get_task
 
@@ -55,12 +56,13 @@ class Source:
         draw = Draw(f"{self.prefix}{index}", self.level, self.split, self.label(index), rejections, self.variant)
         return draw.retry(lambda: self.task.sample(draw))
 
-    def row(self, index: int, traces: bool = True, rejections: Counter[str] | None = None) -> Row:
-        return self.row_of(index, self.solve(index, rejections), traces)
+    def row(self, index: int, trace_style: str | None = "proof") -> Row:
+        """A `trace_style` of None leaves the trace out."""
+        return self.row_of(index, self.solve(index), trace_style)
 
-    def row_of(self, index: int, solved: Solved[Any, Any], traces: bool = True) -> Row:
+    def row_of(self, index: int, solved: Solved[Any, Any], trace_style: str | None = "proof") -> Row:
         row_id = f"{self.prefix}{index}"
-        return make_row(self.task, solved, row_id, self.level, traces, SayAtRandom(row_id, self.split))
+        return make_row(self.task, solved, row_id, self.level, trace_style, SayAtRandom(row_id, self.split))
 
 
 @lru_cache(maxsize=4096, typed=True)
@@ -79,12 +81,14 @@ def generate(
     *,
     variant: str | None = None,
     traces: bool = True,
+    trace_style: str = "proof",
 ) -> Row:
     """One row, as a plain dict. It is a pure function of these arguments."""
     if traces not in (True, False):
         raise InputError(f"traces must be True or False, not {repr(traces)[:40]}")
     name = f"{task}.{variant}" if variant else task
-    return get_source(name, level, seed, split).row(whole_number("index", index), traces)
+    style = checked_style(trace_style)
+    return get_source(name, level, seed, split).row(whole_number("index", index), style if traces else None)
 
 
 def locate(row_id: str) -> tuple[Source, int]:
@@ -96,7 +100,7 @@ def locate(row_id: str) -> tuple[Source, int]:
     return get_source(task, level, seed, split), index
 
 
-def regenerate(row_id: str) -> Row:
+def regenerate(row_id: str, *, trace_style: str = "proof") -> Row:
     """The full row with this id."""
     source, index = locate(row_id)
-    return source.row(index)
+    return source.row(index, checked_style(trace_style))

@@ -11,6 +11,7 @@ from reasoning_core.core.errors import InputError
 from reasoning_core.core.grader import Grade, Grader
 from reasoning_core.core.ids import parse_id, without_variant
 from reasoning_core.core.trace_check import TraceReport, check_reply
+from reasoning_core.core.trace_styles import run_search
 from reasoning_core.generation import generate, regenerate
 from reasoning_core.registry import FAMILIES, get_task
 
@@ -102,6 +103,17 @@ def score_answer(reply: object, row: Mapping[str, Any], partial: bool = False) -
 def check_trace(row: Mapping[str, Any], trace: str | None) -> TraceReport:
     """Check each step of a trace, or of the thinking in a whole reply. The row's own trace is not consulted."""
     return check_reply(grader_of(row), reply_text(trace))
+
+
+def search_trace(row: Mapping[str, Any]) -> str | None:
+    """The `search` trace of any row, be it stored or a user's own problem. None if it would be too long."""
+    grader = grader_of(row)
+    search = grader.task.search(grader.problem)
+    if search is not None:
+        return run_search(grader.task, grader.problem, search)[1]
+    # The task's proof is already a search.
+    trace = row["trace"] if isinstance(row.get("trace"), str) else regenerate(row.get("id", ""))["trace"]
+    return "\n".join(step.text for step in check_trace(row, trace).steps if step.verdict != "withdrawn") or None
 
 
 @cache

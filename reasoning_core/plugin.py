@@ -7,12 +7,12 @@ from reasoning_core.core.fields import Field, Integer, Slipping, Truth, flipped,
 from reasoning_core.core.kinds import Kind, Kinds
 from reasoning_core.core.ledger import Ledger, require
 from reasoning_core.core.probes import Boosting, Learner, Probes
-from reasoning_core.core.task import Solved, Spec, Task
+from reasoning_core.core.task import Search, Solved, Spec, Task
 from reasoning_core.core.wordings import Phrase, Say, read_phrases
 
 __all__ = [
     "AnswerType", "Boosting", "Draw", "Field", "Integer", "Items", "Judgement", "Kind", "Kinds", "Label", "Learner",
-    "Ledger", "Number", "Phrase", "Probes", "Refuted", "Reject", "Say", "SequenceOf", "SetOf", "Skipped", "Slipping",
-    "Solved", "Spec", "Task", "Truth", "Undecided", "Unreadable", "Verbatim", "flipped", "in_one_item", "listed",
-    "number_off", "read_phrases", "require",
+    "Ledger", "Number", "Phrase", "Probes", "Refuted", "Reject", "Say", "Search", "SequenceOf", "SetOf", "Skipped",
+    "Slipping", "Solved", "Spec", "Task", "Truth", "Undecided", "Unreadable", "Verbatim", "flipped", "in_one_item",
+    "listed", "number_off", "read_phrases", "require",
 ]  # fmt: skip

@@ -134,3 +134,27 @@ def test_a_reader_that_refuses_a_wrapping_of_its_own_answer_is_found():
         return TASK.read_answer(problem, text)
 
     assert "in each wrapping" in broken("replies", read_answer=read_answer)
+
+
+def test_a_search_that_peeks_never_fails_or_runs_on_is_found():
+    def peeking(problem):
+        yield from [toy_task.Guess()] * (problem.secret % 3)
+        return (yield from TASK.search(problem))
+
+    def never_failing(problem):
+        search = TASK.search(problem)
+        next(search)
+        return (yield from search)
+
+    def endless(problem):
+        while True:
+            yield toy_task.Guess()
+
+    def guessing(problem):
+        yield toy_task.Guess()
+        return solve(problem)
+
+    assert "only what the prompt shows" in broken("styles", search=peeking)
+    assert "0% of searches hold a try" in broken("styles", search=never_failing)
+    assert "rows with a search (even 0%, odd 0%)" in broken("styles", search=endless)
+    assert "search traces are sound" in broken("styles", search=guessing)

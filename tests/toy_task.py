@@ -36,6 +36,7 @@ PARITIES = ("even", "odd")
 
 class Numbers(Struct, frozen=True):
     values: list[int]
+    secret: int = 0
 
 
 class Add(Kind):
@@ -52,6 +53,16 @@ class Add(Kind):
         if self.count > 1:
             known.need(self.count - 1, "a number was skipped")
         known.establish(self.count)
+
+
+class Guess(Kind):
+    """a try that fails"""
+
+    form = "No glance shows it"
+    fails = True
+
+    def check(self, known):
+        pass
 
 
 class Adding(Ledger):
@@ -76,7 +87,7 @@ class Parity(Task):
     )
     problem_type = Numbers
     answer_type = Label(*PARITIES)
-    trace_rules = Kinds(Adding, Add)
+    trace_rules = Kinds(Adding, Add, Guess)
 
     def sample(self, draw):
         least = 100 if draw.pick("small", "large") == "small" else 1000
@@ -84,7 +95,7 @@ class Parity(Task):
         def numbers():
             values = [draw.between(least, 9 * least) for _ in range(draw.whole(5 + 3 * draw.level))]
             values[draw.below(len(values))] += PARITIES[sum(values) % 2] != draw.label
-            return Numbers(values)
+            return Numbers(values, secret=draw.below(1000))
 
         problem = draw.in_split(numbers, self.split_key)
         sums = [sum(problem.values[: place + 1]) for place in range(len(problem.values))]
@@ -93,6 +104,12 @@ class Parity(Task):
 
     def split_key(self, problem):
         return str(sorted(problem.values))
+
+    def search(self, problem):
+        yield Guess()
+        for count in range(1, len(problem.values) + 1):
+            yield Add(count, parity := PARITIES[sum(problem.values[:count]) % 2])
+        return parity
 
     def variants_of(self, problem):
         return ["small" if problem.values[0] < 1000 else "large"]

@@ -32,7 +32,7 @@ def announce(manifest: Manifest, out: Path) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    settings = {"size": arguments.size, "traces": arguments.traces, "trace_format": arguments.trace_format}
+    settings = {name: getattr(arguments, name) for name in ("size", "traces", "trace_format", "trace_style")}
     if not arguments.configs and not arguments.view:
         raise InputError("name a config to build, such as planning-l3")
     named = map(parse_config, arguments.configs or [arguments.view])

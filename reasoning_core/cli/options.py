@@ -57,6 +57,7 @@ def add_seed(parser: ArgumentParser) -> None:
 def add_trace_options(parser: ArgumentParser) -> None:
     parser.add_argument("--traces", type=trace_share, help="on, off or a share (default: on; half for pretrain)")
     parser.add_argument("--trace-format", default="plain", help="plain (default), think or field")
+    parser.add_argument("--trace-style", default="proof", help="proof (default), search or retry")
 
 
 def add_mix(parser: ArgumentParser) -> None:
@@ -74,4 +75,5 @@ def chosen_mix(arguments: Namespace) -> Mix:
         split=arguments.split,
         traces=arguments.traces,
         trace_format=arguments.trace_format,
+        trace_style=arguments.trace_style,
     )

@@ -13,6 +13,7 @@ from reasoning_core.contract.distribution import (
 from reasoning_core.contract.replies import check_replies
 from reasoning_core.contract.reproducible import check_reproducible
 from reasoning_core.contract.shortcuts import check_shortcuts, check_weak_solvers
+from reasoning_core.contract.styles import check_styles
 from reasoning_core.contract.traces import check_traces
 from reasoning_core.contract.trial import Finding, Trial
 from reasoning_core.contract.wordings import check_variants, check_wordings
@@ -31,5 +32,6 @@ CHECKS: dict[str, Callable[[Trial], Iterator[Finding]]] = {
     "audited": check_audited,
     "damage": check_damage,
     "traces": check_traces,
+    "styles": check_styles,
     "replies": check_replies,
 }

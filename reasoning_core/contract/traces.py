@@ -28,12 +28,12 @@ MARKUP = ("**{}**", "`{}`", "- {}", "${}$", "* **{}**")
 _WORD = re.compile(r"\d+|[A-Za-z]\w*")
 
 
-def _report(task: AnyTask, case: Case, text: str) -> TraceReport:
+def report_on(task: AnyTask, case: Case, text: str) -> TraceReport:
     return check_reply(Grader(task, case.solved.problem, case.row["answer"]), text)
 
 
-def _fault(case: Case, report: TraceReport) -> str:
-    worst = next((step for step in report.steps if step.verdict != "valid"), None)
+def fault_in(case: Case, report: TraceReport) -> str:
+    worst = next((step for step in report.steps if step.verdict in ("invalid", "unchecked")), None)
     return f"{case.row['id']}: {worst.text!r} is {worst.verdict}: {worst.reason}" if worst else case.row["id"]
 
 
@@ -93,17 +93,17 @@ def _check_blind_edits(trial: Trial, cases: Sequence[Case]) -> Iterator[Finding]
             lines = case.row["trace"].split("\n")
             lines[position] = lines[position].replace(bodies[position], edited, 1)
             count += 1
-            if _report(trial.task, case, "\n".join(lines)).sound:
+            if report_on(trial.task, case, "\n".join(lines)).sound:
                 missed.append(f"{case.row['id']}: {edited!r} for {bodies[position]!r}")
     yield _share(trial, missed, max(count, 1), EDITS_FOUND, "a number or a name that the suite changes is noticed")
 
 
-def _check_markup(trial: Trial, cases: Sequence[Case]) -> Iterator[Finding]:
+def check_markup(trial: Trial, cases: Sequence[Case]) -> Iterator[Finding]:
     faults = []
     for place, case in enumerate(cases):
         marked = "\n".join(map(MARKUP[place % len(MARKUP)].format, case.row["trace"].split("\n")))
-        if not (report := _report(trial.task, case, marked)).sound:
-            faults.append(_fault(case, report))
+        if not (report := report_on(trial.task, case, marked)).sound:
+            faults.append(fault_in(case, report))
     yield none_of(faults, "bold, backticks, bullets and dollars around the lines change nothing")
 
 
@@ -120,16 +120,16 @@ def _check_sound(trial: Trial, cases: Sequence[Case]) -> Iterator[Finding]:
         row, rng = case.row, Rng(case.row["id"])
         lines = row["trace"].split("\n")
         whole_reply = f"<think>\n{row['trace']}\n</think>\n<answer>{row['answer']}</answer>".replace("\n", "\r\n")
-        report = _report(task, case, whole_reply if rng.chance(0.3) else row["trace"])
+        report = report_on(task, case, whole_reply if rng.chance(0.3) else row["trace"])
         if not report.sound or len(lines) != len(case.solved.steps) + 1:
-            unsound.append(_fault(case, report))
+            unsound.append(fault_in(case, report))
         elif not {step.reason for step in report.steps} <= {"answer", *task.trace_rules.kinds}:
             unsound.append(f"{row['id']} uses a kind of step that the task does not list")
-        if _report(task, case, lines[-1]).sound:
+        if report_on(task, case, lines[-1]).sound:
             lone.append(row["id"])
-        if not (report := _report(task, case, _reordered(task, case, rng))).sound:
-            reordered.append(_fault(case, report))
-        if _report(task, case, _with_gap(case, rng)).sound:
+        if not (report := report_on(task, case, _reordered(task, case, rng))).sound:
+            reordered.append(fault_in(case, report))
+        if report_on(task, case, _with_gap(case, rng)).sound:
             gaps.append(row["id"])
     yield none_of(unsound, f"{len(cases)} traces are sound, one step a line")
     yield none_of(lone, "the last line alone is not sound")
@@ -137,7 +137,7 @@ def _check_sound(trial: Trial, cases: Sequence[Case]) -> Iterator[Finding]:
     yield _share(trial, gaps, len(cases), GAPS_FOUND, "a dropped step is noticed")
 
 
-def _check_slips(trial: Trial, cases: Sequence[Case]) -> Iterator[Finding]:
+def check_slips(trial: Trial, cases: Sequence[Case]) -> Iterator[Finding]:
     missed, pairs = [], []
     for case in cases:
         lines = case.row["trace"].split("\n")
@@ -146,7 +146,7 @@ def _check_slips(trial: Trial, cases: Sequence[Case]) -> Iterator[Finding]:
             yield Finding(False, f"{case.row['id']} has no step with a slip")
             return
         pairs.append((lines[position], slip))
-        report = _report(trial.task, case, "\n".join([*lines[:position], slip, *lines[position + 1 :]]))
+        report = report_on(trial.task, case, "\n".join([*lines[:position], slip, *lines[position + 1 :]]))
         if report.first_error != position:
             missed.append(f"{case.row['id']}: {slip!r} for {lines[position]!r}")
     yield _share(trial, missed, len(cases), SLIPS_FOUND, "planted slips are found at their line")
@@ -168,6 +168,6 @@ def check_traces(trial: Trial) -> Iterator[Finding]:
     cases = [case for level in trial.size.levels for case in trial.cases(level, trial.size.traces)]
     cases += trial.of_each_variant(trial.size.traces // 6)
     yield from _check_sound(trial, cases)
-    yield from _check_markup(trial, cases)
+    yield from check_markup(trial, cases)
     yield from _check_blind_edits(trial, cases)
-    yield from _check_slips(trial, cases)
+    yield from check_slips(trial, cases)

@@ -26,6 +26,8 @@ class Kind(Struct, kw_only=True, gc=False):
     """See `core.forms`."""
     slips: ClassVar[Mapping[str, Slip]] = {}
     """How each field may go wrong. The result must be false, and look like a right step."""
+    fails: ClassVar[bool] = False
+    """Whether such a step is a try that came to nothing."""
     rule: ClassVar[str]
     """The kind's name in reports. By default it is the class's, in snake case."""
     printed: ClassVar[Callable[[Any, Any], str]]

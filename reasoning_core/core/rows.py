@@ -5,7 +5,7 @@ import msgspec
 from reasoning_core.core.ids import user_id
 from reasoning_core.core.steps import A, C, P, needed
 from reasoning_core.core.task import Row, Solved, Task
-from reasoning_core.core.trace_text import print_trace
+from reasoning_core.core.trace_styles import styled_trace
 from reasoning_core.core.wordings import Say
 
 
@@ -14,9 +14,10 @@ class _Worded(msgspec.Struct):
 
 
 def make_row(
-    task: Task[P, A, C], solved: Solved[P, C], row_id: str, level: float | None, traces: bool, say: Say
+    task: Task[P, A, C], solved: Solved[P, C], row_id: str, level: float | None, trace_style: str | None, say: Say
 ) -> Row:
-    problem, steps, rules = solved.problem, solved.steps, task.trace_rules
+    """A `trace_style` of None leaves the trace out."""
+    problem, steps = solved.problem, solved.steps
     roots = range(len(steps))[-1:] if solved.rests_on is None else solved.rests_on
     depth = len(steps) if roots == range(len(steps)) else len(needed([step.cites for step in steps], roots))
     return {
@@ -25,7 +26,7 @@ def make_row(
         "level": level,
         "prompt": task.word(problem, say),
         "answer": solved.answer,
-        "trace": print_trace(rules, problem, steps, solved.answer) if traces and rules.kinds else None,
+        "trace": styled_trace(task, solved, trace_style, row_id) if trace_style and task.trace_rules.kinds else None,
         "depth": depth or solved.depth,
         "instance": _instance(problem, say),
     }
@@ -49,6 +50,6 @@ def wording_in(instance: str) -> Say:
 
 def user_row(task: Task[P, A, C], solved: Solved[P, C]) -> Row:
     """The row of a user's own problem: it has no level, and its id is a hash of its content."""
-    row = make_row(task, solved, "", None, traces=True, say=Say())
+    row = make_row(task, solved, "", None, "proof", Say())
     row["id"] = user_id(task.spec.name, row["instance"])
     return row

@@ -1,7 +1,7 @@
 """The task protocol. docs/writing-a-task.md walks through it."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Generator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Generic
 
@@ -17,6 +17,8 @@ from reasoning_core.core.steps import A, C, P, TraceRules
 from reasoning_core.core.wordings import Say
 
 Row = dict[str, Any]
+Search = Generator[Any, None, str | None]
+"""Yields steps as it takes them, and returns its answer, or None if it gives up."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -96,6 +98,10 @@ class Task(ABC, Generic[P, A, C]):
         if type(self).word is Task.word:
             raise NotImplementedError("a task needs a method `word` or `prompt`")
         return self.word(problem, Say())
+
+    def search(self, problem: P) -> Search | None:
+        """A solver that sees only what the prompt shows, and shows its tries. None if the proof is such a run."""
+        return None
 
     def variants_of(self, problem: P) -> Collection[str]:
         """Those of `Spec.variants` that a problem is of."""

@@ -10,10 +10,12 @@ from reasoning_core.core.extraction import last_marked, split_thinking
 from reasoning_core.core.grader import Grade, Grader
 from reasoning_core.core.steps import A, C, P, needed
 from reasoning_core.core.trace_text import Line, answer_line, read_line, stated_answer
+from reasoning_core.core.withdrawals import standing
 
-Verdict = Literal["valid", "invalid", "unchecked"]
+Verdict = Literal["valid", "invalid", "unchecked", "withdrawn"]
 
 _LEAD_IN = re.compile(r"(?:\W|(?:so|thus|therefore|hence|the|my|final|answer|result|is|it)\b){0,60}+", re.IGNORECASE)
+_TAKEN_BACK = "it is taken back, or takes back the line before"
 _FENCE_LINE = re.compile(r"```+\w*+")
 
 
@@ -33,7 +35,7 @@ class StepReport:
 class TraceReport:
     steps: list[StepReport]
     coverage: float
-    """The share of steps that could be read, and so were checked."""
+    """The share of steps that could be read, and so were checked, among those that were not withdrawn."""
     first_error: int | None
     sound: bool
 
@@ -63,6 +65,24 @@ class Walk(Generic[P, A, C]):
         self._positions[line.number or str(len(self.steps))] = len(self.steps) - 1
         return report
 
+    def add_all(self, texts: list[str]) -> None:
+        """Add lines of which one may take back the one before. That is never checked, so nothing can rest on it."""
+        for text, left in zip(texts, standing(texts), strict=True):
+            if left is None:
+                self._record_withdrawn(text)
+                continue
+            report = self.add(left)
+            report.text = text
+            # What follows "Correction:" may only say what was wrong.
+            if left != text and report.verdict == "unchecked":
+                report.verdict, report.reason = "withdrawn", _TAKEN_BACK
+
+    def _record_withdrawn(self, text: str) -> None:
+        if number := read_line(text.strip(), False).number:
+            self._positions[number] = len(self.steps)
+        self._uses.append(())
+        self.steps.append(StepReport(text, "withdrawn", _TAKEN_BACK))
+
     def add_answer(self, text: str, grade: Grade, answer: A | None) -> StepReport:
         try:
             if answer is None:
@@ -91,11 +111,12 @@ class Walk(Generic[P, A, C]):
             for position in needed(self._uses, [self._conclusion]):
                 self.steps[position].idle = False
         verdicts = [step.verdict for step in self.steps]
+        kept = len(verdicts) - verdicts.count("withdrawn")
         return TraceReport(
             steps=self.steps,
-            coverage=1 - verdicts.count("unchecked") / len(verdicts) if verdicts else 0.0,
+            coverage=1 - verdicts.count("unchecked") / kept if kept else 0.0,
             first_error=verdicts.index("invalid") if "invalid" in verdicts else None,
-            sound=self._conclusion == len(verdicts) - 1 and set(verdicts) == {"valid"},
+            sound=self._conclusion == len(verdicts) - 1 and verdicts.count("valid") == kept,
         )
 
     def _check(self, line: Line) -> tuple[str, list[int]]:
@@ -144,8 +165,7 @@ def check_reply(grader: Grader[P, A, C], reply: str) -> TraceReport:
             before, _, opening = visible[: marked.start].rpartition("\n")
             lines = _lines(before if _LEAD_IN.fullmatch(opening) else f"{before}\n{opening}")
     walk = Walk(grader)
-    for line in lines:
-        walk.add(line)
+    walk.add_all(lines)
     grade, answer = grader.grade_visible(visible)
     if grade.extracted is not None and (closing := answer_line(grade.extracted.strip(" "))) not in lines[-1:]:
         walk.add_answer(closing, grade, answer)

@@ -37,13 +37,22 @@ class ReasoningCore(datasets.GeneratorBasedBuilder):  # type: ignore[misc]
         start: int = 0,
         traces: bool | float | str | None = None,
         trace_format: str = "plain",
+        trace_style: str = "proof",
         splits: Sequence[str] = SPLITS,
         **kwargs: Any,
     ) -> None:
         config = parse_config(config_name or ALL_TASKS)
         name = config._replace(view=config.view or self.VIEW).name
         self._mixes = {
-            split: Mix(name, self.VIEW, seed=seed, split=split, traces=traces, trace_format=trace_format)
+            split: Mix(
+                name,
+                self.VIEW,
+                seed=seed,
+                split=split,
+                traces=traces,
+                trace_format=trace_format,
+                trace_style=trace_style,
+            )
             for split in splits
         }
         start = whole_number("start", start)

@@ -40,11 +40,12 @@ def mix(
     split: str = "train",
     traces: bool | float | str | None = None,
     trace_format: str = "plain",
+    trace_style: str = "proof",
     max_tokens: int | None = None,
     tokenizer: Any = None,
 ) -> datasets.IterableDataset:
     """An endless, shuffled stream of configs by weight. Row n is a pure function of n, so `start` costs nothing."""
-    rows = Mix(weights, view, seed=seed, split=split, traces=traces, trace_format=trace_format)
+    rows = Mix(weights, view, seed=seed, split=split, traces=traces, trace_format=trace_format, trace_style=trace_style)
     return stream_type(rows.view)(*_parts(rows, _capped_rows(rows, max_tokens, tokenizer), start, max_tokens))
 
 
@@ -75,6 +76,7 @@ def mix_into(
     id_column: str | None = None,
     traces: bool | float | str | None = None,
     trace_format: str = "plain",
+    trace_style: str = "proof",
     max_tokens: int | None = None,
 ) -> datasets.IterableDataset:
     """`corpus`, with `ratio` times as many of our tokens as it has of its own.
@@ -88,7 +90,7 @@ def mix_into(
         raise InputError(f"ratio must be a number from 0 up, not {repr(ratio)[:40]}")
     counter, corpus = TokenCounter(tokenizer), _as_stream(corpus)
     column, view = _column_and_view(corpus, column, id_column)
-    rows = Mix(weights, view, seed=seed, traces=traces, trace_format=trace_format)
+    rows = Mix(weights, view, seed=seed, traces=traces, trace_format=trace_format, trace_style=trace_style)
     info, nodes, shards = corpus.info.copy(), corpus._distributed, corpus._ex_iterable.num_shards
     if info.features and id_column:
         info.features[id_column] = datasets.Value("string")

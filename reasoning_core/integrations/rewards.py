@@ -69,7 +69,7 @@ def process_score(reply: str, row: Mapping[str, Any]) -> float:
     """The valid steps that the answer needs, as a share of those and the faulty ones. Idle steps count for nothing."""
     steps = check_trace(row, reply).steps
     needed = sum(not step.idle for step in steps)
-    return needed / (needed + sum(step.verdict != "valid" for step in steps)) if needed else 0.0
+    return needed / (needed + sum(step.verdict in ("invalid", "unchecked") for step in steps)) if needed else 0.0
 
 
 def with_step_format(row: Mapping[str, Any]) -> dict[str, Any]:

@@ -15,6 +15,7 @@ from reasoning_core.core.ids import without_variant
 from reasoning_core.core.rng import stable_hash
 from reasoning_core.core.splits import SPLITS
 from reasoning_core.core.task import Row
+from reasoning_core.core.trace_styles import checked_style
 from reasoning_core.generation import Source, get_source, whole_number
 from reasoning_core.mixing.configs import MIX_VERSION, Config, parse_config
 from reasoning_core.mixing.schedule import Schedule
@@ -115,6 +116,7 @@ class Mix:
         split: str = "train",
         traces: bool | float | str | None = None,
         trace_format: str = "plain",
+        trace_style: str = "proof",
     ) -> None:
         self.configs = _weighted_configs(weights, view)
         self.view = next(iter(self.configs)).view
@@ -129,11 +131,14 @@ class Mix:
         if trace_format == "field" and self.view == "pretrain":
             raise InputError("the pretrain view is one text, with no field for reasoning: use 'plain' or 'think'")
         self.trace_format = trace_format
+        self.trace_style = checked_style(trace_style)
         self._view = VIEWS[self.view] if self.view else None
         asked = _trace_share((0.5 if self.view == "pretrain" else 1) if traces is None else traces)
         self.traces = asked if self._view is None or self._view.traces is None else self._view.traces
         if self._view and self._view.traces == 1:
-            for task in {without_variant(part.task) for part in self.weights}:
+            if trace_style != "proof":
+                raise InputError(f"the {self.view} view plants its own slips in proofs, and takes no other trace style")
+            for task in self.tasks:
                 if not get_source(task, 0, 0, split).task.trace_rules.kinds:
                     raise InputError(f"the {self.view} view is made of steps, and {task} has no trace")
         self._parts = list(self.weights)
@@ -143,7 +148,7 @@ class Mix:
     def fingerprint(self) -> str:
         """Equal for two mixes only if they are set alike."""
         settings = (MIX_VERSION, self.weights, self.view, self.seed, self.split, self.traces, self.trace_format)
-        return sha256(repr(settings).encode()).hexdigest()[:16]
+        return sha256(repr((*settings, self.trace_style)).encode()).hexdigest()[:16]
 
     def locate(self, position: int) -> tuple[Source, int]:
         """The source of the row at `position`, and its index there."""
@@ -162,7 +167,7 @@ class Mix:
         share = self.traces
         traced = share == 1 or (share > 0 and stable_hash(f"{source.prefix}{index}:trace") < share * 2**64)
         solved = source.solve(index)
-        return Example(source.task, solved, source.row_of(index, solved, traced))
+        return Example(source.task, solved, source.row_of(index, solved, self.trace_style if traced else None))
 
     def present(self, example: Example) -> Row:
         """An example in this mix's view."""

@@ -9,7 +9,7 @@ from reasoning_core.core.rng import Rng
 from reasoning_core.core.slips import slips
 from reasoning_core.core.task import AnyTask, Row, Solved
 from reasoning_core.core.trace_check import Walk
-from reasoning_core.core.trace_text import answer_line
+from reasoning_core.core.trace_text import answer_line, stated_answer
 
 TRACE_FORMATS = ("plain", "think", "field")
 # Qwen's chat templates read the first, and gpt-oss's the second.
@@ -35,7 +35,8 @@ def _without_answer(trace: str | None) -> str:
 def reply_to(row: Mapping[str, Any], trace_format: str = "plain") -> str:
     """The reply that a model should learn: the row's steps, if it has a trace, and its answer."""
     trace: str | None = row["trace"]
-    closing = _closing(row["answer"])
+    # A search may come to another right answer than the row's own.
+    closing = _closing((trace and stated_answer(trace.rpartition("\n")[2])) or row["answer"])
     if trace is None or trace_format == "field":
         return closing
     if trace_format == "think":

@@ -1,10 +1,11 @@
 """Give each step a verdict: by the task's checker, the rule-English reader or Z3, and failing those by a judge."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from msgspec.structs import replace
 
+from reasoning_core.core.withdrawals import standing
 from reasoning_core.models.messages import Reply, well_formed
 from reasoning_core.models.questions import Question
 from reasoning_core.oracle.findings import Checked, Finding, Trace, unchecked
@@ -42,7 +43,7 @@ class Engine:
         if cut_off:
             parts, reply = parts[:-1], ""
         ledger = Ledger(self, question)
-        for part in parts:
+        for part in _not_withdrawn(parts):
             ledger.add(part)
         return ledger.close(reply)
 
@@ -51,6 +52,11 @@ class Engine:
         for helper in (self.judge, self.translator):
             if helper:
                 helper.adviser.require_a_reply()
+
+
+def _not_withdrawn(parts: Sequence[Part]) -> list[Part]:
+    left = standing([part if isinstance(part, str) else "step" for part in parts])
+    return [line if isinstance(part, str) else part for part, line in zip(parts, left, strict=True) if line is not None]
 
 
 class Ledger:

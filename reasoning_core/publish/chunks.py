@@ -59,8 +59,8 @@ def _step_counts(example: Example) -> dict[str, int]:
     report = check_reply(Grader(task, solved.problem, row["answer"]), row["trace"])
     if not report.sound:
         raise GenerationError(f"{row['id']}: its trace is not sound")
-    valid = sum(step.verdict == "valid" for step in report.steps)
-    return {"_checked_traces": 1, "_steps": len(report.steps), "_valid_steps": valid}
+    verdicts = [step.verdict for step in report.steps if step.verdict != "withdrawn"]
+    return {"_checked_traces": 1, "_steps": len(verdicts), "_valid_steps": verdicts.count("valid")}
 
 
 def write_rows(mix: Mix, places: Iterable[tuple[int, Source, int]], path: Path, pulse: Pulse) -> None:

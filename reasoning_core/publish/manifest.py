@@ -14,6 +14,7 @@ import msgspec
 from reasoning_core.core.errors import InputError
 from reasoning_core.core.files import parse_json, read_json, sha256_of
 from reasoning_core.core.splits import SPLITS
+from reasoning_core.core.trace_styles import TRACE_STYLES
 from reasoning_core.core.version import VERSION
 from reasoning_core.hf.cache_key import cache_key
 from reasoning_core.mixing.configs import MIX_VERSION
@@ -129,6 +130,8 @@ def manifest_faults(manifest: Manifest) -> Iterator[str]:
             yield f"config {name} has the unknown view {config.view!r:.40}"
         if config.trace_format not in TRACE_FORMATS:
             yield f"config {name} has the unknown trace format {config.trace_format!r:.40}"
+        if config.trace_style not in TRACE_STYLES:
+            yield f"config {name} has the unknown trace style {config.trace_style!r:.40}"
         if config.sizes.keys() != set(SPLITS) or name not in manifest.dropped:
             yield f"config {name} lacks its sizes or its count of repeats"
     yield from (f"{shard.path} is of no config" for shard in manifest.shards if shard.config not in configs)

@@ -24,7 +24,7 @@ _VERSION = re.compile(r"\d{1,9}(\.\d{1,9}){0,2}(-[a-z0-9]{1,20}(\.\d{1,9})?)?", 
 _NAME = re.compile(r"[a-z0-9][a-z0-9_.-]{0,79}")
 
 
-class ConfigRecipe(msgspec.Struct, frozen=True):
+class ConfigRecipe(msgspec.Struct, frozen=True, omit_defaults=True):
     """One config, with every default filled in."""
 
     view: str | None
@@ -32,9 +32,18 @@ class ConfigRecipe(msgspec.Struct, frozen=True):
     sizes: dict[str, int]
     traces: float
     trace_format: str
+    trace_style: str = "proof"
 
     def mix(self, seed: int, split: str) -> Mix:
-        return Mix(self.weights, self.view, seed=seed, split=split, traces=self.traces, trace_format=self.trace_format)
+        return Mix(
+            self.weights,
+            self.view,
+            seed=seed,
+            split=split,
+            traces=self.traces,
+            trace_format=self.trace_format,
+            trace_style=self.trace_style,
+        )
 
 
 class Recipe(msgspec.Struct, frozen=True):
@@ -62,7 +71,7 @@ def _table(value: object, what: str, keys: tuple[str, ...] = ()) -> dict[str, An
 def _config(name: str, settings: object, scale: float) -> tuple[str, ConfigRecipe]:
     if isinstance(settings, Mapping) and any(key.isdigit() for key in settings):
         raise InputError('put a name with a dot in quotes, as in [configs."planning-l2.5"]')
-    table = _table(settings, "it", ("size", "weights", "view", "traces", "trace_format"))
+    table = _table(settings, "it", ("size", "weights", "view", "traces", "trace_format", "trace_style"))
     table = {key: value.lower() if isinstance(value, str) else value for key, value in table.items()}
     view = table.get("view")
     if view is not None and not isinstance(view, str):
@@ -75,11 +84,17 @@ def _config(name: str, settings: object, scale: float) -> tuple[str, ConfigRecip
     else:
         name = parse_config(name).name
         weights = {name: 1}
-    mix = Mix(weights, view, traces=table.get("traces"), trace_format=table.get("trace_format", "plain"))
+    mix = Mix(
+        weights,
+        view,
+        traces=table.get("traces"),
+        trace_format=table.get("trace_format", "plain"),
+        trace_style=table.get("trace_style", "proof"),
+    )
     size = _table(table["size"], "size") if isinstance(table.get("size"), Mapping) else table.get("size")
     sizes = {split: ceil(round(rows * scale, 6)) or 1 for split, rows in split_sizes(size).items()}
     shares = {part: float(weight) for part, weight in weights.items()}
-    return name, ConfigRecipe(mix.view, shares, sizes, mix.traces, mix.trace_format)
+    return name, ConfigRecipe(mix.view, shares, sizes, mix.traces, mix.trace_format, mix.trace_style)
 
 
 def make_recipe(settings: Mapping[str, Any], scale: float = 1) -> Recipe:

@@ -28,13 +28,13 @@ def current_tasks(manifest: Manifest) -> set[str]:
 
 
 @lru_cache(maxsize=256)
-def _mix(task: str, view: str | None, traces: float, trace_format: str) -> Mix:
-    return Mix(task, view, traces=traces, trace_format=trace_format)
+def _mix(task: str, view: str | None, traces: float, trace_format: str, trace_style: str) -> Mix:
+    return Mix(task, view, traces=traces, trace_format=trace_format, trace_style=trace_style)
 
 
 def remade(config: ConfigRecipe, row_id: str) -> tuple[Row, Row]:
     """The row with this id, generated afresh: in full, and as `config` shows it."""
     source, index = locate(row_id)
-    mix = _mix(source.task.spec.name, config.view, config.traces, config.trace_format)
+    mix = _mix(source.task.spec.name, config.view, config.traces, config.trace_format, config.trace_style)
     example = mix.example(source, index)
     return example.row, mix.present(example)
