@@ -115,8 +115,9 @@ def test_a_derivation_must_be_of_the_string_that_is_answered():
 
 
 def test_the_split_ignores_names_and_order():
-    assert Sentence(NESTED, "c").split_key() == Sentence("S -> z | Q S y\nQ -> ε | x", "z").split_key()
-    assert Sentence(NESTED, "c").split_key() != Sentence("S -> A A b | c\nA -> a | ε", "c").split_key()
+    key = get_task("parsing").split_key
+    assert key(Sentence(NESTED, "c")) == key(Sentence("S -> z | Q S y\nQ -> ε | x", "z"))
+    assert key(Sentence(NESTED, "c")) != key(Sentence("S -> A A b | c\nA -> a | ε", "c"))
 
 
 @pytest.mark.parametrize("level", [0, 4, 10])

@@ -1,25 +1,125 @@
 """The steps that read a string from the left: one column of the Earley chart a line."""
 
 import re
+from functools import cached_property
+from typing import Annotated
 
-from reasoning_core.core.errors import Refuted, Skipped, Unreadable
-from reasoning_core.core.rng import Rng
-from reasoning_core.core.steps import Step
+from msgspec import Struct
+from msgspec.structs import replace
+
+from reasoning_core.core.errors import Refuted, Unreadable
+from reasoning_core.core.fields import Field, Integer, Slipping
+from reasoning_core.core.kinds import Kind
+from reasoning_core.core.ledger import require
+from reasoning_core.core.steps import A
 from reasoning_core.engines.earley import Chart, bits
-from reasoning_core.tasks.grammars.language import EMPTY, Language
-from reasoning_core.tasks.grammars.trees import Claim
+from reasoning_core.tasks.grammars.language import EMPTY, Language, P, StringLedger
 
 DOT = "•"
 MOST_ITEMS = 24
 """A line with more dotted rules than this is no longer a small step."""
+MAX_LINE = 3_000
 
-_ITEM = re.compile(r"(\w++)\[(\d{1,4}):\d{0,4}\] ?-> ?(.*)", re.ASCII)
+_ITEM = re.compile(r"(\w++)\[(\d{1,4}):\d{0,4}\] *+-> *+(.*)", re.ASCII)
 _SPACED = str.maketrans(dict.fromkeys(f".·{DOT}", f" {DOT} ") | {EMPTY: ""})
-_PLACE = re.compile(r"(\d{1,4})(?: \((\S+)\))?", re.ASCII)
+
+
+class Item(Struct, frozen=True, order=True, gc=False):
+    """A rule in progress, which began after `origin` tokens."""
+
+    head: str
+    origin: int
+    dotted: str
+
+
+def _read_item(text: str) -> Item:
+    if match := _ITEM.fullmatch(text.replace("→", "->").strip()):
+        return Item(match[1], int(match[2]), " ".join(match[3].translate(_SPACED).split()))
+    raise Unreadable(f"a rule in progress reads like S[0:] -> a {DOT} B")
+
+
+def _show_items(items: tuple[Item, ...]) -> str:
+    return "; ".join([f"{item.head}[{item.origin}:] -> {item.dotted}" for item in items])
 
 
 def _dotted(words: list[str], dot: int) -> str:
     return " ".join([*words[:dot], DOT, *words[dot:]])
+
+
+def _dotted_rules(language: Language, items: int) -> list[tuple[str, str]]:
+    """The head and the dotted body of each of the engine's items."""
+    names = language.names
+    return [
+        (names[head], _dotted([names[symbol] for symbol in body], dot))
+        for head, body, dot in map(language.grammar.dotted_rule, bits(items))
+    ]
+
+
+Token = Annotated[str, Field(r"\S+", read=lambda text: text.strip("'\""))]
+
+
+class Reading(StringLedger[P, A]):
+    """Each number among the facts is that of a token whose column has been worked out."""
+
+    @cached_property
+    def chart(self) -> Chart:
+        return Chart(self.language.grammar, self.tokens)
+
+    def require_token(self, number: int, name: str) -> None:
+        require(1 <= number <= len(self.tokens), f"there is no token {number}")
+        require(not name or self.symbols.get(name) == self.tokens[number - 1], f"token {number} is not {name}")
+
+    def require_reached(self, number: int, name: str) -> None:
+        self.require_token(number, name)
+        require(number <= self.chart.tokens_read, f"no rule reaches token {number}")
+
+    def need_column(self, number: int) -> None:
+        if number:
+            self.need(number, f"token {number} has not been read")
+
+
+class Read(Kind):
+    """the Earley items after the next token, each with the number of tokens before its start, as in
+    `B[2:] -> a •; A[0:] -> c B • d`. List all that have read a token and are not finished"""
+
+    form = "After token {number}[[ ({token})|]]: {items}"
+
+    number: Integer
+    items: Annotated[tuple[Item, ...], Field(".+", lambda text: tuple(map(_read_item, text.split(";"))), _show_items)]
+    token: Token = ""
+
+    def check(self, known: Reading[P, A]) -> None:
+        known.require_reached(self.number, self.token)
+        true = {
+            Item(head, origin, dotted)
+            for origin, items in known.chart.columns[self.number].items()
+            for head, dotted in _dotted_rules(known.language, items)
+        }
+        for item in self.items:
+            require(item in true, f"{_show_items((item,))} does not hold after token {self.number}")
+        for item in sorted(true.difference(self.items)):
+            if item.origin < self.number and not item.dotted.endswith(DOT):
+                raise Refuted(f"it leaves out {_show_items((item,))}")
+        known.need_column(self.number - 1)
+        known.establish(self.number)
+
+    def slipped(self, at: Slipping) -> "Read | None":
+        """One rule with the wrong origin or, more rarely, with its dot one symbol off."""
+        shifted, moved = [], []
+        for item in self.items:
+            words = item.dotted.split()
+            dot = words.index(DOT)
+            del words[dot]
+            for shift in (-1, 1):
+                if 0 <= item.origin + shift < self.number:
+                    shifted.append((item, replace(item, origin=item.origin + shift)))
+                if 0 < dot + shift <= len(words):
+                    moved.append((item, replace(item, dotted=_dotted(words, dot + shift))))
+        kinds = [[pair for pair in pairs if pair[1] not in self.items] for pairs in (shifted, shifted, moved)]
+        if not any(kinds):
+            return None
+        right, wrong = at.rng.choice(at.rng.choice([pairs for pairs in kinds if pairs]))
+        return replace(self, items=tuple(wrong if item == right else item for item in self.items))
 
 
 def is_narrow(chart: Chart) -> bool:
@@ -29,164 +129,17 @@ def is_narrow(chart: Chart) -> bool:
     )
 
 
-def column_steps(language: Language, chart: Chart, tokens: str) -> list[Step[Claim]]:
+def column_steps(language: Language, chart: Chart, tokens: str) -> list[Kind]:
     """A line for each token, with the rules that have read a token. The predicted ones follow from those."""
-    names, dotted_rule = language.names, language.grammar.dotted_rule
-    templates: dict[int, str] = {}
-    steps: list[Step[Claim]] = []
-    for position, token in enumerate(tokens, 1):
-        column, shown = chart.columns[position], []
+    rules: dict[int, list[tuple[str, str]]] = {}
+    steps: list[Kind] = []
+    for number, token in enumerate(tokens, 1):
+        column, shown = chart.columns[number], []
         for origin in sorted(column, reverse=True)[1:]:
             items = column[origin]
-            if items not in templates:
-                rules = []
-                for item in bits(items):
-                    head, body, dot = dotted_rule(item)
-                    rules.append(f"{names[head]}[#:] -> {_dotted([names[symbol] for symbol in body], dot)}")
-                templates[items] = "; ".join(rules)
-            shown.append(templates[items].replace("#", str(origin)))
-        steps.append(Step("read", (f"{position} ({names[token]})", "; ".join(shown)), (position - 2,) if steps else ()))
+            if items not in rules:
+                rules[items] = _dotted_rules(language, items)
+            for head, dotted in rules[items]:
+                shown.append(Item(head, origin, dotted))
+        steps.append(Read(number, tuple(shown), language.names[token], cites=(number - 2,) if steps else ()))
     return steps
-
-
-def awaited_nonterminals(chart: Chart, position: int) -> list[str]:
-    """The nonterminals right after a dot, in the rules that a line shows."""
-    items = 0
-    for origin, more in chart.columns[position].items():
-        if origin < position:
-            items |= more
-    return [head for head in chart.grammar.rules if items & chart.grammar.awaiting[head]]
-
-
-def first_tokens(language: Language, head: str) -> str:
-    return language.grammar.tokens_awaited(language.grammar.opening(head))
-
-
-class Reading:
-    """The columns that a trace has worked out for `tokens`."""
-
-    def __init__(self, language: Language, tokens: str) -> None:
-        self._language = language
-        self._symbols = language.symbols()
-        self._tokens = tokens
-        self._chart = Chart(language.grammar, tokens)
-        self._columns: dict[int, int] = {}
-        self._firsts: dict[str, int] = {}
-        self.death: int | None = None
-        """The line that shows the string to be unparsable."""
-        self.continuation: int | None = None
-        """The line that lists what can follow the last token."""
-
-    def _position(self, text: str) -> int:
-        match = _PLACE.fullmatch(text)
-        if match is None:
-            raise Unreadable("a token is named by its number, from 1")
-        position = int(match[1])
-        if not 1 <= position <= len(self._tokens):
-            raise Refuted(f"there is no token {position}")
-        if match[2] and self._symbols.get(match[2].strip("'\"")) != self._tokens[position - 1]:
-            raise Refuted(f"token {position} is not {match[2]}")
-        return position
-
-    def _live_position(self, text: str) -> int:
-        position = self._position(text)
-        if position > self._chart.tokens_read:
-            raise Refuted(f"no rule reaches token {position}")
-        return position
-
-    def _after(self, position: int) -> list[int]:
-        if position and position not in self._columns:
-            raise Skipped(f"token {position} has not been read")
-        return [self._columns[position]] if position else []
-
-    def read(self, claim: Claim, line: int) -> list[int]:
-        stated = [_ITEM.fullmatch(item.strip()) for item in claim[1].split(";")]
-        if not all(stated):
-            raise Unreadable(f"a rule in progress reads like S[0:] -> a {DOT} B")
-        position, names = self._live_position(claim[0]), self._language.names
-        true, open_rules = set(), set()
-        for origin, items in self._chart.columns[position].items():
-            for head, body, dot in map(self._language.grammar.dotted_rule, bits(items)):
-                item = names[head], origin, _dotted([names[symbol] for symbol in body], dot)
-                true.add(item)
-                if origin < position and dot < len(body):
-                    open_rules.add(item)
-        for match in filter(None, stated):
-            item = match[1], int(match[2]), " ".join(match[3].translate(_SPACED).split())
-            if item not in true:
-                raise Refuted(f"{match[0]} does not hold after token {position}")
-            open_rules.discard(item)
-        if open_rules:
-            raise Refuted("it leaves out {}[{}:] -> {}".format(*min(open_rules)))
-        uses = self._after(position - 1)
-        self._columns.setdefault(position, line)
-        return uses
-
-    def stuck(self, claim: Claim, line: int) -> list[int]:
-        position = self._position(claim[0])
-        if position <= self._chart.tokens_read:
-            raise Refuted(f"token {position} does continue a rule")
-        uses = self._after(position - 1)
-        self.death = line
-        return uses
-
-    def unfinished(self, claim: Claim, line: int) -> list[int]:
-        if self._chart.accepts():
-            raise Refuted("the string has a parse")
-        uses = self._after(len(self._tokens))
-        self.death = line
-        return uses
-
-    def _compare(self, text: str, tokens: str) -> None:
-        if set(self._language.read_tokens(text, end=True)) != set(tokens):
-            raise Refuted(f"the tokens are {self._language.listed(tokens)}")
-
-    def first(self, claim: Claim, line: int) -> list[int]:
-        head = self._symbols.get(claim[0], "")
-        if head not in self._language.grammar.rules:
-            raise Refuted(f"{claim[0]} is not a nonterminal")
-        self._compare(claim[1], first_tokens(self._language, head))
-        self._firsts.setdefault(head, line)
-        return []
-
-    def next(self, claim: Claim, line: int) -> list[int]:
-        position = self._live_position(claim[0])
-        self._compare(claim[1], self._chart.next_tokens(position))
-        uses = self._after(position)
-        for head in awaited_nonterminals(self._chart, position):
-            if head not in self._firsts:
-                raise Skipped(f"the tokens that start {self._language.names[head]} have not been listed")
-            uses.append(self._firsts[head])
-        if position == len(self._tokens):
-            self.continuation = line
-        return uses
-
-
-def slip_in_column(claim: Claim, rng: Rng) -> Claim | None:
-    """One rule with the wrong origin or, more rarely, with its dot one symbol off."""
-    position, items = int(claim[0].split()[0]), claim[1].split("; ")
-    shifted, moved = [], []
-    for place, match in enumerate(map(_ITEM.fullmatch, items)):
-        assert match
-        head, origin, words = match[1], int(match[2]), match[3].split()
-        dot = words.index(DOT)
-        del words[dot]
-        for shift in (-1, 1):
-            if 0 <= origin + shift < position:
-                shifted.append((place, f"{head}[{origin + shift}:] -> {match[3]}"))
-            if 0 < dot + shift <= len(words):
-                moved.append((place, f"{head}[{origin}:] -> {_dotted(words, dot + shift)}"))
-    kinds = [[slip for slip in slips if slip[1] not in items] for slips in (shifted, shifted, moved)]
-    if not any(kinds):
-        return None
-    place, items[place] = rng.choice(rng.choice([slips for slips in kinds if slips]))
-    return claim[0], "; ".join(items)
-
-
-def slip_in_list(language: Language, claim: Claim, rng: Rng) -> Claim | None:
-    """A list of tokens with one swapped for another."""
-    tokens = language.read_tokens(claim[1], end=True)
-    others = [token for token in language.grammar.terminals if token not in tokens]
-    if not others:
-        return None
-    return claim[0], language.listed(tokens.replace(rng.choice(tokens), rng.choice(others)))

@@ -1,23 +1,22 @@
 """List all the tokens that can follow a prefix."""
 
-from collections.abc import Iterable, Mapping
+from typing import Annotated
 
+from reasoning_core.core.answer_types import AnswerType, Judgement
 from reasoning_core.core.answers import overlap
 from reasoning_core.core.draw import Draw
-from reasoning_core.core.errors import Reject, Skipped
-from reasoning_core.core.steps import Step
-from reasoning_core.core.task import Judgement, Solved, Spec, Task
+from reasoning_core.core.errors import Reject
+from reasoning_core.core.fields import Field, Integer, Slipping
+from reasoning_core.core.kinds import Kind, Kinds
+from reasoning_core.core.ledger import require
+from reasoning_core.core.task import Solved, Spec
+from reasoning_core.core.wordings import Say
 from reasoning_core.engines.earley import END, Chart, Grammar
-from reasoning_core.tasks.grammars.columns import awaited_nonterminals, column_steps, first_tokens, is_narrow
-from reasoning_core.tasks.grammars.language import END_NAME, GRAMMAR, Language, Sentence
+from reasoning_core.tasks.grammars.columns import MAX_LINE, Read, Reading, Token, column_steps, is_narrow
+from reasoning_core.tasks.grammars.grammar_task import PHRASES, VARIANTS, GrammarTask
+from reasoning_core.tasks.grammars.language import Language, Sentence
 from reasoning_core.tasks.grammars.sampling import Source
-from reasoning_core.tasks.grammars.steps import GrammarChecker, GrammarSteps
-from reasoning_core.tasks.grammars.trees import Claim
 
-PROMPT = (
-    GRAMMAR + "{}\n\nPrefix: {}\n\nList every token that can come right after the prefix in a string of the language, "
-    f"and {END_NAME} if the prefix is itself such a string. Separate them with commas, in any order."
-)
 GUESSABLE_KEPT = 0.3
 """The chance of keeping an answer that a blind guess would hit, which are otherwise too common."""
 
@@ -27,7 +26,7 @@ def after_window(grammar: Grammar, window: str) -> str:
     return Chart(grammar, window, anywhere=True).next_tokens(len(window))
 
 
-def _blind_sets(problem: Sentence) -> dict[str, str]:
+def blind_sets(problem: Sentence) -> dict[str, str]:
     """Answers that ignore all but the last token of the prefix."""
     grammar = problem.language().grammar
     return {
@@ -38,23 +37,90 @@ def _blind_sets(problem: Sentence) -> dict[str, str]:
     }
 
 
-def _steps(language: Language, chart: Chart, prefix: str, answer: str) -> list[Step[Claim]]:
-    steps = column_steps(language, chart, prefix)
-    last_token = steps[-1].claim[0]
-    for head in awaited_nonterminals(chart, len(prefix)):
-        steps.append(Step("first", (language.names[head], language.listed(first_tokens(language, head)))))
-    steps.append(Step("next", (last_token, answer), tuple(range(len(prefix) - 1, len(steps)))))
-    return steps
+def _awaited_nonterminals(chart: Chart, position: int) -> list[str]:
+    """The nonterminals right after a dot, in the rules that a line shows."""
+    items = 0
+    for origin, more in chart.columns[position].items():
+        if origin < position:
+            items |= more
+    return [head for head in chart.grammar.rules if items & chart.grammar.awaiting[head]]
 
 
-class _Checker(GrammarChecker[frozenset[str]]):
-    def conclude(self, answer: frozenset[str]) -> Iterable[int]:
-        if self.reading.continuation is None:
-            raise Skipped("what can follow the last token has not been worked out")
-        return [self.reading.continuation]
+def _first_tokens(grammar: Grammar, head: str) -> str:
+    return grammar.tokens_awaited(grammar.opening(head))
 
 
-class Continuation(Task[Sentence, frozenset[str], Claim]):
+def _token_swapped(listed: str, at: Slipping) -> str | None:
+    language: Language = at.problem.language()
+    tokens = language.read_tokens(listed, end=True)
+    others = [token for token in language.grammar.terminals if token not in tokens]
+    return language.listed(tokens.replace(at.rng.choice(tokens), at.rng.choice(others))) if others else None
+
+
+class Lookahead(Reading[Sentence, frozenset[str]]):
+    def require_listed(self, listed: str, tokens: str) -> None:
+        stated = self.language.read_tokens(listed, end=True)
+        require(set(stated) == set(tokens), f"the tokens are {self.language.listed(tokens)}")
+
+    def support(self, answer: frozenset[str]) -> None:
+        self.need((Next, len(self.tokens)), "what can follow the last token has not been worked out")
+
+
+Listed = Annotated[str, Field(".+")]
+
+
+class First(Kind):
+    """all the first tokens of a nonterminal, between commas"""
+
+    form = "{nonterminal} can start with[[|:]] {tokens}"
+    slips = {"tokens": _token_swapped}
+
+    nonterminal: Annotated[str, Field(r"\w++")]
+    tokens: Listed
+
+    def check(self, known: Lookahead) -> None:
+        head = known.nonterminal(self.nonterminal)
+        known.require_listed(self.tokens, _first_tokens(known.language.grammar, head))
+        known.establish((First, head))
+
+
+class Next(Kind):
+    """all that can follow, END included, given the items after this token and the first tokens of each nonterminal
+    behind a dot"""
+
+    form = "After token {number}[[ ({token})|]][[|,]] can come[[|:]] {tokens}"
+    slips = {"tokens": _token_swapped}
+
+    number: Integer
+    tokens: Listed
+    token: Token = ""
+
+    def check(self, known: Lookahead) -> None:
+        known.require_reached(self.number, self.token)
+        known.require_listed(self.tokens, known.chart.next_tokens(self.number))
+        known.need_column(self.number)
+        for head in _awaited_nonterminals(known.chart, self.number):
+            known.need((First, head), f"the tokens that start {known.language.names[head]} have not been listed")
+        known.establish((Next, self.number))
+
+
+def _steps(language: Language, chart: Chart, prefix: str, answer: str) -> list[Kind]:
+    steps, names = column_steps(language, chart, prefix), language.names
+    for head in _awaited_nonterminals(chart, len(prefix)):
+        steps.append(First(names[head], language.listed(_first_tokens(language.grammar, head))))
+    return [*steps, Next(len(prefix), answer, names[prefix[-1]], cites=tuple(range(len(prefix) - 1, len(steps))))]
+
+
+class TokenSet(AnswerType[frozenset[str]]):
+    def read(self, problem: Sentence, text: str) -> frozenset[str]:
+        return frozenset(problem.language().read_tokens(text, end=True))
+
+    def judge(self, problem: Sentence, answer: frozenset[str], reference: frozenset[str]) -> Judgement:
+        blind = max(overlap(set(tokens), reference) for tokens in blind_sets(problem).values())
+        return Judgement(answer == reference, overlap(answer, reference), blind)
+
+
+class Continuation(GrammarTask[Sentence, frozenset[str]]):
     spec = Spec(
         name="continuation",
         version=1,
@@ -65,13 +131,14 @@ class Continuation(Task[Sentence, frozenset[str], Claim]):
         trace_shows="The Earley items after each token, and the tokens that the last of them await.",
         auditor="reasoning_core.audit.grammars:continuation",
         audited_by="lark",
+        probes="reasoning_core.probes.grammars:CONTINUATION",
+        variants=VARIANTS,
     )
     problem_type = Sentence
-    trace_rules = GrammarSteps[Sentence, frozenset[str]](
-        ("read", "first", "next"), lambda problem: _Checker(problem, problem.symbols())
-    )
+    answer_type = TokenSet()
+    trace_rules = Kinds(Lookahead, Read, First, Next, max_line=MAX_LINE)
 
-    def sample(self, draw: Draw) -> Solved[Sentence, Claim]:
+    def sample(self, draw: Draw) -> Solved[Sentence, Kind]:
         source = Source(draw, extra_tokens=2)
         grammar, least, window = source.grammar, draw.whole(3 + 3 * draw.level), draw.whole(1 + 0.6 * draw.level)
         tokens = source.sentences.near(least + 4 + least // 3)[: least + 4]
@@ -91,22 +158,9 @@ class Continuation(Task[Sentence, frozenset[str], Claim]):
             return Solved(problem, answer, _steps(language, chart, prefix, answer))
         raise Reject("no prefix whose early tokens matter")
 
-    def split_key(self, problem: Sentence) -> str:
-        return problem.split_key()
-
-    def prompt(self, problem: Sentence) -> str:
-        return PROMPT.format(problem.grammar, problem.tokens)
-
-    def read_answer(self, problem: Sentence, text: str) -> frozenset[str]:
-        return frozenset(problem.language().read_tokens(text, end=True))
-
-    def judge(self, problem: Sentence, answer: frozenset[str], reference: frozenset[str]) -> Judgement:
-        blind = max(overlap(set(tokens), reference) for tokens in _blind_sets(problem).values())
-        return Judgement(answer == reference, overlap(answer, reference), blind)
-
-    def shortcuts(self, problem: Sentence) -> Mapping[str, str]:
-        guesses = _blind_sets(problem) | {"the last token again": problem.symbols()[-1]}
-        return {name: problem.language().listed(tokens) for name, tokens in guesses.items()}
+    def word(self, problem: Sentence, say: Say) -> str:
+        grammar = self.grammar_text(problem, say)
+        return say(PHRASES["with_prefix"], grammar=grammar, tokens=problem.tokens, question=say(PHRASES["following"]))
 
 
 TASK = Continuation()

@@ -1,21 +1,17 @@
 """Write a string of a language that meets constraints."""
 
-from collections.abc import Iterable, Mapping
-
+from reasoning_core.core.answer_types import AnswerType, Judgement
 from reasoning_core.core.draw import Draw
 from reasoning_core.core.errors import Reject
-from reasoning_core.core.rng import Rng
-from reasoning_core.core.task import Judgement, Solved, Spec, Task
+from reasoning_core.core.kinds import Kind, Kinds
+from reasoning_core.core.task import Solved, Spec
+from reasoning_core.core.wordings import Say
 from reasoning_core.engines.earley import Chart
-from reasoning_core.tasks.grammars.language import GRAMMAR, Problem
-from reasoning_core.tasks.grammars.sampling import Sentences, Source
-from reasoning_core.tasks.grammars.steps import GrammarChecker, GrammarSteps
-from reasoning_core.tasks.grammars.trees import FREE, Claim, TreeSteps
+from reasoning_core.tasks.grammars.grammar_task import PHRASES, VARIANTS, GrammarTask
+from reasoning_core.tasks.grammars.language import FREE, Problem
+from reasoning_core.tasks.grammars.sampling import Source
+from reasoning_core.tasks.grammars.trees import Build, Forest, TreeSteps
 
-PROMPT = (
-    GRAMMAR + "{}\n\nWrite a string of the language, with spaces between its tokens, that meets all of these:\n"
-    "- It has exactly {} tokens\n{}\nTokens are numbered from 1. Any such string is correct."
-)
 STRINGS_DRAWN = 8
 LEAST_DECOYS = 3
 
@@ -27,7 +23,7 @@ class Request(Problem, frozen=True):
     required: dict[str, int]
     """The fewest times that each of these tokens must occur."""
 
-    def pattern(self) -> str:
+    def symbols(self) -> str:
         """The fixed tokens in their places, and `FREE` in all others."""
         encode = self.language().encode
         return "".join([encode(self.placed.get(position, "")) or FREE for position in range(1, self.length + 1)])
@@ -37,7 +33,7 @@ class Request(Problem, frozen=True):
         encode = self.language().encode
         return (
             len(tokens) == self.length
-            and all(fixed in (FREE, token) for fixed, token in zip(self.pattern(), tokens, strict=True))
+            and all(fixed in (FREE, token) for fixed, token in zip(self.symbols(), tokens, strict=True))
             and all(tokens.count(encode(name)) >= count for name, count in self.required.items())
         )
 
@@ -61,12 +57,20 @@ def _constraints(draw: Draw, target: str, decoys: list[str]) -> tuple[list[int],
     return sorted(placed), required
 
 
-class _Checker(GrammarChecker[str]):
-    def conclude(self, answer: str) -> Iterable[int]:
-        return self.forest.derivation(answer)
+class AnyString(AnswerType[str]):
+    def read(self, problem: Request, text: str) -> str:
+        return problem.language().read_tokens(text)
+
+    def judge(self, problem: Request, answer: str, reference: str) -> Judgement:
+        return Judgement(problem.allows(answer) and Chart(problem.language().grammar, answer).accepts())
 
 
-class GrammarGeneration(Task[Request, str, Claim]):
+class Derivation(Forest[Request, str]):
+    def support(self, answer: str) -> None:
+        self.need_parse(answer)
+
+
+class GrammarGeneration(GrammarTask[Request, str]):
     spec = Spec(
         name="grammar_generation",
         version=1,
@@ -77,11 +81,14 @@ class GrammarGeneration(Task[Request, str, Claim]):
         trace_shows="A derivation of the string, from the bottom up. It does not show the search for it.",
         auditor="reasoning_core.audit.grammars:grammar_generation",
         audited_by="lark",
+        probes="reasoning_core.probes.grammars:GRAMMAR_GENERATION",
+        variants=VARIANTS,
     )
     problem_type = Request
-    trace_rules = GrammarSteps[Request, str](("build",), lambda problem: _Checker(problem, problem.pattern()))
+    answer_type = AnyString()
+    trace_rules = Kinds(Derivation, Build)
 
-    def sample(self, draw: Draw) -> Solved[Request, Claim]:
+    def sample(self, draw: Draw) -> Solved[Request, Kind]:
         source, length = Source(draw, extra_tokens=2, third_rule=0.7), draw.whole(7 + 4.4 * draw.level) + draw.below(3)
         target, *others = dict.fromkeys([source.sentences.near(length) for _ in range(STRINGS_DRAWN)])
         decoys = [other for other in others if len(other) == len(target)]
@@ -96,35 +103,14 @@ class GrammarGeneration(Task[Request, str, Claim]):
         tree.build(chart.root)
         return Solved(Request(language.text(), len(target), placed, required), language.spell(target), tree.steps)
 
-    def split_key(self, problem: Request) -> str:
-        return problem.split_key()
-
-    def prompt(self, problem: Request) -> str:
-        lines = [f"- Token {position} is {name}\n" for position, name in problem.placed.items()]
+    def word(self, problem: Request, say: Say) -> str:
+        lines = [say(PHRASES["length"], count=problem.length)]
+        lines += [say(PHRASES["placed"], position=position, token=name) for position, name in problem.placed.items()]
         lines += [
-            f"- The token {name} occurs at least {f'{count} times' if count > 1 else 'once'}\n"
+            say(PHRASES["required"], token=name, times=f"{count} times" if count > 1 else "once")
             for name, count in problem.required.items()
         ]
-        return PROMPT.format(problem.grammar, problem.length, "".join(lines))
-
-    def read_answer(self, problem: Request, text: str) -> str:
-        return problem.language().read_tokens(text)
-
-    def judge(self, problem: Request, answer: str, reference: str) -> Judgement:
-        return Judgement(problem.allows(answer) and Chart(problem.language().grammar, answer).accepts())
-
-    def shortcuts(self, problem: Request) -> Mapping[str, str]:
-        language, pattern = problem.language(), problem.pattern()
-        filled = pattern
-        for name, count in problem.required.items():
-            token = language.encode(name)
-            filled = filled.replace(FREE, token, max(0, count - filled.count(token)))
-        bodies = "".join(map("".join, language.grammar.rules.values()))
-        guesses = {
-            "gaps filled with one token": filled.replace(FREE, max(language.grammar.terminals, key=bodies.count)),
-            "any derivation of that length": Sentences(language.grammar, Rng(pattern)).near(problem.length),
-        }
-        return {name: language.spell(tokens) for name, tokens in guesses.items()}
+        return say(PHRASES["write"], grammar=self.grammar_text(problem, say), conditions="\n".join(lines))
 
 
 TASK = GrammarGeneration()

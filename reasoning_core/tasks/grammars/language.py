@@ -9,14 +9,14 @@ from msgspec import Struct
 
 from reasoning_core.core.answers import unwrap, without_latex
 from reasoning_core.core.errors import InputError, Unreadable
+from reasoning_core.core.ledger import Ledger, require
+from reasoning_core.core.steps import A
 from reasoning_core.engines.earley import END, Grammar, Rules
 
 EMPTY = "ε"
 END_NAME = "END"
-GRAMMAR = (
-    "In this context-free grammar, S is the start symbol and | separates the rules of a nonterminal. Nonterminals are"
-    f" in upper case, {EMPTY} is the empty string, and all other symbols are tokens.\n\n"
-)
+FREE = "?"
+"""A position whose token the problem leaves open."""
 
 _SHAPES = str.maketrans(ascii_lowercase + ascii_uppercase, "t" * 26 + "N" * 26)
 _END_NAMES = frozenset({"end", "<end>", "eos", "<eos>", "eof", "<eof>", "$"})
@@ -32,8 +32,9 @@ class Problem(Struct, frozen=True):
     def language(self) -> "Language":
         return read_language(self.grammar)
 
-    def split_key(self) -> str:
-        return shape_key(read_rules(self.grammar)[0])
+    def symbols(self) -> str:
+        """The string that the steps are about, in the engine's symbols."""
+        raise NotImplementedError
 
 
 P = TypeVar("P", bound=Problem)
@@ -102,6 +103,20 @@ class Language(Struct):
             if letters and all(word in symbols for word in words if word):
                 return "".join([symbols[word] for word in words if word])
         raise Unreadable("not tokens of the grammar")
+
+
+class StringLedger(Ledger[P, A]):
+    """What the steps over a problem's string look up."""
+
+    def __init__(self, problem: P) -> None:
+        super().__init__(problem)
+        self.language = problem.language()
+        self.symbols = self.language.symbols()
+        self.tokens = problem.symbols()
+
+    def nonterminal(self, name: str) -> str:
+        require(self.symbols.get(name) in self.language.grammar.rules, f"{name} is not a nonterminal")
+        return self.symbols[name]
 
 
 def read_rules(text: str) -> tuple[Rules, dict[str, str]]:

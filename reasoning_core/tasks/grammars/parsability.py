@@ -1,29 +1,93 @@
 """Say whether a string has one parse, several or none."""
 
-from collections.abc import Iterable, Mapping
 from itertools import pairwise
 
-from reasoning_core.core.answers import read_label
+from reasoning_core.core.answer_types import Label
 from reasoning_core.core.draw import Draw
 from reasoning_core.core.errors import Reject, Skipped
-from reasoning_core.core.steps import Step
-from reasoning_core.core.task import Judgement, Solved, Spec, Task
+from reasoning_core.core.fields import Integer
+from reasoning_core.core.kinds import Kind, Kinds
+from reasoning_core.core.ledger import require
+from reasoning_core.core.task import Solved, Spec
+from reasoning_core.core.wordings import Say
 from reasoning_core.engines.earley import END, Chart, Expansion, Grammar, Span
-from reasoning_core.tasks.grammars.columns import column_steps, is_narrow
-from reasoning_core.tasks.grammars.language import GRAMMAR, Language, Sentence
+from reasoning_core.tasks.grammars.columns import MAX_LINE, Read, Reading, Token, column_steps, is_narrow
+from reasoning_core.tasks.grammars.grammar_task import PHRASES, VARIANTS, GrammarTask
+from reasoning_core.tasks.grammars.language import Language, Sentence
 from reasoning_core.tasks.grammars.sampling import Source
-from reasoning_core.tasks.grammars.steps import GrammarChecker, GrammarSteps
-from reasoning_core.tasks.grammars.trees import Claim, TreeSteps
+from reasoning_core.tasks.grammars.trees import Build, Forest, NodeField, TreeSteps, nodes_in
 
-PROMPT = (
-    GRAMMAR + "{}\n\nString: {}\n\nDoes the string have exactly one parse tree, more than one, or none? "
-    "Answer with one word: unambiguous, ambiguous or unparsable."
-)
 LABELS = ("unambiguous", "ambiguous", "unparsable")
 STRINGS_DRAWN = 8
 STRINGS_PARSED = 4
 EDITS_DRAWN = 40
 EDITS_PARSED = 8
+
+
+class Evidence(Forest[Sentence, str], Reading[Sentence, str]):
+    def support(self, answer: str) -> None:
+        if answer == "unparsable":
+            self.need(answer, "the chart has not been shown to die")
+        elif answer == "unambiguous":
+            self.need_parse(self.tokens)
+        else:
+            self._need_fork()
+
+    def _need_fork(self) -> None:
+        """Rest on the lines that put a node with two derivations in a parse of the whole string."""
+        self.need(self.root, "no parse of the whole string has been built")
+        paths, nodes = {self.root: list[int]()}, [self.root]
+        for node in nodes:
+            if self.use((Fork, node)):
+                return self.rest_on(paths[node])
+            for parts, line in self.ways[node].items():
+                fresh = [child for child in nodes_in(parts) if child not in paths]
+                paths |= {child: [*paths[node], line] for child in fresh}
+                nodes += fresh
+        raise Skipped("no node of a parse has been shown to have two derivations")
+
+
+class Fork(Kind):
+    """two different lines have built this node"""
+
+    form = "[[So |So, |]]{node} has two [[derivations|parses]]"
+
+    node: NodeField
+
+    def check(self, known: Evidence) -> None:
+        known.require_span(self.node)
+        lines = list(known.ways.get(self.node, {}).values())
+        if len(lines) < 2:
+            require(known.parses(self.node) not in (0, 1), f"{self.node} does not have two derivations")
+            raise Skipped(f"{self.node} has not been built in two ways")
+        known.rest_on(lines[:2])
+        known.establish((Fork, self.node))
+
+
+class Stuck(Kind):
+    """nothing after the previous token can read it"""
+
+    form = "Token {number}[[ ({token})|]] continues no rule"
+
+    number: Integer
+    token: Token = ""
+
+    def check(self, known: Evidence) -> None:
+        known.require_token(self.number, self.token)
+        require(self.number > known.chart.tokens_read, f"token {self.number} does continue a rule")
+        known.need_column(self.number - 1)
+        known.establish("unparsable")
+
+
+class Unfinished(Kind):
+    """every token was read, and no rule of S that began at 0 is finished"""
+
+    form = "No S covers the whole string"
+
+    def check(self, known: Evidence) -> None:
+        require(not known.chart.accepts(), "the string has a parse")
+        known.need_column(len(known.tokens))
+        known.establish("unparsable")
 
 
 def neighbours(grammar: Grammar) -> set[tuple[str, str]]:
@@ -81,7 +145,7 @@ def _near_miss(draw: Draw, grammar: Grammar, strings: list[str]) -> tuple[str, C
     raise Reject("no near miss")
 
 
-def _parse_steps(language: Language, chart: Chart) -> list[Step[Claim]]:
+def _parse_steps(language: Language, chart: Chart) -> list[Kind]:
     """One parse and, if there are more, a second derivation of its smallest node that has one."""
     others: dict[Span, Expansion] = {}
 
@@ -93,33 +157,22 @@ def _parse_steps(language: Language, chart: Chart) -> list[Step[Claim]]:
 
     tree = TreeSteps(language, first_expansion)
     tree.build(chart.root)
-    if others:
-        span, root = min(others, key=lambda span: span[2] - span[1]), len(tree.steps) - 1
-        second = tree.build(span, others[span])
-        tree.steps.append(Step("fork", (tree.steps[second].claim[0], ""), (root, tree.lines[span], second)))
-    return tree.steps
+    if not others:
+        return [*tree.steps]
+    span, root = min(others, key=lambda span: span[2] - span[1]), len(tree.steps) - 1
+    second = tree.build(span, others[span])
+    return [*tree.steps, Fork(tree.steps[second].node, cites=(root, tree.lines[span], second))]
 
 
-def _failure_steps(language: Language, chart: Chart, tokens: str) -> list[Step[Claim]]:
+def _failure_steps(language: Language, chart: Chart, tokens: str) -> list[Kind]:
     read = chart.tokens_read
     steps = column_steps(language, chart, tokens[:read])
     if read == len(tokens):
-        return [*steps, Step("unfinished", ("", ""), (read - 1,))]
-    return [*steps, Step("stuck", (f"{read + 1} ({language.names[tokens[read]]})", ""), (read - 1,))]
+        return [*steps, Unfinished(cites=(read - 1,))]
+    return [*steps, Stuck(read + 1, language.names[tokens[read]], cites=(read - 1,))]
 
 
-class _Checker(GrammarChecker[str]):
-    def conclude(self, answer: str) -> Iterable[int]:
-        if answer == "unambiguous":
-            return self.forest.derivation(self.tokens)
-        if answer == "ambiguous":
-            return self.forest.two_derivations()
-        if self.reading.death is None:
-            raise Skipped("the chart has not been shown to die")
-        return [self.reading.death]
-
-
-class Parsability(Task[Sentence, str, Claim]):
+class Parsability(GrammarTask[Sentence, str]):
     spec = Spec(
         name="parsability",
         version=1,
@@ -131,15 +184,16 @@ class Parsability(Task[Sentence, str, Claim]):
         "but not that there is no other.",
         auditor="reasoning_core.audit.grammars:parsability",
         audited_by="lark",
+        probes="reasoning_core.probes.grammars:PARSABILITY",
+        variants=VARIANTS,
         labels=LABELS,
         choices=LABELS,
     )
     problem_type = Sentence
-    trace_rules = GrammarSteps[Sentence, str](
-        ("build", "fork", "read", "stuck", "unfinished"), lambda problem: _Checker(problem, problem.symbols())
-    )
+    answer_type = Label(*LABELS, synonyms={"unparseable": "unparsable"})
+    trace_rules = Kinds(Evidence, Build, Fork, Read, Stuck, Unfinished, max_line=MAX_LINE)
 
-    def sample(self, draw: Draw) -> Solved[Sentence, Claim]:
+    def sample(self, draw: Draw) -> Solved[Sentence, Kind]:
         # All three strings are found before the label picks one, so neither grammar nor length hints at it.
         source = Source(draw, extra_tokens=draw.whole(min(2, draw.level / 2)), third_rule=0.9)
         found = _parsable_pair(source, draw.whole(6 + 4.2 * draw.level) + draw.below(3))
@@ -148,27 +202,9 @@ class Parsability(Task[Sentence, str, Claim]):
         steps = _parse_steps(language, chart) if chart.accepts() else _failure_steps(language, chart, tokens)
         return Solved(Sentence(language.text(), language.spell(tokens)), draw.label, steps)
 
-    def split_key(self, problem: Sentence) -> str:
-        return problem.split_key()
-
-    def prompt(self, problem: Sentence) -> str:
-        return PROMPT.format(problem.grammar, problem.tokens)
-
-    def read_answer(self, problem: Sentence, text: str) -> str:
-        return read_label(text, LABELS, {"unparseable": "unparsable"})
-
-    def judge(self, problem: Sentence, answer: str, reference: str) -> Judgement:
-        return Judgement(answer == reference)
-
-    def shortcuts(self, problem: Sentence) -> Mapping[str, str]:
-        grammar, tokens = problem.language().grammar, problem.symbols()
-        legal = neighbours(grammar).issuperset(pairwise(END + tokens + END))
-        repeats = sum(one == other for one, other in pairwise(tokens)) / len(tokens)
-        guess = "ambiguous" if repeats > 1 / len(grammar.terminals) else "unambiguous"
-        return {
-            "illegal neighbours, then repeated tokens": guess if legal else "unparsable",
-            "an unused token": "unambiguous" if set(tokens) < set(grammar.terminals) else "ambiguous",
-        }
+    def word(self, problem: Sentence, say: Say) -> str:
+        grammar = self.grammar_text(problem, say)
+        return say(PHRASES["with_string"], grammar=grammar, tokens=problem.tokens, question=say(PHRASES["parses"]))
 
 
 TASK = Parsability()

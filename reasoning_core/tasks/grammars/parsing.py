@@ -1,23 +1,22 @@
 """Write the tree of a string that has exactly one."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import NamedTuple
 
+from reasoning_core.core.answer_types import AnswerType, Judgement
 from reasoning_core.core.answers import f1, unwrap, without_latex
 from reasoning_core.core.draw import Draw
 from reasoning_core.core.errors import Reject, Unreadable
-from reasoning_core.core.task import Judgement, Solved, Spec, Task
+from reasoning_core.core.kinds import Kind, Kinds
+from reasoning_core.core.task import Solved, Spec
+from reasoning_core.core.wordings import Say
 from reasoning_core.engines.earley import Chart, Expansion, Span
-from reasoning_core.tasks.grammars.language import EMPTY, GRAMMAR, Sentence
+from reasoning_core.tasks.grammars.grammar_task import PHRASES, VARIANTS, GrammarTask
+from reasoning_core.tasks.grammars.language import EMPTY, Sentence
 from reasoning_core.tasks.grammars.sampling import Source
-from reasoning_core.tasks.grammars.steps import GrammarChecker, GrammarSteps
-from reasoning_core.tasks.grammars.trees import Claim, TreeSteps
+from reasoning_core.tasks.grammars.trees import Build, Forest, TreeSteps
 
-PROMPT = (
-    GRAMMAR + "{}\n\nString: {}\n\nThe string has exactly one parse tree. Write it with each node as (NONTERMINAL "
-    f"children), tokens bare, and an empty rule as (NONTERMINAL {EMPTY})."
-)
 LEAST_RULES = 3
 STRINGS_DRAWN = 3
 
@@ -60,7 +59,7 @@ def _print_tree(names: Mapping[str, str], nodes: Mapping[Span, Expansion], span:
     return f"({names[span[0]]} {' '.join(parts) or EMPTY})"
 
 
-def _blind_trees(problem: Sentence) -> dict[str, str]:
+def blind_trees(problem: Sentence) -> dict[str, str]:
     """Trees that need no parsing."""
     language, tokens = problem.language(), problem.tokens.split()
     tags = {body: head for head, bodies in language.grammar.rules.items() for body in bodies}
@@ -76,12 +75,23 @@ def _blind_trees(problem: Sentence) -> dict[str, str]:
     }
 
 
-class _Checker(GrammarChecker[Tree]):
-    def conclude(self, answer: Tree) -> Iterable[int]:
-        return self.forest.derivation(self.tokens)
+class Bracketed(AnswerType[Tree]):
+    def read(self, problem: Sentence, text: str) -> Tree:
+        return read_tree(text)
+
+    def judge(self, problem: Sentence, answer: Tree, reference: Tree) -> Judgement:
+        if answer.pieces == reference.pieces or answer.leaves != reference.leaves:
+            return Judgement(answer.pieces == reference.pieces)
+        blind = max(f1(read_tree(tree).spans, reference.spans) for tree in blind_trees(problem).values())
+        return Judgement(False, f1(answer.spans, reference.spans), blind)
 
 
-class Parsing(Task[Sentence, Tree, Claim]):
+class Parse(Forest[Sentence, Tree]):
+    def support(self, answer: Tree) -> None:
+        self.need_parse(self.tokens)
+
+
+class Parsing(GrammarTask[Sentence, Tree]):
     spec = Spec(
         name="parsing",
         version=1,
@@ -92,12 +102,15 @@ class Parsing(Task[Sentence, Tree, Claim]):
         trace_shows="Each node of the tree, from the bottom up.",
         auditor="reasoning_core.audit.grammars:parsing",
         audited_by="lark",
+        probes="reasoning_core.probes.grammars:PARSING",
+        variants=VARIANTS,
         max_answer=10_000,
     )
     problem_type = Sentence
-    trace_rules = GrammarSteps[Sentence, Tree](("build",), lambda problem: _Checker(problem, problem.symbols()))
+    answer_type = Bracketed()
+    trace_rules = Kinds(Parse, Build)
 
-    def sample(self, draw: Draw) -> Solved[Sentence, Claim]:
+    def sample(self, draw: Draw) -> Solved[Sentence, Kind]:
         source, length = Source(draw), draw.whole(5 + 4 * draw.level) + draw.below(3)
         for _ in range(STRINGS_DRAWN):
             tokens = source.sentences.near(length)
@@ -114,23 +127,9 @@ class Parsing(Task[Sentence, Tree, Claim]):
                 return Solved(Sentence(language.text(), language.spell(tokens)), answer, tree.steps)
         raise Reject("no string with one varied parse")
 
-    def split_key(self, problem: Sentence) -> str:
-        return problem.split_key()
-
-    def prompt(self, problem: Sentence) -> str:
-        return PROMPT.format(problem.grammar, problem.tokens)
-
-    def read_answer(self, problem: Sentence, text: str) -> Tree:
-        return read_tree(text)
-
-    def judge(self, problem: Sentence, answer: Tree, reference: Tree) -> Judgement:
-        if answer.pieces == reference.pieces or answer.leaves != reference.leaves:
-            return Judgement(answer.pieces == reference.pieces)
-        blind = max(f1(read_tree(tree).spans, reference.spans) for tree in _blind_trees(problem).values())
-        return Judgement(False, f1(answer.spans, reference.spans), blind)
-
-    def shortcuts(self, problem: Sentence) -> Mapping[str, str]:
-        return _blind_trees(problem)
+    def word(self, problem: Sentence, say: Say) -> str:
+        grammar = self.grammar_text(problem, say)
+        return say(PHRASES["with_string"], grammar=grammar, tokens=problem.tokens, question=say(PHRASES["tree"]))
 
 
 TASK = Parsing()

@@ -25,6 +25,7 @@ _WORDS = (
     "fan", "fig", "fox", "gem", "hat", "hen", "ice", "ink", "jam", "jar", "key", "kit", "leg", "log", "map", "mud",
     "net", "nut", "oak", "owl", "pen", "pig", "pot", "rat", "rug", "sea", "sky", "sun", "tea", "toy", "van", "web",
 )  # fmt: skip
+VOCABULARIES = {"letters": tuple(ascii_lowercase), "words": _WORDS}
 
 
 @cache
@@ -67,8 +68,10 @@ class Source:
     """A grammar in the row's split, with no useless symbol and none that derives itself alone."""
 
     def __init__(self, draw: Draw, extra_tokens: int = 0, third_rule: float = 0.35) -> None:
+        self._vocabulary = draw.asked(*VOCABULARIES)
+
         def make() -> tuple[Rules, dict[str, str] | None]:
-            if draw.chance(WRITTEN_SHARE):
+            if not self._vocabulary and draw.chance(WRITTEN_SHARE):
                 return read_rules(draw.choice(FAMILIES)(draw))
             return random_rules(draw, extra_tokens, third_rule), None
 
@@ -84,7 +87,8 @@ class Source:
         grammar, rng = self.grammar, self._rng
         if self._names is not None:
             return Language(grammar, self._names)
-        names = rng.sample(_WORDS if rng.chance(WORDS_SHARE) else ascii_lowercase, len(grammar.terminals))
+        vocabulary = self._vocabulary or ("words" if rng.chance(WORDS_SHARE) else "letters")
+        names = rng.sample(VOCABULARIES[vocabulary], len(grammar.terminals))
         names += ["S", *rng.sample(_CAPITALS, len(grammar.rules) - 1)]
         return Language(grammar, dict(zip([*grammar.terminals, *grammar.rules], names, strict=True)))
 

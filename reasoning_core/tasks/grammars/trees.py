@@ -1,27 +1,170 @@
 """The steps that build a parse from the bottom up, one node a line."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable
+from typing import Annotated
 
-from reasoning_core.core.errors import Refuted, Skipped, Unreadable
-from reasoning_core.core.rng import Rng
-from reasoning_core.core.steps import Step
+from msgspec import Struct
+from msgspec.structs import replace
+
+from reasoning_core.core.errors import Skipped, Unreadable
+from reasoning_core.core.fields import Field, Slipping
+from reasoning_core.core.kinds import Kind
+from reasoning_core.core.ledger import require
+from reasoning_core.core.steps import A
 from reasoning_core.engines.earley import Chart, Expansion, Span
-from reasoning_core.tasks.grammars.language import EMPTY, Language
+from reasoning_core.tasks.grammars.language import EMPTY, FREE, Language, P, StringLedger
 
-Claim = tuple[str, str]
-"""What a line is about, and what it says of it."""
-FREE = "?"
-"""A position whose token the problem leaves open."""
+_NODE = re.compile(r"(\w++)\[(\d{1,4}):(\d{1,4})\]", re.ASCII)
 
-_SPAN = re.compile(r"(\w++)\[(\d{1,4}):(\d{1,4})\]", re.ASCII)
+
+class Node(Struct, frozen=True, gc=False):
+    """A nonterminal, by its name, over `tokens[start:end]`."""
+
+    name: str
+    start: int
+    end: int
+
+    def __str__(self) -> str:
+        return f"{self.name}[{self.start}:{self.end}]"
+
+
+Part = Node | str
+"""A child of a node: another node, or a token's name."""
+
+
+def _read_part(text: str) -> Part:
+    match = _NODE.fullmatch(text)
+    return Node(match[1], int(match[2]), int(match[3])) if match else text.strip("'\"")
+
+
+NodeField = Annotated[Node, Field(_NODE.pattern, _read_part)]
+_PARTS = Field(
+    ".*?",
+    read=lambda text: tuple(map(_read_part, text.replace(EMPTY, "").split())),
+    show=lambda parts: " ".join(map(str, parts)) or EMPTY,
+)
+
+
+class Forest(StringLedger[P, A]):
+    """The nodes that a trace has built."""
+
+    def __init__(self, problem: P) -> None:
+        super().__init__(problem)
+        self.root = Node("S", 0, len(self.tokens))
+        self.ways: dict[Node, dict[tuple[Part, ...], int]] = {}
+        """The line that built each node from each row of children."""
+
+    def require_span(self, node: Node) -> None:
+        self.nonterminal(node.name)
+        require(node.start <= node.end <= len(self.tokens), f"{node} is not a span of the string")
+
+    def parses(self, node: Node) -> int | None:
+        """How many trees the node has, or None if some of its tokens are open."""
+        tokens = self.tokens[node.start : node.end]
+        return None if FREE in tokens else Chart(self.language.grammar, tokens, self.symbols[node.name]).count()
+
+    def need_parse(self, tokens: str) -> None:
+        """Rest on the lines of a parse of `tokens`, which fill the open positions."""
+        found: dict[Node, list[int]] = {}
+
+        def lines_of(node: Node) -> list[int]:
+            if node not in found:
+                found[node] = []
+                for parts, line in self.ways.get(node, {}).items():
+                    children = nodes_in(parts)
+                    if self._fits(tokens, node.start, parts) and all(map(lines_of, children)):
+                        found[node] = [line, *[below for child in children for below in found[child]]]
+                        break
+            return found[node]
+
+        if not lines_of(self.root):
+            raise Skipped("no parse of the whole string has been built")
+        self.rest_on(found[self.root])
+
+    def _fits(self, tokens: str, position: int, parts: tuple[Part, ...]) -> bool:
+        for part in parts:
+            if isinstance(part, str) and tokens[position] != self.symbols[part]:
+                return False
+            position = position + 1 if isinstance(part, str) else part.end
+        return True
+
+
+def nodes_in(parts: tuple[Part, ...]) -> list[Node]:
+    return [part for part in parts if isinstance(part, Node)]
+
+
+def _name(part: Part) -> str:
+    return part if isinstance(part, str) else part.name
+
+
+class Build(Kind):
+    """one rule builds a nonterminal over a span, from tokens and from nodes built earlier, as in
+    `A[2:5] -> a B[3:5]`. `[2:5]` covers tokens 3 to 5, and an empty rule reads `A[2:2] -> ε`"""
+
+    form = "[[|also, |also ]]{node} -> {parts}[[|.]]"
+
+    node: NodeField
+    parts: Annotated[tuple[Part, ...], _PARTS]
+
+    def check(self, known: Forest[P, A]) -> None:
+        node, rules, position = self.node, known.language.grammar.rules, self.node.start
+        known.require_span(node)
+        for part in self.parts:
+            if isinstance(part, Node):
+                known.require_span(part)
+                require(part.start == position, f"{part} should start at {position}")
+                position = part.end
+            elif part not in known.symbols or known.symbols[part] in rules:
+                raise Unreadable("a node is a nonterminal with its span, such as S[0:4]")
+            else:
+                position += 1
+                fits = known.tokens[position - 1 : position] in (known.symbols[part], FREE)
+                require(fits, f"token {position} is not {part}")
+        body = "".join([known.symbols[_name(part)] for part in self.parts])
+        rule = f"{node.name} -> {known.language.spell(body) or EMPTY}"
+        require(body in rules[known.symbols[node.name]], f"the grammar has no rule {rule}")
+        require(position == node.end, f"the parts end at {position}, not at {node.end}")
+        missing = [child for child in nodes_in(self.parts) if not known.use(child)]
+        for child in missing:
+            require(known.parses(child) != 0, f"there is no {child}")
+        if missing:
+            raise Skipped(f"{missing[0]} has not been built")
+        known.establish(node)
+        known.ways.setdefault(node, {}).setdefault(self.parts, known.position)
+
+    def slipped(self, at: Slipping) -> "Build | None":
+        """The wrong head, a misremembered symbol of the rule, or a boundary that is off by one."""
+        language: Language = at.problem.language()
+        symbols, grammar, last = language.symbols(), language.grammar, len(at.problem.symbols())
+        parts = [self.node, *self.parts]
+        rule = "".join([symbols[_name(part)] for part in parts])
+        built = {step.node for step in at.steps[: at.position]}
+        renamed: list[dict[int, Part]] = []
+        shifted: list[dict[int, Part]] = []
+        for place, part in enumerate(parts):
+            for other in grammar.terminals if isinstance(part, str) else grammar.rules:
+                changed, name = rule[:place] + other + rule[place + 1 :], language.names[other]
+                if changed[1:] not in grammar.rules[changed[0]]:
+                    renamed.append({place: name if isinstance(part, str) else replace(part, name=name)})
+            for shift in (-1, 1):
+                if isinstance(part, Node) and part.start <= (end := part.end + shift) <= last:
+                    shifted.append({place: replace(part, end=end)})
+                    # The subtler slip moves the end of the node along with that of its last child.
+                    if 0 < place == len(parts) - 1 and shifted[-1][place] not in built:
+                        shifted[-1][0] = replace(self.node, end=end)
+        if not renamed + shifted:
+            return None
+        changes = at.rng.choice(at.rng.choice([slips for slips in (renamed, shifted) if slips]))
+        node, *rest = [changes.get(place, part) for place, part in enumerate(parts)]
+        return replace(self, node=node, parts=tuple(rest))
 
 
 class TreeSteps:
     """The lines of one or two parses. A node that both have is written once."""
 
     def __init__(self, language: Language, expansion_of: Callable[[Span], Expansion]) -> None:
-        self.steps: list[Step[Claim]] = []
+        self.steps: list[Build] = []
         self.lines: dict[Span, int] = {}
         self._names = language.names
         self._expansion_of = expansion_of
@@ -30,7 +173,7 @@ class TreeSteps:
         """Add the lines of a node and of all below it. Returns the position of its own."""
         body, children = expansion or self._expansion_of(span)
         names, lines, steps = self._names, self.lines, self.steps
-        parts: list[str] = []
+        parts: list[Part] = []
         cites: list[int] = []
         for symbol in body:
             if symbol >= "a":
@@ -38,148 +181,8 @@ class TreeSteps:
             else:
                 child = children[len(cites)]
                 cites.append(lines[child] if child in lines else self.build(child))
-                parts.append(steps[cites[-1]].claim[0])
-        steps.append(Step("build", (f"{names[span[0]]}[{span[1]}:{span[2]}]", " ".join(parts) or EMPTY), tuple(cites)))
+                parts.append(steps[cites[-1]].node)
+        head, start, end = span
+        steps.append(Build(Node(names[head], start, end), tuple(parts), cites=tuple(cites)))
         lines.setdefault(span, len(steps) - 1)
         return len(steps) - 1
-
-
-class Forest:
-    """The nodes that a trace has built over `tokens`, each with its expansions."""
-
-    def __init__(self, language: Language, tokens: str) -> None:
-        self._language = language
-        self._symbols = language.symbols()
-        self._tokens = tokens
-        self._root: Span = (language.grammar.start, 0, len(tokens))
-        self._ways: dict[Span, dict[Expansion, int]] = {}
-        self._forks: dict[Span, int] = {}
-
-    def _read_span(self, text: str) -> Span:
-        match = _SPAN.fullmatch(text)
-        if match is None:
-            raise Unreadable("a node is a nonterminal with its span, such as S[0:4]")
-        head, start, end = self._symbols.get(match[1], ""), int(match[2]), int(match[3])
-        if head not in self._language.grammar.rules:
-            raise Refuted(f"{match[1]} is not a nonterminal")
-        if not start <= end <= len(self._tokens):
-            raise Refuted(f"{text} is not a span of the string")
-        return head, start, end
-
-    def _parses(self, span: Span) -> int | None:
-        """How many trees the node has, or None if some of its tokens are open."""
-        head, start, end = span
-        tokens = self._tokens[start:end]
-        return None if FREE in tokens else Chart(self._language.grammar, tokens, head).count()
-
-    def build(self, claim: Claim, line: int) -> list[int]:
-        span = head, position, end = self._read_span(claim[0])
-        grammar, body, children = self._language.grammar, "", []
-        for part in claim[1].replace(EMPTY, "").split():
-            symbol = self._symbols.get(part.strip("'\""))
-            if symbol is None or symbol in grammar.rules:
-                children.append(self._read_span(part))
-                symbol, start, stop = children[-1]
-                if start != position:
-                    raise Refuted(f"{part} should start at {position}")
-                position = stop
-            elif self._tokens[position : position + 1] in (symbol, FREE):
-                position += 1
-            else:
-                raise Refuted(f"token {position + 1} is not {part}")
-            body += symbol
-        if body not in grammar.rules[head]:
-            raise Refuted("the grammar has no such rule")
-        if position != end:
-            raise Refuted(f"the parts end at {position}, not at {end}")
-        for child in children:
-            if child not in self._ways:
-                name = f"{self._language.names[child[0]]}[{child[1]}:{child[2]}]"
-                if self._parses(child) == 0:
-                    raise Refuted(f"there is no {name}")
-                raise Skipped(f"{name} has not been built")
-        uses = [min(self._ways[child].values()) for child in children]
-        self._ways.setdefault(span, {}).setdefault((body, tuple(children)), line)
-        return uses
-
-    def fork(self, claim: Claim, line: int) -> list[int]:
-        span = self._read_span(claim[0])
-        ways = self._ways.get(span, {})
-        if len(ways) < 2:
-            if self._parses(span) in (0, 1):
-                raise Refuted(f"{claim[0]} does not have two derivations")
-            raise Skipped(f"{claim[0]} has not been built in two ways")
-        self._forks.setdefault(span, line)
-        return list(ways.values())[:2]
-
-    def derivation(self, tokens: str) -> list[int]:
-        """The lines of a parse of `tokens`, which fill the open positions. Raises `Skipped` if there is none."""
-        found: dict[Span, list[int] | None] = {}
-
-        def lines_of(span: Span) -> list[int] | None:
-            if span not in found:
-                found[span] = None
-                for (body, children), line in self._ways.get(span, {}).items():
-                    if _fits(tokens, span[1], body, children) and all(map(lines_of, children)):
-                        found[span] = [line, *[below for child in children for below in found[child] or ()]]
-                        break
-            return found[span]
-
-        lines = lines_of(self._root)
-        if lines is None:
-            raise Skipped("no parse of the whole string has been built")
-        return lines
-
-    def two_derivations(self) -> list[int]:
-        """The lines that put a node with two derivations in a parse of the whole string."""
-        paths = {self._root: self.derivation(self._tokens)[:1]}
-        spans = [self._root]
-        for span in spans:
-            if span in self._forks:
-                return [*paths[span], self._forks[span]]
-            for (_, children), line in self._ways[span].items():
-                fresh = [child for child in children if child not in paths]
-                paths |= {child: [*paths[span], line] for child in fresh}
-                spans += fresh
-        raise Skipped("no node of a parse has been shown to have two derivations")
-
-
-def _fits(tokens: str, position: int, body: str, children: Iterable[Span]) -> bool:
-    children = iter(children)
-    for symbol in body:
-        if symbol.isupper():
-            position = next(children)[2]
-        elif tokens[position] == symbol:
-            position += 1
-        else:
-            return False
-    return True
-
-
-def slip_in_node(language: Language, steps: Sequence[Step[Claim]], position: int, rng: Rng) -> Claim | None:
-    """The wrong head, a misremembered symbol of the rule, or a boundary that is off by one."""
-    whole, parts = steps[position].claim
-    symbols, grammar = language.symbols(), language.grammar
-    words = [whole, *parts.replace(EMPTY, "").split()]
-    spans = [_SPAN.fullmatch(word) for word in words]
-    rule = "".join([symbols[span[1] if span else word] for word, span in zip(words, spans, strict=True)])
-    built = {step.claim[0] for step in steps[:position]}
-    last = int(max(re.findall(r":(\d+)\]", " ".join(step.claim[0] for step in steps)), key=int))
-    renamed, shifted = [], []
-    for place, span in enumerate(spans):
-        for other in grammar.rules if span else grammar.terminals:
-            changed = rule[:place] + other + rule[place + 1 :]
-            if changed[1:] not in grammar.rules[changed[0]]:
-                name = language.names[other]
-                renamed.append({place: f"{name}[{span[2]}:{span[3]}]" if span else name})
-        for shift in (-1, 1):
-            if span and int(span[2]) <= (end := int(span[3]) + shift) <= last:
-                shifted.append({place: f"{span[1]}[{span[2]}:{end}]"})
-                # The subtler slip moves the end of the node along with that of its last child.
-                if 0 < place == len(words) - 1 and shifted[-1][place] not in built:
-                    shifted[-1][0] = f"{whole.partition(':')[0]}:{end}]"
-    if not renamed + shifted:
-        return None
-    changes = rng.choice(rng.choice([slips for slips in (renamed, shifted) if slips]))
-    whole, *rest = [changes.get(place, word) for place, word in enumerate(words)]
-    return whole, " ".join(rest) or EMPTY
