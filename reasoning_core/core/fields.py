@@ -20,6 +20,8 @@ class Field(NamedTuple):
     """From the value to its text. None prints the value as an f-string does."""
     contextual: bool = False
     """Whether `read` and `show` take the problem as their first argument."""
+    rare: bool = False
+    """Whether the notation passes over a choice that shows this field, since few lines have it."""
 
 
 def listed(item: Field, separator: str = ", ") -> Field:

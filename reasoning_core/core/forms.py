@@ -55,8 +55,10 @@ class Form:
             raise TypeError(f"the form {form!r} shows {unknown[0]!r}, which is not annotated with a Field")
 
     def notation(self) -> str:
-        """The form as a model is told it, with the first of each choice."""
-        return "".join(text + (field or "").upper() for options in self._choices for text, field in options[0])
+        """The form as a model is told it, with the first of each choice that shows no rare field."""
+        rare = {name for name, field in self._fields.items() if field.rare}
+        runs = [min(options, key=lambda run: any(field in rare for _, field in run)) for options in self._choices]
+        return "".join(text + (field or "").upper() for run in runs for text, field in run)
 
     def printer(self, defaults: Mapping[str, object]) -> Callable[[Any, Any], str]:
         """A function of a step and its problem. It is compiled to f-strings, since printing is much of generation."""

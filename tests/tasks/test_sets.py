@@ -6,9 +6,9 @@ import pytest
 import reasoning_core as rc
 from reasoning_core.audit import sets as audit
 from reasoning_core.generation import get_source
+from reasoning_core.kits.items.kinds import KINDS
 from reasoning_core.registry import get_task
 from reasoning_core.tasks.sets.count_elements import Entries
-from reasoning_core.tasks.sets.kinds import KINDS
 from reasoning_core.tasks.sets.membership import Sets
 from reasoning_core.tasks.sets.set_missing_element import Terms
 
@@ -136,3 +136,9 @@ def test_unequal_sets_are_near_misses_of_one_size():
         if solved.answer == "no":
             low, high = sorted(first ^ second)
             assert not any(low < value < high for value in first | second)
+
+
+@pytest.mark.parametrize("task", ["set_intersection", "set_missing_element", "count_elements", "set_equality"])
+def test_a_variant_fixes_the_kind_of_item(task):
+    instances = [msgspec.json.decode(rc.generate(f"{task}.dates", index=index)["instance"]) for index in range(20)]
+    assert {instance["kind"] for instance in instances} == {"dates", "iso_dates"}

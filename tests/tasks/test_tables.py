@@ -5,9 +5,15 @@ from hypothesis import strategies as st
 
 import reasoning_core as rc
 from reasoning_core.core.errors import Unreadable
-from reasoning_core.notation.tables import FORMATS, plain_cell, read_table, write_table
+from reasoning_core.kits.tables.formats import FORMATS, plain_cell, read_table, write_table
+from reasoning_core.kits.tables.table import Column, Table
 from reasoning_core.registry import get_task
-from reasoning_core.tasks.tables.queries import Column, Comparison, Problem, Query, Table, Term
+from reasoning_core.tasks.tables.queries import (
+    Comparison,
+    Problem,
+    Query,
+    Term,
+)
 
 GOODS = Table(
     "goods",
@@ -197,3 +203,14 @@ def test_another_route_is_sound():
 def test_faults_are_found_at_their_line(old, new, line, skips):
     report = rc.check_trace(SUMS, BY_HAND.replace(old, new))
     assert (report.first_error, report.steps[line].skips) == (line, skips)
+
+
+def test_a_true_order_that_stops_early_is_a_leap():
+    verdicts = "\n".join(BY_HAND.split("\n")[:4])
+    orders = ("row 4 (1200), row 2 (30)", "row 4 (1200)", "row 2 (30)")
+    last = [rc.check_trace(TOP, f"{verdicts}\nIn order: {order}").steps[-1] for order in orders]
+    assert [(step.verdict, step.skips) for step in last] == [("valid", False), ("invalid", True), ("invalid", False)]
+
+
+def test_the_notation_does_not_open_every_step_as_a_subquery():
+    assert get_task("table_qa").trace_rules.kinds["filter"].startswith("`Row ROW has CELLS: VERDICT`")

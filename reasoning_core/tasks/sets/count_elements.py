@@ -14,7 +14,8 @@ from reasoning_core.core.kinds import Kind, Kinds
 from reasoning_core.core.ledger import Ledger, require
 from reasoning_core.core.task import Solved, Spec, Task
 from reasoning_core.core.wordings import Say, read_phrases
-from reasoning_core.tasks.sets.kinds import DRAWN, KINDS, KindName, sum_key, window
+from reasoning_core.kits.items.kinds import KINDS, KindName
+from reasoning_core.kits.items.sampling import ITEM_VARIANTS, random_kind, sum_key, window
 
 PHRASES = read_phrases(__file__)
 STRETCH = 5
@@ -91,13 +92,14 @@ class CountElements(Task[Entries, Fraction, Tally]):
         auditor="reasoning_core.audit.sets:count_elements",
         audited_by="Python's Counter",
         probes="reasoning_core.probes.sets:COUNT_ELEMENTS",
+        variants=ITEM_VARIANTS,
     )
     problem_type = Entries
     answer_type = Number(unit="times?|entr(?:y|ies)")
     trace_rules = Kinds(Counting, Tally, max_line=800)
 
     def sample(self, draw: Draw) -> Solved[Entries, Tally]:
-        random, kind = draw.random, draw.choice(DRAWN)
+        random, kind = draw.random, random_kind(draw)
         # The count is drawn apart from the length, so the length says nothing about it.
         length, count = draw.whole(28 + 15 * draw.level) + draw.below(8), draw.below(draw.whole(11 + 4 * draw.level))
         offsets = draw.sample(range(WIDTH), 1 + max(SHARES))
@@ -114,6 +116,9 @@ class CountElements(Task[Entries, Fraction, Tally]):
             steps.append(Tally(start + 1, found, total, start + len(stretch), ", ".join(stretch), cites=cites))
             cites = (start // STRETCH,)
         return Solved(Entries(kind, items, target), str(total), steps)
+
+    def variants_of(self, problem: Entries) -> list[str]:
+        return [KINDS[problem.kind].variant]
 
     def split_key(self, problem: Entries) -> str:
         return sum_key([KINDS[problem.kind].value(problem.target)])

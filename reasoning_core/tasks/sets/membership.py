@@ -1,24 +1,20 @@
 """The steps of `set_intersection` and `set_equality`: look up one item a line."""
 
-import re
-from collections.abc import Callable, Iterable, Sequence
 from string import ascii_uppercase
+from typing import Annotated
 
 from msgspec import Struct
 
-from reasoning_core.core.errors import Refuted, Unreadable
-from reasoning_core.core.rng import Rng
-from reasoning_core.core.steps import A, Checker, Step, TraceRules
-from reasoning_core.tasks.sets.kinds import KINDS, KindName, sum_key
+from reasoning_core.core.errors import Refuted
+from reasoning_core.core.fields import Field, Slipping
+from reasoning_core.core.kinds import Kind
+from reasoning_core.core.ledger import Ledger, require
+from reasoning_core.core.steps import A
+from reasoning_core.kits.items.kinds import KINDS, ItemText, KindName
+from reasoning_core.kits.items.sampling import sum_key
 
-Lookup = tuple[str, str]
-"""An item, and the name of a set that lacks it, or "" if none does."""
 NAMES = ascii_uppercase
-
-_LINE = re.compile(
-    r"(.+?) is (?:in (?:every set|all(?: the)? sets|both(?: sets)?)|not in (?:set )?([a-z]))\.?",
-    re.IGNORECASE | re.ASCII,
-)
+SETS_DIFFER = "the sets differ"
 
 
 class Sets(Struct, frozen=True):
@@ -35,67 +31,75 @@ class Sets(Struct, frozen=True):
         return sum_key(set().union(*self.values()))
 
 
-class LookupChecker(Checker[A, Lookup]):
+class Lookups(Ledger[Sets, A]):
+    """The facts are `SETS_DIFFER`, and the value of each item that has been looked up."""
+
     def __init__(self, problem: Sets) -> None:
-        self._kind = KINDS[problem.kind]
-        self.sets = problem.values()
-        self.common: dict[int, int] = {}
-        """The line that shows each item to be in every set."""
-        self.lacking: dict[int, int] = {}
-        """The line that shows each item of some set to be absent from another."""
-
-    def check(self, step: Step[Lookup], cited: Sequence[Lookup], position: int) -> Iterable[int]:
-        item, name = step.claim
-        value = self._kind.value(item)
-        without = [NAMES[place] for place, values in enumerate(self.sets) if value not in values]
-        if not name:
-            if without:
-                raise Refuted(f"{item} is not in {without[0]}")
-            self.common.setdefault(value, position)
-        elif name not in without:
-            raise Refuted(f"{item} is in {name}" if name in NAMES[: len(self.sets)] else f"there is no set {name}")
-        elif len(without) < len(self.sets):
-            self.lacking.setdefault(value, position)
-        return ()
+        super().__init__(problem)
+        self.kind = KINDS[problem.kind]
+        self.sets = dict(zip(NAMES, problem.values(), strict=False))
 
 
-class Lookups(TraceRules[Sets, A, Lookup]):
-    kinds = {
-        "common": "`X is in every set` or `X is in both`: one item, found in each set",
-        "absent": "`X is not in B`: one item, and a set that lacks it",
-    }
-    max_line = 200
+class InEvery(Kind):
+    """one item, found in each set"""
 
-    def __init__(self, checker: Callable[[Sets], Checker[A, Lookup]]) -> None:
-        self._checker = checker
+    rule = "common"
+    form = "{item} is in [[every set|all sets|all the sets]]"
 
-    def print(self, problem: Sets, step: Step[Lookup]) -> str:
-        item, name = step.claim
-        if name:
-            return f"{item} is not in {name}"
-        return f"{item} is in both" if len(problem.sets) == 2 else f"{item} is in every set"
+    item: ItemText
 
-    def read(self, problem: Sets, text: str) -> Step[Lookup]:
-        match = _LINE.fullmatch(text.strip("`"))
-        if match is None:
-            raise Unreadable("a step says where one item is")
-        return Step("absent" if match[2] else "common", (match[1], (match[2] or "").upper()))
+    def check(self, known: Lookups[A]) -> None:
+        value = known.kind.value(self.item)
+        for name, values in known.sets.items():
+            require(value in values, f"{self.item} is not in {name}")
+        known.establish(value)
 
-    def checker(self, problem: Sets) -> Checker[A, Lookup]:
-        return self._checker(problem)
-
-    def corrupt(self, problem: Sets, steps: Sequence[Step[Lookup]], position: int, rng: Rng) -> Step[Lookup]:
-        """The opposite verdict, as often each way so that neither wording marks a slip; else a miscopied part."""
-        step = steps[position]
-        item, name = step.claim
-        holding = [NAMES[place] for place, items in enumerate(problem.sets) if item in items]
-        alike = sum(other.rule == step.rule for other in steps)
-        if rng.chance((len(steps) - alike) / alike):
-            return Step("common", (item, "")) if name else Step("absent", (item, rng.choice(holding[1:])))
-        if name:
-            return Step("absent", (item, rng.choice(holding)))
-        kind, common = KINDS[problem.kind], set.intersection(*problem.values())
-        value = kind.value(item)
+    def slipped(self, at: Slipping) -> Kind:
+        if _turns_verdict(at):
+            return Absent(self.item, at.rng.choice(NAMES[1 : len(at.problem.sets)]))
+        kind, common = KINDS[at.problem.kind], set.intersection(*at.problem.values())
+        value = kind.value(self.item)
         near = [other for other in range(len(kind.texts))[max(0, value - 200) : value + 200] if other not in common]
         nearest = sorted(near, key=lambda other: abs(other - value))[:4]
-        return Step("common", (kind.texts[rng.choice(nearest)], ""))
+        return type(self)(kind.texts[at.rng.choice(nearest)])
+
+
+class InBoth(InEvery):
+    """the same, where there are two sets"""
+
+    rule = "common"
+    form = "{item} is in [[both|both sets]]"
+
+
+class Absent(Kind):
+    """one item, and the name of a set that lacks it"""
+
+    form = "{item} is not in [[|set ]]{name}"
+
+    item: ItemText
+    name: Annotated[str, Field("[A-Z]", read=str.upper)]
+
+    def check(self, known: Lookups[A]) -> None:
+        value = known.kind.value(self.item)
+        if self.name not in known.sets:
+            raise Refuted(f"there is no set {self.name}")
+        require(value not in known.sets[self.name], f"{self.item} is in {self.name}")
+        if any(value in values for values in known.sets.values()):
+            known.establish(value)
+            known.establish(SETS_DIFFER)
+
+    def slipped(self, at: Slipping) -> Kind:
+        sets = at.problem.sets
+        if _turns_verdict(at):
+            return common_kind(len(sets))(self.item)
+        return Absent(self.item, at.rng.choice([NAMES[n] for n, items in enumerate(sets) if self.item in items]))
+
+
+def common_kind(set_count: int) -> type[InEvery]:
+    return InBoth if set_count == 2 else InEvery
+
+
+def _turns_verdict(at: Slipping) -> bool:
+    """Whether a slip gives the opposite verdict. It does so as often each way, so that neither wording marks a slip."""
+    alike = sum(other.rule == at.step.rule for other in at.steps)
+    return at.rng.chance((len(at.steps) - alike) / alike)

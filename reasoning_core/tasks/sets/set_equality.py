@@ -1,32 +1,29 @@
 """Say whether two lists hold the same items."""
 
-from collections.abc import Iterable, Mapping
-
-from reasoning_core.core.answers import read_label
+from reasoning_core.core.answer_types import Label
 from reasoning_core.core.draw import Draw
-from reasoning_core.core.errors import Skipped
-from reasoning_core.core.steps import Step
-from reasoning_core.core.task import Judgement, Solved, Spec, Task
-from reasoning_core.tasks.sets.kinds import DRAWN, window
-from reasoning_core.tasks.sets.membership import Lookup, LookupChecker, Lookups, Sets
+from reasoning_core.core.kinds import Kind, Kinds
+from reasoning_core.core.task import Solved, Spec, Task
+from reasoning_core.core.wordings import Say, read_phrases
+from reasoning_core.kits.items.kinds import KINDS
+from reasoning_core.kits.items.sampling import ITEM_VARIANTS, random_kind, window
+from reasoning_core.tasks.sets.membership import SETS_DIFFER, Absent, InBoth, InEvery, Lookups, Sets
 
-PROMPT = "{}\n\nAre A and B the same set? Order and repeats do not matter. Answer yes or no."
+PHRASES = read_phrases(__file__)
 LABELS = ("yes", "no")
 SYNONYMS = {"true": "yes", "equal": "yes", "false": "no", "unequal": "no", "not equal": "no"}
 
 
-class _Checker(LookupChecker[str]):
-    def conclude(self, answer: str) -> Iterable[int]:
+class Comparing(Lookups[str]):
+    def support(self, answer: str) -> None:
         if answer == "no":
-            if not self.lacking:
-                raise Skipped("no item has been shown to be in one set only")
-            return [min(self.lacking.values())]
-        if len(self.common) < len(self.sets[0]):
-            raise Skipped("not every item has been looked up")
-        return self.common.values()
+            self.need(SETS_DIFFER, "no item has been shown to be in one set only")
+            return
+        for value in self.sets["A"]:
+            self.need(value, "not every item has been looked up")
 
 
-class SetEquality(Task[Sets, str, Lookup]):
+class SetEquality(Task[Sets, str, Kind]):
     spec = Spec(
         name="set_equality",
         version=1,
@@ -37,15 +34,17 @@ class SetEquality(Task[Sets, str, Lookup]):
         trace_shows="That every item is in both sets, or the search up to one that is not.",
         auditor="reasoning_core.audit.sets:set_equality",
         audited_by="Python's sets",
+        probes="reasoning_core.probes.sets:SET_EQUALITY",
+        variants=ITEM_VARIANTS,
         labels=LABELS,
-        choices=LABELS,
     )
     problem_type = Sets
-    trace_rules = Lookups(_Checker)
+    answer_type = Label(*LABELS, synonyms=SYNONYMS)
+    trace_rules = Kinds(Comparing, InEvery, InBoth, Absent, max_line=200)
 
-    def sample(self, draw: Draw) -> Solved[Sets, Lookup]:
+    def sample(self, draw: Draw) -> Solved[Sets, Kind]:
         random, unequal = draw.random, draw.label == "no"
-        kind, length = draw.choice(DRAWN), draw.whole(10 + 8 * draw.level) + draw.below(4)
+        kind, length = random_kind(draw), draw.whole(10 + 8 * draw.level) + draw.below(4)
         # Without repeats, the number of distinct items in the prompt would be the answer. An unequal pair has one
         # more in all than in each set, so half of them drop one, and neither count stands out.
         size = length - draw.below(7 + length // 8) - (unequal and random() < 0.5)
@@ -63,31 +62,19 @@ class SetEquality(Task[Sets, str, Lookup]):
             items += [items[int(random() * size)] for _ in range(length - size)]
             draw.shuffle(items)
         scanned = dict.fromkeys(first[: first.index(odd)] if unequal else first)
-        steps = [Step("common", (item, "")) for item in scanned]
+        steps: list[Kind] = list(map(InBoth, scanned))
         if unequal:
-            steps.append(Step("absent", (odd, "B")))
+            steps.append(Absent(odd, "B"))
         return Solved(Sets(kind, [first, second]), draw.label, steps, None if unequal else range(size))
+
+    def variants_of(self, problem: Sets) -> list[str]:
+        return [KINDS[problem.kind].variant]
 
     def split_key(self, problem: Sets) -> str:
         return problem.split_key()
 
-    def prompt(self, problem: Sets) -> str:
-        return PROMPT.format(problem.text())
-
-    def read_answer(self, problem: Sets, text: str) -> str:
-        return read_label(text, LABELS, SYNONYMS)
-
-    def judge(self, problem: Sets, answer: str, reference: str) -> Judgement:
-        return Judgement(answer == reference)
-
-    def shortcuts(self, problem: Sets) -> Mapping[str, str]:
-        first, second = problem.sets
-        guesses = {
-            "a list has no repeats": len(set(first)) == len(first),
-            "the lines are equally long": len("".join(first)) == len("".join(second)),
-            "the sets are equally large": len(set(first)) == len(set(second)),
-        }
-        return {name: "yes" if guess else "no" for name, guess in guesses.items()}
+    def word(self, problem: Sets, say: Say) -> str:
+        return say(PHRASES["equality"], sets=problem.text())
 
 
 TASK = SetEquality()

@@ -1,28 +1,22 @@
 """Find the term that a shuffled sequence lacks."""
 
-import re
-from collections.abc import Iterable, Mapping, Sequence
+from typing import Annotated
 
 from msgspec import Struct
+from msgspec.structs import replace
 
+from reasoning_core.core.answer_types import AnswerType
 from reasoning_core.core.draw import Draw
-from reasoning_core.core.errors import Refuted, Skipped, Unreadable
-from reasoning_core.core.rng import Rng
-from reasoning_core.core.steps import Checker, Step, TraceRules
-from reasoning_core.core.task import Judgement, Solved, Spec, Task
-from reasoning_core.tasks.sets.kinds import DRAWN, KINDS, KindName, sum_key, window
+from reasoning_core.core.fields import Field, Slipping
+from reasoning_core.core.kinds import Kind, Kinds
+from reasoning_core.core.ledger import Ledger, require
+from reasoning_core.core.task import Solved, Spec, Task
+from reasoning_core.core.wordings import Say, read_phrases
+from reasoning_core.kits.items.kinds import KINDS, ItemText, KindName, Strings
+from reasoning_core.kits.items.sampling import ITEM_VARIANTS, random_kind, sum_key, window
 
-PROMPT = (
-    "In a sequence of {}, {}. One term, neither the first nor the last, was removed, and the rest were shuffled:\n\n"
-    "{}\n\nWhich term was removed? Give that term alone."
-)
+PHRASES = read_phrases(__file__)
 STRIDES = (1,) * 8 + (2, 2, 3, 3, 4, 5, 7, 10)
-
-Move = tuple[str, str, int]
-"""The term that a line starts from ("" at an end), the term that it reaches, and its direction: 1 or -1."""
-
-_END = re.compile(r"the (first|last) term is (.+)", re.IGNORECASE)
-_MOVE = re.compile(r"(after|before) (.+?) comes (.+), which is (listed|missing|not listed)\.?", re.IGNORECASE)
 
 
 class Terms(Struct, frozen=True):
@@ -34,78 +28,84 @@ class Terms(Struct, frozen=True):
         return KINDS[self.kind].values(", ".join(self.items))
 
 
-class _WalkChecker(Checker[int, Move]):
+class OneTerm(AnswerType[int]):
+    def read(self, problem: Terms, text: str) -> int:
+        return KINDS[problem.kind].value(text)
+
+
+class Walking(Ledger[Terms, int]):
+    """Each fact is the value of a term that the walk has reached."""
+
     def __init__(self, problem: Terms) -> None:
-        self._kind = KINDS[problem.kind]
-        self._stride = problem.stride
-        self._listed = set(problem.values())
-        self._reached: dict[int, int] = {}
+        super().__init__(problem)
+        self.kind = KINDS[problem.kind]
+        self.listed = set(problem.values())
 
-    def check(self, step: Step[Move], cited: Sequence[Move], position: int) -> Iterable[int]:
-        start, item, direction = step.claim
-        value, uses = self._kind.value(item), []
-        if step.rule == "end":
-            if value != (min if direction > 0 else max)(self._listed):
-                raise Refuted(f"{item} is not the {'first' if direction > 0 else 'last'} term")
-        else:
-            before = self._kind.value(start)
-            if value != before + direction * self._stride:
-                raise Refuted(f"{item} does not come right {'after' if direction > 0 else 'before'} {start}")
-            if (value in self._listed) != (step.rule == "listed"):
-                raise Refuted(f"{item} is {'' if value in self._listed else 'not '}listed")
-            if before not in self._reached:
-                raise Skipped(f"{start} has not been reached")
-            uses.append(self._reached[before])
-        self._reached.setdefault(value, position)
-        return uses
-
-    def conclude(self, answer: int) -> Iterable[int]:
-        if answer not in self._reached:
-            raise Skipped("no step has reached the gap")
-        return [self._reached[answer]]
+    def support(self, answer: int) -> None:
+        self.need(answer, "no step has reached the gap")
 
 
-class Moves(TraceRules[Terms, int, Move]):
-    kinds = {
-        "end": "`The first term is X` or `The last term is X`: where the walk starts",
-        "listed": "`After X comes Y, which is listed`, or `Before X comes ...`: one term on from one reached earlier",
-        "missing": "`After X comes Y, which is missing`: the same, where the list lacks it",
-    }
-    max_line = 300
-
-    def print(self, problem: Terms, step: Step[Move]) -> str:
-        start, item, direction = step.claim
-        if start:
-            return f"{'After' if direction > 0 else 'Before'} {start} comes {item}, which is {step.rule}"
-        return f"The {'first' if direction > 0 else 'last'} term is {item}"
-
-    def read(self, problem: Terms, text: str) -> Step[Move]:
-        text = text.strip("`").lower()
-        if match := _END.fullmatch(text):
-            return Step("end", ("", match[2], 1 if match[1] == "first" else -1))
-        if match := _MOVE.fullmatch(text):
-            rule = "listed" if match[4] == "listed" else "missing"
-            return Step(rule, (match[2], match[3], 1 if match[1] == "after" else -1))
-        raise Unreadable("a step names an end of the sequence, or moves on by one term")
-
-    def checker(self, problem: Terms) -> Checker[int, Move]:
-        return _WalkChecker(problem)
-
-    def corrupt(self, problem: Terms, steps: Sequence[Step[Move]], position: int, rng: Rng) -> Step[Move]:
-        """The gap overlooked or seen too early, as often each way; else a term skipped or miscounted."""
-        step, kind = steps[position], KINDS[problem.kind]
-        start, item, direction = step.claim
-        if step.rule == "missing":
-            return Step("listed", step.claim, step.cites)
-        if step.rule == "listed" and rng.chance(1 / len(steps)):
-            return Step("missing", step.claim, step.cites)
-        value = kind.value(item)
-        wrong = [value + problem.stride, value - problem.stride, value + 1, value - 1]
-        texts = [kind.texts[other] for other in wrong if 0 <= other < len(kind.texts)]
-        return Step(step.rule, (start, rng.choice([t for t in texts if t != start] or texts), direction), step.cites)
+def _term_off(term: str, at: Slipping) -> str:
+    """A term skipped or miscounted."""
+    kind, stride = KINDS[at.problem.kind], at.problem.stride
+    places = [kind.value(term) + error for error in (stride, -stride, 1, -1)]
+    texts = [kind.texts[place] for place in places if 0 <= place < len(kind.texts)]
+    start = at.step.start if isinstance(at.step, Move) else None
+    return at.rng.choice([text for text in texts if text != start] or texts)
 
 
-class SetMissingElement(Task[Terms, int, Move]):
+class End(Kind):
+    """where the walk starts. END is `first` or `last`"""
+
+    form = "The {end} term is {term}"
+    slips = {"term": _term_off}
+
+    end: Annotated[str, Field("first|last", read=str.lower)]
+    term: ItemText
+
+    def check(self, known: Walking) -> None:
+        value, extreme = known.kind.value(self.term), min if self.end == "first" else max
+        require(value == extreme(known.listed), f"{self.term} is not the {self.end} term")
+        known.establish(value)
+
+
+class Move(Kind):
+    way: Annotated[str, Field("after|before", read=str.capitalize)]
+    start: ItemText
+    term: ItemText
+
+    def check(self, known: Walking) -> None:
+        start, value = known.kind.value(self.start), known.kind.value(self.term)
+        stride = known.problem.stride if self.way == "After" else -known.problem.stride
+        require(value == start + stride, f"{self.term} does not come right {self.way.lower()} {self.start}")
+        listed = value in known.listed
+        require(listed == isinstance(self, Listed), f"{self.term} is {'listed' if listed else 'not listed'}")
+        known.need(start, f"{self.start} has not been reached")
+        known.establish(value)
+
+
+class Listed(Move):
+    """one term on from one that was reached earlier. WAY is `After` or `Before`"""
+
+    form = "{way} {start} comes {term}, which is listed"
+
+    def slipped(self, at: Slipping) -> Move:
+        # The gap is seen too early about as often as it is overlooked.
+        if at.rng.chance(1 / len(at.steps)):
+            return Missing(self.way, self.start, self.term)
+        return replace(self, term=_term_off(self.term, at))
+
+
+class Missing(Move):
+    """the same, where the list lacks the term"""
+
+    form = "{way} {start} comes {term}, which is [[missing|not listed]]"
+
+    def slipped(self, at: Slipping) -> Move:
+        return Listed(self.way, self.start, self.term)
+
+
+class SetMissingElement(Task[Terms, int, Kind]):
     spec = Spec(
         name="set_missing_element",
         version=1,
@@ -116,44 +116,45 @@ class SetMissingElement(Task[Terms, int, Move]):
         trace_shows="A walk from the first term to the gap.",
         auditor="reasoning_core.audit.sets:set_missing_element",
         audited_by="Python's sets and datetime",
+        probes="reasoning_core.probes.sets:SET_MISSING_ELEMENT",
+        variants=ITEM_VARIANTS,
     )
     problem_type = Terms
-    trace_rules = Moves()
+    answer_type = OneTerm()
+    trace_rules = Kinds(Walking, End, Listed, Missing, max_line=300)
 
-    def sample(self, draw: Draw) -> Solved[Terms, Move]:
-        kind, stride = draw.choice(DRAWN), draw.choice(STRIDES)
+    def sample(self, draw: Draw) -> Solved[Terms, Kind]:
+        kind, stride = random_kind(draw), draw.choice(STRIDES)
         count = draw.whole(11 + 9 * draw.level) + draw.below(5)
         gap = draw.between(1, count - 2)
         total = stride * (count * (count - 1) // 2 - gap)
         items = window(draw, kind, stride * (count - 1) + 1, total, count - 1)[::stride]
-        steps: list[Step[Move]] = [Step("end", ("", items[0], 1))]
-        steps += [Step("listed", (items[place], items[place + 1], 1), (place,)) for place in range(gap - 1)]
-        steps.append(Step("missing", (items[gap - 1], items[gap], 1), (gap - 1,)))
+        steps: list[Kind] = [End("first", items[0])]
+        steps += [Listed("After", items[place], items[place + 1], cites=(place,)) for place in range(gap - 1)]
+        steps.append(Missing("After", items[gap - 1], items[gap], cites=(gap - 1,)))
         answer = items.pop(gap)
         draw.shuffle(items)
         return Solved(Terms(kind, stride, items), answer, steps)
 
+    def variants_of(self, problem: Terms) -> list[str]:
+        return [KINDS[problem.kind].variant]
+
     def split_key(self, problem: Terms) -> str:
         return sum_key(problem.values())
 
-    def prompt(self, problem: Terms) -> str:
-        kind = KINDS[problem.kind]
-        return PROMPT.format(kind.plural, kind.spacing(problem.stride), ", ".join(problem.items))
-
-    def read_answer(self, problem: Terms, text: str) -> int:
-        return KINDS[problem.kind].value(text)
-
-    def judge(self, problem: Terms, answer: int, reference: int) -> Judgement:
-        return Judgement(answer == reference)
-
-    def shortcuts(self, problem: Terms) -> Mapping[str, str]:
-        texts, values, stride = KINDS[problem.kind].texts, problem.values(), problem.stride
-        least, greatest = min(values), max(values)
-        return {
-            "the second term": texts[least + stride],
-            "the middle term": texts[least + len(values) // 2 * stride],
-            "the term after the one listed first": texts[min(values[0] + stride, greatest)],
-        }
+    def word(self, problem: Terms, say: Say) -> str:
+        kind, stride = KINDS[problem.kind], problem.stride
+        ending = "s" if stride > 1 else ""
+        if isinstance(kind, Strings):
+            first, last = kind.letters[0], kind.letters[-1]
+            spacing = say(
+                PHRASES["string_spacing"], stride=stride, s=ending, length=kind.length, first=first, last=last
+            )
+        else:
+            spacing = say(
+                PHRASES["date_spacing" if kind.variant == "dates" else "number_spacing"], stride=stride, s=ending
+            )
+        return say(PHRASES["missing"], items=kind.plural, spacing=spacing, terms=", ".join(problem.items))
 
 
 TASK = SetMissingElement()

@@ -4,17 +4,27 @@ from collections.abc import Sequence
 from itertools import compress
 from typing import Any
 
+from msgspec import Struct
+
 from reasoning_core.core.errors import Reject
 from reasoning_core.core.rng import Rng
+from reasoning_core.kits.tables.literals import literal
+from reasoning_core.kits.tables.table import Column
 from reasoning_core.tasks.tables.evaluation import Item, Rows, holds
-from reasoning_core.tasks.tables.queries import Column, Comparison, Term, literal
+from reasoning_core.tasks.tables.queries import (
+    Comparison,
+    Term,
+)
 
 Clause = tuple[Comparison, ...]
-Candidate = tuple[Comparison, frozenset[int]]
-"""A comparison, and the rows in which it holds."""
-
 RANGES = ("<", "<=", ">", ">=")
 _TRIES = 12
+
+
+class Candidate(Struct):
+    comparison: Comparison
+    true_in: frozenset[int]
+    """The rows in which it holds."""
 
 
 def where_true(rows: Rows, column: str, sign: str, values: Sequence[Any]) -> frozenset[int]:
@@ -39,13 +49,13 @@ def _comparison(rng: Rng, rows: Rows, column: Column, among: Sequence[int]) -> C
     else:
         sign, values = "=" if luck < 0.78 else "<>", [first]
     comparison = Comparison(Term(column.name), sign, tuple(map(literal, values)))
-    return comparison, where_true(rows, column.name, sign, values)
+    return Candidate(comparison, where_true(rows, column.name, sign, values))
 
 
 def _survivors(rows: Rows, clauses: Sequence[Sequence[Candidate]]) -> frozenset[int]:
     kept = frozenset(rows.present)
     for clause in clauses:
-        kept &= clause[0][1] | clause[-1][1]
+        kept &= clause[0].true_in | clause[-1].true_in
     return kept
 
 
@@ -53,7 +63,7 @@ def _each_counts(rows: Rows, clauses: list[list[Candidate]]) -> bool:
     """Whether leaving out any one comparison changes which rows are kept."""
     for place, clause in enumerate(clauses):
         others = _survivors(rows, clauses[:place] + clauses[place + 1 :])
-        first, last = others & clause[0][1], others & clause[-1][1]
+        first, last = others & clause[0].true_in, others & clause[-1].true_in
         if first | last == others or (len(clause) > 1 and (first <= last or last <= first)):
             return False
     return True
@@ -71,14 +81,14 @@ def random_where(
         among = sorted(kept)
         parts = 2 if left > 1 and rng.chance(0.5) else 1
         clause = [_comparison(rng, rows, rng.choice(columns), among) for _ in range(parts)]
-        narrowed = kept & (clause[0][1] | clause[-1][1])
+        narrowed = kept & (clause[0].true_in | clause[-1].true_in)
         # Each comparison still to come needs a row to remove.
         if len(narrowed) >= least + left - parts and _each_counts(rows, [*clauses, clause]):
             clauses.append(clause)
             kept, left = narrowed, left - parts
     if left or len(kept) < least or not _each_counts(rows, clauses):
         raise Reject("no condition in which every comparison counts")
-    return tuple([tuple([part for part, _ in clause]) for clause in rng.shuffled(clauses)]), sorted(kept)
+    return tuple([tuple([part.comparison for part in clause]) for clause in rng.shuffled(clauses)]), sorted(kept)
 
 
 def random_order(rng: Rng, rows: Rows, terms: Sequence[Term], items: Sequence[Item]) -> tuple[tuple[Term, bool], ...]:

@@ -7,8 +7,15 @@ import operator
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from reasoning_core.notation.tables import Cell, Grid
-from reasoning_core.tasks.tables.queries import NUMERIC, Column, Comparison, Problem, Query, Table, Term, value_of
+from reasoning_core.kits.tables.formats import Cell, Grid
+from reasoning_core.kits.tables.literals import value_of
+from reasoning_core.kits.tables.table import Table
+from reasoning_core.tasks.tables.queries import (
+    Comparison,
+    Problem,
+    Query,
+    Term,
+)
 
 Item = tuple[int, ...]
 """The rows behind one row of the result: one row of the table, or a group."""
@@ -25,12 +32,6 @@ _BINARY: dict[str, Callable[[Any, Any], Any]] = {
     "*": operator.mul,
     "LIKE": lambda text, pattern: text.startswith(pattern[:-1]),
 }
-
-
-def typed(column: Column) -> list[Cell]:
-    if column.kind in NUMERIC:
-        return [float(cell) if cell else None for cell in column.cells]
-    return [cell or None for cell in column.cells]
 
 
 def holds(sign: str, cells: Sequence[Any], values: Sequence[Any]) -> list[bool]:
@@ -69,7 +70,7 @@ class Rows:
 
     def column(self, name: str) -> list[Cell]:
         if name not in self._cells:
-            cells = typed(self.own.get(name) or self.joined[name])
+            cells = (self.own.get(name) or self.joined[name]).typed()
             self._cells[name] = cells if name in self.own else [None if p is None else cells[p] for p in self.partners]
         return self._cells[name]
 
@@ -136,6 +137,9 @@ class Evaluation:
             return holds(comparison.operator, cells, list(map(value_of, comparison.values)))
         assert self.inner is not None
         return holds(comparison.operator, cells, [row[0] for row in self.inner.result])
+
+    def meets_condition(self, row: int) -> bool:
+        return all(any(truth[row] for truth in clause) for clause in self.truths)
 
     def keys(self, item: Item) -> list[Any]:
         return [self.rows.value(term, item) for term, _ in self.query.order]

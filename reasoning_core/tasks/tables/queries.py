@@ -1,30 +1,14 @@
-"""Tables, the fragment of SQL that is asked of them, and the text of both."""
+"""The fragment of SQL that is asked of tables, and its text."""
 
 from typing import Literal
 
 from msgspec import Struct
 
-from reasoning_core.notation.tables import Cell, Format, cell_text, write_table
+from reasoning_core.kits.tables.formats import Format
+from reasoning_core.kits.tables.table import Table
 
-Kind = Literal["text", "date", "integer", "decimal"]
-NUMERIC = ("integer", "decimal")
-_SQL_TYPES = {"text": "TEXT", "date": "TEXT", "integer": "INTEGER", "decimal": "REAL"}
+Reshaping = Literal["", "unpivot", "transpose"]
 _FUNCTIONS = {"": "{}", "AVG": "ROUND(AVG({}), 2)", "COUNT DISTINCT": "COUNT(DISTINCT {})"}
-
-
-class Column(Struct, frozen=True):
-    name: str
-    kind: Kind
-    cells: tuple[str, ...]
-    """An empty cell is NULL."""
-
-
-class Table(Struct, frozen=True):
-    """The first column is a key. No two columns of a problem share a name."""
-
-    name: str
-    style: Format
-    columns: tuple[Column, ...]
 
 
 class Term(Struct, frozen=True, omit_defaults=True):
@@ -64,20 +48,7 @@ class Problem(Struct, frozen=True, omit_defaults=True):
     query: Query
     target: Format | None = None
     """For a conversion, the format to write."""
-    reshape: Literal["", "unpivot", "transpose"] = ""
-
-
-def literal(cell: Cell) -> str:
-    if isinstance(cell, str):
-        return "'" + cell.replace("'", "''") + "'"
-    return "NULL" if cell is None else cell_text(cell)
-
-
-def value_of(text: str) -> Cell:
-    """The inverse of `literal`."""
-    if text[0] == "'":
-        return text[1:-1].replace("''", "'")
-    return None if text.upper() == "NULL" else float(text)
+    reshape: Reshaping = ""
 
 
 def term_sql(term: Term) -> str:
@@ -122,17 +93,6 @@ def query_sql(tables: tuple[Table, ...], query: Query, separator: str = "\n") ->
     return separator.join(parts)
 
 
-def table_text(table: Table, style: Format) -> str:
-    columns = table.columns
-    return write_table(style, [c.name for c in columns], list(zip(*[c.cells for c in columns], strict=True)))
-
-
-def table_block(table: Table) -> str:
-    """A table as a prompt shows it, under its schema."""
-    schema = ", ".join([f"{column.name} {_SQL_TYPES[column.kind]}" for column in table.columns])
-    return f"Table {table.name} ({schema}), in {table.style}:\n{table_text(table, table.style)}"
-
-
-def cells_key(table: Table) -> str:
-    """The split key: a table's cells, in no order and no format."""
-    return "\n".join(sorted([cell for column in table.columns for cell in column.cells]))
+def squeezed(sql: str) -> str:
+    """Equal for the spellings of a column or a term."""
+    return sql.replace(" ", "").lower()

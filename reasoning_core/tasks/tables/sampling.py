@@ -7,13 +7,19 @@ from msgspec.structs import replace
 
 from reasoning_core.core.draw import Draw
 from reasoning_core.core.errors import Reject
-from reasoning_core.notation.tables import Cell
+from reasoning_core.kits.tables.formats import Cell
+from reasoning_core.kits.tables.literals import literal, value_of
+from reasoning_core.kits.tables.table import NUMERIC, Column, Table
 from reasoning_core.tasks.tables.conditions import RANGES, Candidate, random_order, random_where, where_true
 from reasoning_core.tasks.tables.evaluation import Evaluation, Rows
-from reasoning_core.tasks.tables.queries import NUMERIC, Column, Comparison, Query, Table, Term, literal, value_of
+from reasoning_core.tasks.tables.queries import (
+    Comparison,
+    Query,
+    Term,
+)
 
 Shape = Literal["rows", "sorted", "distinct", "total", "groups"]
-_SHAPES: tuple[Shape, ...] = get_args(Shape)
+SHAPES: tuple[Shape, ...] = get_args(Shape)
 _UNSUMMABLE = ("founded",)
 
 
@@ -28,13 +34,21 @@ class Outline(NamedTuple):
 
 def random_outline(draw: Draw) -> Outline:
     level = draw.level
-    shape = draw.weighted(_SHAPES, (2, 2, 0.5, 3, min(5, 1 + level)))
+    shape = draw.asked(*SHAPES) or draw.weighted(SHAPES, (2, 2, 0.5, 3, min(5, 1 + level)))
     outline = Outline(shape, "", "", draw.whole(1 + 0.35 * level))
-    if draw.chance(min(0.7, 0.15 * (level - 1))):
+    if draw.asked("join") or draw.chance(min(0.7, 0.15 * (level - 1))):
         outline = outline._replace(join="JOIN" if draw.chance(0.75) else "LEFT JOIN")
-    if draw.chance(min(0.7, 0.15 * (level - 1.5))):
+    if draw.asked("subquery") or draw.chance(min(0.7, 0.15 * (level - 1.5))):
         outline = outline._replace(subquery="list" if not outline.join and draw.chance(0.5) else "value")
     return outline
+
+
+def shape_of(query: Query) -> Shape:
+    if query.group:
+        return "groups"
+    if query.select[0].function:
+        return "total"
+    return "distinct" if query.distinct else "sorted" if query.order else "rows"
 
 
 def _number(draw: Draw, columns: Sequence[Column]) -> Term:
@@ -76,7 +90,7 @@ def _subquery(draw: Draw, tables: tuple[Table, ...], rows: Rows, kind: str) -> t
     values = [row[0] for row in Evaluation(tables, query, inner).result]
     if inner.ambiguity:
         raise Reject(inner.ambiguity)
-    return query, (Comparison(Term(column), sign, None), where_true(rows, column, sign, values))
+    return query, Candidate(Comparison(Term(column), sign, None), where_true(rows, column, sign, values))
 
 
 def _grouped(draw: Draw, rows: Rows, columns: Sequence[Column], kept: list[int], query: Query) -> Query:

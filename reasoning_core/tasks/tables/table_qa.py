@@ -2,33 +2,48 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import closing, suppress
 from itertools import dropwhile
 
-from msgspec.structs import replace
-
+from reasoning_core.core.answer_types import AnswerType, Judgement
 from reasoning_core.core.answers import read_number, unwrap
 from reasoning_core.core.draw import Draw
 from reasoning_core.core.errors import GenerationError, Unreadable
-from reasoning_core.core.steps import Step
-from reasoning_core.core.task import Judgement, Solved, Spec, Task
-from reasoning_core.notation.tables import Cell, cell_text, csv_cell, plain_cell, read_csv, read_markdown
-from reasoning_core.tasks.tables.contents import random_tables
+from reasoning_core.core.kinds import Kind, Kinds
+from reasoning_core.core.task import Solved, Spec, Task
+from reasoning_core.core.wordings import Say, read_phrases
+from reasoning_core.kits.tables.contents import random_tables
+from reasoning_core.kits.tables.formats import Cell, cell_text, csv_cell, plain_cell, read_csv, read_markdown
+from reasoning_core.kits.tables.table import Column
 from reasoning_core.tasks.tables.derivation import Derivation
-from reasoning_core.tasks.tables.evaluation import Evaluation, typed
-from reasoning_core.tasks.tables.queries import Problem, cells_key, query_sql, table_block, term_sql
-from reasoning_core.tasks.tables.sampling import Outline, constants, random_outline, random_query, unfiltered
-from reasoning_core.tasks.tables.trace_rules import TableSteps
+from reasoning_core.tasks.tables.queries import (
+    Problem,
+    query_sql,
+    squeezed,
+    term_sql,
+)
+from reasoning_core.tasks.tables.sampling import (
+    SHAPES,
+    Outline,
+    random_outline,
+    random_query,
+    shape_of,
+)
+from reasoning_core.tasks.tables.stages import QueryLedger
+from reasoning_core.tasks.tables.steps import (
+    Aggregate,
+    GroupFilter,
+    Grouping,
+    Join,
+    RowFilter,
+    Select,
+    Sort,
+)
 
 Result = list[tuple[Cell, ...]]
 
-PROMPT = """{tables}
-
-An empty or null cell is NULL. What is the result of this SQL query?
-{sql}
-
-Give the result as CSV with no header: one row a line, {order}, with NULL for a missing value."""
+PHRASES = read_phrases(__file__)
 _QUARTERS = 25
 _PROSE = re.compile(r"[A-Z][a-z']*+,? [a-z][^ ]*+ .*[.!]|.*:")
 _REMARK = re.compile(
@@ -48,7 +63,7 @@ def _in_sqlite(problem: Problem) -> Result:
         row = f"({','.join('?' * len(columns))})"
         names = ",".join([column.name for column in columns])
         views.append(f"{table.name}({names}) AS (VALUES {','.join([row] * len(columns[0].cells))})")
-        cells += [cell for values in zip(*map(typed, columns), strict=True) for cell in values]
+        cells += [cell for values in zip(*map(Column.typed, columns), strict=True) for cell in values]
     with closing(sqlite3.connect(":memory:")) as database:
         return database.execute(f"WITH {','.join(views)} {sql}", cells).fetchall()
 
@@ -57,7 +72,7 @@ def _same(problem: Problem, first: Result, second: Result) -> bool:
     return first == second if problem.query.order else Counter(first) == Counter(second)
 
 
-def _printed(result: Sequence[Sequence[Cell]]) -> str:
+def result_text(result: Sequence[Sequence[Cell]]) -> str:
     return "\n".join([",".join([csv_cell(cell_text(cell)) or "NULL" for cell in row]) for row in result])
 
 
@@ -80,10 +95,6 @@ def _without_lead_in(text: str) -> str:
     return text
 
 
-def _squeezed(labels: Iterable[str]) -> str:
-    return ",".join(labels).replace(" ", "").lower()
-
-
 def _cell(text: str) -> Cell:
     text = text.strip()
     if len(text) > 1 and text[0] == text[-1] == "'":
@@ -91,56 +102,18 @@ def _cell(text: str) -> Cell:
     return None if text.upper() == "NULL" else plain_cell(text)
 
 
-class TableQa(Task[Problem, Result, str]):
-    spec = Spec(
-        name="table_qa",
-        version=1,
-        golden="54c54aa4237f2b16",
-        summary="Give the result of a SQL query on tables in one of seven text formats.",
-        level_changes="More rows, columns and comparisons, then joins and subqueries.",
-        grading="The same rows, in any order unless the query sorts them. A near miss earns nothing.",
-        trace_shows="The join and the condition row by row, then each group, aggregate, order and row of the result.",
-        auditor="reasoning_core.audit.tables:table_qa",
-        audited_by="DuckDB",
-        max_answer=4_000,
-    )
-    problem_type = Problem
-    trace_rules = TableSteps("filter", "select", "join", "group", "aggregate", "sort")
+class ResultRows(AnswerType[Result]):
+    """Rows as CSV or as a Markdown table, in any order unless the query sorts them."""
 
-    def sample(self, draw: Draw) -> Solved[Problem, str]:
-        outline = random_outline(draw)
-        return draw.retry(lambda: self._attempt(draw, outline))
-
-    def _attempt(self, draw: Draw, outline: Outline) -> Solved[Problem, str]:
-        size, width = draw.whole(5 + 2.2 * draw.level), draw.whole(3.5 + 0.35 * draw.level)
-        linked = bool(outline.join) or outline.subquery == "list"
-        tables = draw.in_split(lambda: random_tables(draw, size, width, _QUARTERS, linked), lambda t: cells_key(t[0]))
-        evaluation = random_query(draw, tables, outline)
-        problem = Problem(tables, evaluation.query)
-        # SQLite decides the rows. Where the query fixes no order, they are printed in ours, which no version changes.
-        if not _same(problem, _in_sqlite(problem), evaluation.result):
-            raise GenerationError(f"SQLite and the steps disagree on: {query_sql(tables, problem.query, ' ')}")
-        steps: list[Step[str]] = []
-        rests_on = Derivation(problem, evaluation, steps).result()
-        return Solved(problem, _printed(evaluation.result), steps, rests_on)
-
-    def split_key(self, problem: Problem) -> str:
-        return cells_key(problem.tables[0])
-
-    def prompt(self, problem: Problem) -> str:
-        return PROMPT.format(
-            tables="\n\n".join(map(table_block, problem.tables)),
-            sql=query_sql(problem.tables, problem.query),
-            order="in the query's order" if problem.query.order else "in any order",
-        )
-
-    def read_answer(self, problem: Problem, text: str) -> Result:
+    def read(self, problem: Problem, text: str) -> Result:
         text, select = _without_lead_in(text), problem.query.select
         rows = read_markdown(text) if text.startswith("|") else read_csv(unwrap(text))
         result = [tuple(map(_cell, row)) for row in rows]
         if len(select) == 1 and len(result) == 1:
             result = self._one_line(problem, text, result[0])
-        headed = text.startswith("|") or (rows and _squeezed(rows[0]) == _squeezed(map(term_sql, select)))
+        headed = text.startswith("|") or (
+            rows and squeezed(",".join(rows[0])) == squeezed(",".join(map(term_sql, select)))
+        )
         return result[1:] if headed else result
 
     def _one_line(self, problem: Problem, text: str, cells: tuple[Cell, ...]) -> Result:
@@ -153,14 +126,54 @@ class TableQa(Task[Problem, Result, str]):
     def judge(self, problem: Problem, answer: Result, reference: Result) -> Judgement:
         return Judgement(_same(problem, answer, reference))
 
-    def shortcuts(self, problem: Problem) -> Mapping[str, str]:
-        tables, query = problem.tables, problem.query
-        everything = unfiltered(tables, query).result
-        guesses = {"condition ignored": everything, "first row, condition ignored": everything[:1]}
-        guesses["a constant of the query"] = [tuple(constants(query)[:1])]
-        if len(query.where) > 1:
-            guesses["first comparison only"] = Evaluation(tables, replace(query, where=query.where[:1])).result
-        return {name: _printed(result) or "NULL" for name, result in guesses.items()} | {"zero": "0"}
+
+class TableQa(Task[Problem, Result, Kind]):
+    spec = Spec(
+        name="table_qa",
+        version=1,
+        golden="54c54aa4237f2b16",
+        summary="Give the result of a SQL query on tables in one of seven text formats.",
+        level_changes="More rows, columns and comparisons, then joins and subqueries.",
+        grading="The same rows, in any order unless the query sorts them. A near miss earns nothing.",
+        trace_shows="The join and the condition row by row, then each group, aggregate, order and row of the result.",
+        auditor="reasoning_core.audit.tables:table_qa",
+        audited_by="DuckDB",
+        probes="reasoning_core.probes.tables:TABLE_QA",
+        variants=(*SHAPES, "join", "subquery"),
+        max_answer=4_000,
+    )
+    problem_type = Problem
+    answer_type = ResultRows()
+    trace_rules = Kinds(QueryLedger, RowFilter, GroupFilter, Select, Join, Grouping, Aggregate, Sort)
+
+    def sample(self, draw: Draw) -> Solved[Problem, Kind]:
+        outline = random_outline(draw)
+        return draw.retry(lambda: self._attempt(draw, outline))
+
+    def _attempt(self, draw: Draw, outline: Outline) -> Solved[Problem, Kind]:
+        size, width = draw.whole(5 + 2.2 * draw.level), draw.whole(3.5 + 0.35 * draw.level)
+        linked = bool(outline.join) or outline.subquery == "list"
+        tables = draw.in_split(lambda: random_tables(draw, size, width, _QUARTERS, linked), lambda t: t[0].split_key())
+        evaluation = random_query(draw, tables, outline)
+        problem = Problem(tables, evaluation.query)
+        # SQLite decides the rows. Where the query fixes no order, they are printed in ours, which no version changes.
+        if not _same(problem, _in_sqlite(problem), evaluation.result):
+            raise GenerationError(f"SQLite and the steps disagree on: {query_sql(tables, problem.query, ' ')}")
+        derivation = Derivation(problem, evaluation)
+        rests_on = derivation.result()
+        return Solved(problem, result_text(evaluation.result), derivation.steps, rests_on)
+
+    def split_key(self, problem: Problem) -> str:
+        return problem.tables[0].split_key()
+
+    def variants_of(self, problem: Problem) -> list[str]:
+        query = problem.query
+        return [shape_of(query), *["join"] * bool(query.join), *["subquery"] * bool(query.subquery)]
+
+    def word(self, problem: Problem, say: Say) -> str:
+        tables = "\n\n".join([table.worded(say) for table in problem.tables])
+        order = say(PHRASES["ordered" if problem.query.order else "unordered"])
+        return say(PHRASES["query"], tables=tables, sql=query_sql(problem.tables, problem.query), order=order)
 
 
 TASK = TableQa()

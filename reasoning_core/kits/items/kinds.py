@@ -2,15 +2,14 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
 from datetime import date
 from functools import cached_property
 from itertools import product
-from typing import Literal
+from typing import Annotated, Literal
 
 from reasoning_core.core.answers import read_items
-from reasoning_core.core.draw import Draw
 from reasoning_core.core.errors import Unreadable
+from reasoning_core.core.fields import Field
 
 _UNITS = (
     "zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve",
@@ -34,8 +33,13 @@ _DAY_FIRST = re.compile(r"\b(?P<day>\d\d?)(?:st|nd|rd|th)? (?P<month>[a-z]{3,9})
 _MONTH_FIRST = re.compile(r"\b(?P<month>[a-z]{3,9}) (?P<day>\d\d?)(?:st|nd|rd|th)?,? (?P<year>\d{4})\b", re.ASCII)
 
 
-class Kind(ABC):
+ItemText = Annotated[str, Field(".+?")]
+"""An item as a field of a step. Its kind gives its value."""
+
+
+class ItemKind(ABC):
     plural: str
+    variant: str
     pattern: re.Pattern[str]
     """One item, after `_plain`."""
 
@@ -53,23 +57,19 @@ class Kind(ABC):
     def _plain(self, text: str) -> str:
         return text
 
-    def spacing(self, stride: int) -> str:
-        """How each term of a sequence follows from the one before."""
-        return f"each term is {stride} more than the one before"
-
     def values(self, text: str) -> list[int]:
         """The items of a list in a reply, in any usual spelling. Raises `Unreadable`."""
         return [self._value(item) for item in read_items(self._plain(text.lower()), self.pattern, spaces_separate=True)]
 
     def value(self, text: str) -> int:
-        values = self.values(_GROUPING_COMMA.sub("", text))
+        values = self.values(_GROUPING_COMMA.sub("", text.lower()))
         if len(values) != 1:
             raise Unreadable("not one item")
         return values[0]
 
 
-class Numbers(Kind):
-    plural = "numbers"
+class Numbers(ItemKind):
+    plural = variant = "numbers"
     pattern = re.compile(r"-?\d{1,9}", re.ASCII)
 
     def _texts(self) -> list[str]:
@@ -79,8 +79,8 @@ class Numbers(Kind):
         return int(item)
 
 
-class NumberWords(Kind):
-    plural = "numbers"
+class NumberWords(ItemKind):
+    plural, variant = "numbers", "words"
     pattern = re.compile(rf"\d{{1,9}}|(?:{_NUMBER_WORD})(?:[ -](?:{_NUMBER_WORD})){{0,6}}", re.ASCII)
 
     def _texts(self) -> list[str]:
@@ -108,8 +108,8 @@ class NumberWords(Kind):
         return [self._value(item) for item in read_items(self._plain(text.lower()), self.pattern)]
 
 
-class Dates(Kind):
-    plural = "dates"
+class Dates(ItemKind):
+    plural = variant = "dates"
     pattern = re.compile(r"\d{4}-\d\d?-\d\d?", re.ASCII)
 
     def __init__(self, layout: str) -> None:
@@ -120,10 +120,8 @@ class Dates(Kind):
         days = [self._layout.format(day=day.day, month=day.month, name=_MONTHS[day.month - 1]) for day in leap_year]
         # Every fourth year in this range is a leap year, 2000 included.
         common = days[:59] + days[60:]
-        return [day.replace("#", year) for year in map(str, _YEARS) for day in (common if int(year) % 4 else days)]
-
-    def spacing(self, stride: int) -> str:
-        return f"each term is {stride} day{'s' * (stride > 1)} after the one before"
+        years = map(str, _YEARS)
+        return [day.replace("{year}", year) for year in years for day in (common if int(year) % 4 else days)]
 
     def _plain(self, text: str) -> str:
         def iso(match: re.Match[str]) -> str:
@@ -139,50 +137,29 @@ class Dates(Kind):
             raise Unreadable(f"not a date: {item}") from None
 
 
-class Strings(Kind):
-    plural = "strings"
+class Strings(ItemKind):
+    plural = variant = "strings"
 
     def __init__(self, letters: str, length: int) -> None:
-        self._letters = letters
-        self._length = length
+        self.letters = letters
+        self.length = length
         self.pattern = re.compile(f"[{letters}]{{{length}}}")
         self._digits = str.maketrans(letters, "0123456789"[: len(letters)])
 
     def _texts(self) -> list[str]:
-        return list(map("".join, product(self._letters, repeat=self._length)))
-
-    def spacing(self, stride: int) -> str:
-        return (
-            f"each term is {stride} place{'s' * (stride > 1)} after the one before, in the alphabetical list of all "
-            f"strings of {self._length} letters from {self._letters[0]} to {self._letters[-1]}"
-        )
+        return list(map("".join, product(self.letters, repeat=self.length)))
 
     def _value(self, item: str) -> int:
-        return int(item.translate(self._digits), len(self._letters))
+        return int(item.translate(self._digits), len(self.letters))
 
 
 KindName = Literal["numbers", "words", "iso_dates", "dates", "a_to_e", "p_to_t", "w_to_z"]
-KINDS: dict[KindName, Kind] = {
+KINDS: dict[KindName, ItemKind] = {
     "numbers": Numbers(),
     "words": NumberWords(),
-    "iso_dates": Dates("#-{month:02}-{day:02}"),
-    "dates": Dates("{day} {name} #"),
+    "iso_dates": Dates("{{year}}-{month:02}-{day:02}"),
+    "dates": Dates("{day} {name} {{year}}"),
     "a_to_e": Strings("abcde", 5),
     "p_to_t": Strings("pqrst", 5),
     "w_to_z": Strings("wxyz", 6),
 }
-# Numbers, number words, dates and strings are drawn equally often.
-DRAWN: tuple[KindName, ...] = ("numbers", "words") * 6 + ("iso_dates", "dates") * 3 + ("a_to_e", "p_to_t", "w_to_z") * 2
-
-
-def sum_key(values: Iterable[int]) -> str:
-    """The split key of some items. No order or spelling changes it."""
-    return str(sum(values))
-
-
-def window(draw: Draw, kind: KindName, width: int, total: int, count: int) -> list[str]:
-    """`width` neighbouring items, placed so that `count` of them, whose offsets add up to `total`, are in the split."""
-    texts, random = KINDS[kind].texts, draw.random
-    room = len(texts) - width + 1
-    start = draw.in_split(lambda: int(random() * room), lambda start: str(total + count * start))
-    return texts[start : start + width]

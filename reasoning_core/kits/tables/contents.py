@@ -6,8 +6,8 @@ from functools import cache
 from typing import NamedTuple
 
 from reasoning_core.core.rng import Rng
-from reasoning_core.notation.tables import FORMATS
-from reasoning_core.tasks.tables.queries import Column, Kind, Table
+from reasoning_core.kits.tables.formats import FORMATS
+from reasoning_core.kits.tables.table import Column, ColumnKind, Table
 
 
 def _pairs(form: str, firsts: str, seconds: str) -> list[str]:
@@ -108,7 +108,7 @@ _CODES = [f"{letter}{digit}" for letter in "CDFHMPSV" for digit in range(1, 10)]
 
 
 @cache
-def _pool(name: str, cents: int) -> tuple[Kind, Sequence[str]]:
+def _pool(name: str, cents: int) -> tuple[ColumnKind, Sequence[str]]:
     if name in _INTEGERS:
         return "integer", [str(number) for number in range(_INTEGERS[name][0], _INTEGERS[name][1] + 1)]
     if name in _DECIMALS:

@@ -1,0 +1,1 @@
+"""Lists of numbers, number words, dates and strings."""
