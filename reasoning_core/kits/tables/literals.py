@@ -6,6 +6,7 @@ from typing import Annotated
 
 from reasoning_core.core.fields import Field, Slipping, digit_off
 from reasoning_core.kits.tables.formats import Cell, cell_text
+from reasoning_core.kits.tables.table import Column
 
 LITERAL = r"(?:NULL|-?\d{1,20}+(?:\.\d{1,20}+)?|'(?:[^']|'')*+')"
 LITERALS = rf"{LITERAL}(?:, ?{LITERAL})*+"
@@ -40,7 +41,7 @@ def miscopied(value: Cell, at: Slipping) -> Cell:
     """The slip of a cell, in a problem that has `tables`: a digit a little off, or another cell of its column."""
     if isinstance(value, float):
         return value_of(digit_off(literal(value), at) or "NULL")
-    columns = [column for table in at.problem.tables for column in table.columns]
+    columns: list[Column] = [column for table in at.problem.tables for column in table.columns]
     for cells in (*[column.cells for column in columns], [column.name for column in columns]):
         if value in cells and (others := [cell for cell in cells if cell and cell != value]):
             return at.rng.choice(others)
