@@ -14,6 +14,5 @@ def run(arguments: Namespace) -> None:
             print(name)
         else:
             spec = get_task(name).spec
-            print(f"{name:{width}}  levels 0-{spec.max_level:<3g} {spec.summary}")
-            if spec.variants:
-                print(f"{'':{width}}  variants:    {', '.join(spec.variants)}")
+            variants = f" Variants: {', '.join(spec.variants)}." if spec.variants else ""
+            print(f"{name:{width}}  levels 0-{spec.max_level:<3g} {spec.summary}{variants}")

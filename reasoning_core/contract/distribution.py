@@ -59,6 +59,9 @@ def check_variety(trial: Trial) -> Iterator[Finding]:
         share < 0.01 or (collisions == 1 and not size.exhaustive),
         f"{collisions} equal pairs in {size.collisions:,} prompts: {share:.2%} repeats in {RELEASE_SHARE:,}",
     )
+    if not spec.choices and trial.task.answer_type.choices:
+        types = {trial.task.answer_type_of(case.solved.problem) for case in trial.cases(0, size.depths)}
+        yield Finding(len(types) > 1, "a task whose every answer is a label lists them in Spec.choices")
     if spec.choices:
         block = block_size(spec.labels or spec.choices)
         for level in size.levels:

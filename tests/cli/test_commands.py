@@ -18,6 +18,7 @@ def run(capsys, *words):
 
 def test_list_and_sample(capsys):
     assert [line.split()[0] for line in run(capsys, "list")[1].splitlines()] == rc.list_tasks()
+    assert "Variants: english, pddl" in run(capsys, "list")[1].partition("\n")[0]
     assert json.loads(run(capsys, "sample", "arithmetics-l2", "--json")[1]) == ROW
     assert ROW["trace"] in run(capsys, "sample", "arithmetics-l2")[1]
 
@@ -81,7 +82,8 @@ def test_a_bad_file_is_named(capsys, tmp_path, content, message):
         ("audit planing", "did you mean 'planning'"),
         ("check --only trace", "did you mean 'traces'"),
         ("release verify . --audits 3", "did you mean '--audit'"),
-        ("release verify .", "not a finished release"),
+        ("release report .", "not a finished release"),
+        ("sample planning.pdl", "did you mean 'pddl'"),
     ],
 )
 def test_a_mistake_gives_one_line_and_status_2(capsys, words, message):

@@ -227,7 +227,7 @@ def test_runs_compare_on_the_questions_that_they_share(tmp_path, capsys):
         (["arithmetics", "missing.csv"], "missing.csv"),
         (["one.csv", "--steps"], "verify-traces"),
         (["one.csv", "--shots", "5"], "one.csv"),
-        (["--compare", "one.csv"], "not as this command writes it"),
+        (["--compare", "one.csv"], "not as this library writes it"),
     ],
 )
 def test_a_mistake_gives_one_line_before_any_request(tmp_path, monkeypatch, capsys, words, cause):

@@ -132,6 +132,7 @@ class Isomorphism(Task[Pair, str, Kind]):
         audited_by="networkx",
         probes="reasoning_core.probes.graphs:ISOMORPHISM",
         labels=CHOICES,
+        choices=CHOICES,
     )
     problem_type = Pair
     answer_type = Label(*CHOICES, synonyms={"true": "yes", "false": "no", "not isomorphic": "no"})
