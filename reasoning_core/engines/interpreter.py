@@ -12,8 +12,9 @@ from typing import Any
 from msgspec import Struct
 
 from reasoning_core.core.errors import InputError, Undecided
-from reasoning_core.core.steps import Step
+from reasoning_core.engines import events
 from reasoning_core.engines import programs as syntax
+from reasoning_core.engines.events import NEXT_TIME, Event
 from reasoning_core.engines.programs import OUTPUT, Expression, Program, Statement
 
 MAX_STEPS = 600
@@ -28,20 +29,9 @@ _BUILTINS: dict[str, Callable[..., Any]] = {
 _FAULTS = (ArithmeticError, AttributeError, LookupError, RuntimeError, TypeError, ValueError)
 
 
-class Event(Struct, frozen=True, gc=False):
-    """What a statement did. The step's rule is "set", "test", "end", "call", "return" or "print"."""
-
-    code: str
-    time: int
-    """How often a statement with this code has taken this kind of step, counting this one."""
-    subject: str
-    """The variables that are set, or the function that is called."""
-    value: str
-
-
 class Run(Struct, frozen=True):
     output: str
-    steps: list[Step[Event]]
+    steps: list[Event]
     rests_on: tuple[int, ...]
     """The steps that give the output directly."""
 
@@ -107,8 +97,8 @@ class _Machine:
 
     def __init__(self, program: Program) -> None:
         self.functions = {function.name: function for function in program.functions}
-        self.steps: list[Step[Event]] = []
-        self.times: defaultdict[str, dict[str, int]] = defaultdict(dict)
+        self.steps: list[Event] = []
+        self.times: defaultdict[type[Event], dict[str, int]] = defaultdict(dict)
         self.output: list[str] = []
         self.printed: tuple[int, ...] = ()
         self.items = 0
@@ -131,14 +121,14 @@ class _Frame:
         self.depth = depth
         self.result: Any = None
 
-    def record(self, rule: str, subject: str, value: str) -> tuple[int, ...]:
+    def record(self, kind: type[Event], subject: str, value: str) -> tuple[int, ...]:
         machine, code = self.machine, self.code
-        steps, times = machine.steps, machine.times[rule]
+        steps, times = machine.steps, machine.times[kind]
         position = len(steps)
         if position == MAX_STEPS:
             raise Undecided("the program runs too long")
         time = times[code] = times[code] + 1 if code in times else 1
-        steps.append(Step(rule, Event(code, time, subject, value), self.causes))
+        steps.append(kind(code, time if time > 1 else NEXT_TIME, subject, value, cites=self.causes))
         return (position,)
 
     def value(self, expression: Expression) -> Any:
@@ -186,7 +176,7 @@ class _Frame:
             return _BUILTINS[node.name](*arguments)
         if self.depth == MAX_CALL_DEPTH:
             raise Undecided("calls nest too deeply")
-        called = self.record("call", node.name, ", ".join(map(repr, arguments)))
+        called = self.record(events.Call, node.name, ", ".join(map(repr, arguments)))
         frame = _Frame(self.machine, dict(zip(function.parameters, arguments, strict=True)), called, self.depth + 1)
         if frame.block(function.body) != "return":
             raise TypeError(f"{node.name} returns nothing")
@@ -202,7 +192,7 @@ class _Frame:
 
     def set(self, name: str, value: Any) -> None:
         self.values[name] = value
-        self.sources[name] = self.record("set", name, f"{value!r}")
+        self.sources[name] = self.record(events.Set, name, f"{value!r}")
 
     def assign(self, line: syntax.Assign) -> None:
         name = line.name
@@ -212,11 +202,11 @@ class _Frame:
             self.causes += self.sources[name]
             value = _bounded(_OPERATORS[line.sign](self.values[name], self.value(line.value)))
         self.values[name] = value
-        self.sources[name] = self.record("set", name, f"{value!r}")
+        self.sources[name] = self.record(events.Set, name, f"{value!r}")
 
     def unpack(self, line: syntax.Unpack) -> None:
         values = self.each(line.values)
-        step = self.record("set", ", ".join(line.names), ", ".join(map(repr, values)))
+        step = self.record(events.Set, ", ".join(line.names), ", ".join(map(repr, values)))
         for name, value in zip(line.names, values, strict=True):
             self.values[name], self.sources[name] = value, step
 
@@ -237,16 +227,16 @@ class _Frame:
     def print(self, line: syntax.Print) -> None:
         text = " ".join(map(str, self.each(line.values)))
         self.machine.output.append(text)
-        self.machine.printed += self.record("print", "", text)
+        self.machine.printed += self.record(events.Print, "", text)
 
     def give_back(self, line: syntax.Return) -> str:
         self.result = self.value(line.value)
-        self.control = self.record("return", "", repr(self.result))
+        self.control = self.record(events.Return, "", repr(self.result))
         return "return"
 
     def holds(self, test: Expression) -> bool:
         holds = bool(self.value(test))
-        self.control = self.record("test", "", "True" if holds else "False")
+        self.control = self.record(events.Test, "", "True" if holds else "False")
         return holds
 
     def branch(self, line: syntax.If) -> str | None:
@@ -262,7 +252,7 @@ class _Frame:
             if (keyword := self.block(line.body)) in ("break", "return"):
                 return self.close(line, outer, keyword if keyword == "return" else None)
             self.code, self.causes = line.code, self.control
-        self.control = self.record("end", "", "")
+        self.control = self.record(events.End, "", "")
         return self.close(line, outer, None)
 
     def while_loop(self, line: syntax.While) -> str | None:

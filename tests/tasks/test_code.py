@@ -10,8 +10,9 @@ from reasoning_core.core.task import Solved
 from reasoning_core.engines.interpreter import run
 from reasoning_core.engines.programs import Assign, Call, For, ListOf, Print, Program, Text, source
 from reasoning_core.generation import get_source
-from reasoning_core.tasks.code.code_execution import PROMPT, TASK
+from reasoning_core.tasks.code.code_execution import TASK
 
+PROMPT = "What does this Python 3 program print?\n\n```python\n{}\n```\n\nGive only its output, exactly as printed."
 PROGRAM = Program(
     [],
     [
@@ -75,7 +76,7 @@ def test_leaving_out_a_statement_changes_the_output(level):
     changed = []
     for solved in generated(level, 40):
         lines = source(solved.problem).split("\n")
-        ran = {step.claim.code for step in solved.steps if step.rule == "set"}
+        ran = {step.code for step in solved.steps if step.rule == "set"}
         for at, line in enumerate(lines):
             # Without its counter, a while loop might not end.
             if line.strip() in ran and not re.match(r" *(n|m|left) ", line):
@@ -85,6 +86,18 @@ def test_leaving_out_a_statement_changes_the_output(level):
                 except NameError:
                     continue
     assert sum(changed) > 0.85 * len(changed)
+
+
+@pytest.mark.parametrize("level", [0, 6])
+def test_variants_fix_the_functions(level):
+    for index in range(10):
+        flat, plain, recursive = (
+            rc.generate(f"code_execution.{variant}", level=level, index=index)["prompt"]
+            for variant in ("no_functions", "functions", "recursion")
+        )
+        assert "def " not in flat
+        assert "def " in plain
+        assert "(n - 1," in recursive
 
 
 def test_trace_and_depth(row):

@@ -1,4 +1,5 @@
 import difflib
+import re
 from itertools import pairwise
 
 import pytest
@@ -60,7 +61,7 @@ def test_crowded_edits_report_the_changes_that_they_make():
         if changes:
             accepted += 1
             assert apply(old, read_diff(write_diff("f", old, new, changes, 1)[0])) == (new, True)
-            assert all(old[i:old_end] != new[j:new_end] for i, old_end, j, new_end in changes)
+            assert all([old[i] for i in change.old] != [new[j] for j in change.new] for change in changes)
             assert "\n".join(new) == "\n".join(new).strip()
     assert accepted > 200
 
@@ -171,3 +172,21 @@ def test_patching_follows_lines_through_each_patch():
     assert audit.diff_patching(row["prompt"], "x\nc\nd")
     assert not audit.diff_patching(row["prompt"], "a\nx\nc")
     assert not audit.diff_patching(row["prompt"].replace("2 | b", "2 | B"), "x\nc\nd")
+
+
+@pytest.mark.parametrize("task", ["diff_prediction", "diff_patching"])
+@pytest.mark.parametrize(
+    ("genre", "extensions"), [("prose", "md txt"), ("code", "js py"), ("configuration", "ini yaml")]
+)
+def test_a_variant_fixes_the_genre_of_the_file(task, genre, extensions):
+    names = [grader_of(rc.generate(f"{task}.{genre}", index=index)).problem.name for index in range(20)]
+    assert {name.partition(".")[2] for name in names} == set(extensions.split())
+
+
+def test_steps_as_people_write_them_are_sound():
+    prediction, patching = prediction_row(OLD, NEW), patching_row(OLD, NEW, OLD[:2] + NEW[2:])
+    for row in (prediction, patching):
+        *steps, answer = row["trace"].replace(": `", ' :"').replace("`", '"').split("\n")
+        steps = [re.sub(r"(\d)-(\d)", r"\1 to \2", re.sub("Hunk (.*)", r"hunk: `\1`", step)) + "." for step in steps]
+        assert rc.check_trace(row, "\n".join([*steps, answer])).sound
+    assert rc.check_trace(patching, "Patch 2 keeps line 1 as line 1").steps[0].verdict == "unchecked"

@@ -1,27 +1,74 @@
 """Predict what a Python program prints."""
 
-from collections.abc import Mapping
-from contextlib import suppress
+import re
 
+from reasoning_core.core.answer_types import Verbatim
 from reasoning_core.core.draw import Draw
-from reasoning_core.core.errors import Reject, Undecided
+from reasoning_core.core.errors import InputError, Reject, Undecided
+from reasoning_core.core.kinds import Kinds
+from reasoning_core.core.ledger import Ledger, require
 from reasoning_core.core.steps import needed
-from reasoning_core.core.task import Judgement, Solved, Spec, Task
-from reasoning_core.engines.interpreter import Event, run
-from reasoning_core.engines.programs import Assign, For, If, Jump, Print, Program, Statement, While, source
-from reasoning_core.tasks.code.events import Events
-from reasoning_core.tasks.code.sampling import split_key, write_program
+from reasoning_core.core.task import Solved, Spec, Task
+from reasoning_core.core.wordings import Say, read_phrases
+from reasoning_core.engines.events import EVENTS, NEXT_TIME, Event, Print, ordinal
+from reasoning_core.engines.interpreter import run
+from reasoning_core.engines.programs import Program, source
+from reasoning_core.tasks.code.sampling import VARIANTS, split_key, write_program
 
-PROMPT = """\
-What does this Python 3 program print?
-
-```python
-{}
-```
-
-Give only its output, exactly as printed."""
-
+PHRASES = read_phrases(__file__)
 LEAST_NEEDED_SHARE = 0.75
+
+_TOKEN = re.compile(r"'[^']*+'|\w++|\S")
+
+
+def _tokens(code: str) -> tuple[str, ...]:
+    """Code or a value, whatever its spacing and its quotation marks."""
+    return tuple(_TOKEN.findall(code.replace('"', "'")))
+
+
+class Running(Ledger[Program, str]):
+    """Runs the program. Each fact is the position in that run of an event that has been stated."""
+
+    def __init__(self, problem: Program) -> None:
+        super().__init__(problem)
+        try:
+            self._run = run(problem)
+        except Undecided as error:
+            raise InputError(f"the row's program is past the interpreter's bounds: {error}") from None
+        self._turns: dict[tuple[tuple[str, ...], str], list[int]] = {}
+        for position, event in enumerate(self._run.steps):
+            self._turns.setdefault((_tokens(event.code), event.rule), []).append(position)
+
+    def confirm(self, claim: Event) -> None:
+        """Accept an event of the run, once all the events that it depends on have been stated."""
+        turns = self._turns.get((_tokens(claim.code), claim.rule), [])
+        require(turns, "the program has no statement that takes this step")
+        require(claim.time <= len(turns), "the program has no statement that takes this step so often")
+        if claim.time == NEXT_TIME:
+            position = next((turn for turn in turns if turn not in self), turns[-1])
+        else:
+            position = turns[claim.time - 1]
+        event, spelling = self._run.steps[position], str if isinstance(claim, Print) else _tokens
+        fault = f"that statement does not {claim.rule} {claim.subject}"
+        require(_tokens(claim.subject) == _tokens(event.subject), fault)
+        fault = f"the {ordinal(event.time or 1)} time, that statement does not give {claim.value}"
+        require(spelling(claim.value) == spelling(event.value), fault)
+        self._need_events(event.cites)
+        self.establish(position)
+
+    def _need_events(self, positions: tuple[int | str, ...]) -> None:
+        for position in positions:
+            event = self._run.steps[int(position)]
+            self.need(position, f"no step says what `{event.code}` does the {ordinal(event.time or 1)} time")
+
+    def support(self, answer: str) -> None:
+        require(answer == self._run.output, "the program prints something else")
+        self._need_events(self._run.rests_on)
+
+
+class Output(Verbatim):
+    def read(self, problem: Program, text: str) -> str:
+        return text.strip("\n")
 
 
 class CodeExecution(Task[Program, str, Event]):
@@ -35,11 +82,13 @@ class CodeExecution(Task[Program, str, Event]):
         trace_shows="Each assignment, test, call, return and printed line, with its value.",
         auditor="reasoning_core.audit.code:code_execution",
         audited_by="CPython, in a separate process",
-        verbatim=True,
+        probes="reasoning_core.probes.code:CODE_EXECUTION",
+        variants=VARIANTS,
         max_answer=5_000,
     )
     problem_type = Program
-    trace_rules = Events()
+    answer_type = Output()
+    trace_rules = Kinds(Running, *EVENTS)
 
     def sample(self, draw: Draw) -> Solved[Program, Event]:
         program = write_program(draw)
@@ -55,48 +104,15 @@ class CodeExecution(Task[Program, str, Event]):
     def split_key(self, problem: Program) -> str:
         return split_key(problem.body)
 
-    def prompt(self, problem: Program) -> str:
-        return PROMPT.format(source(problem))
+    def word(self, problem: Program, say: Say) -> str:
+        question, answer_format = say(PHRASES["what_is_printed"]), say(PHRASES["output_format"])
+        return say(PHRASES["execution"], question=question, program=source(problem), answer_format=answer_format)
 
-    def read_answer(self, problem: Program, text: str) -> str:
-        return text.strip("\n")
-
-    def judge(self, problem: Program, answer: str, reference: str) -> Judgement:
-        return Judgement(answer == reference)
-
-    def shortcuts(self, problem: Program) -> Mapping[str, str]:
-        body = problem.body
-        readings: dict[str, list[Statement]] = {
-            "the first value of each variable": _first_values(body),
-            "skip branches and loops": [line for line in body if not isinstance(line, If | For | While)],
-            "read straight down, as if there were no tests": _straight(body),
-        }
-        outputs = dict.fromkeys(readings, "")
-        for how, statements in readings.items():
-            with suppress(Undecided):
-                outputs[how] = run(Program(problem.functions, statements)).output
-        return outputs
-
-
-def _first_values(body: list[Statement]) -> list[Statement]:
-    first: dict[str, Statement] = {}
-    for line in body:
-        if isinstance(line, Assign):
-            first.setdefault(line.name, line)
-    return [*first.values(), *[line for line in body if isinstance(line, Print)]]
-
-
-def _straight(block: list[Statement]) -> list[Statement]:
-    """The statements with each loop run once, and the first arm of each branch taken."""
-    lines: list[Statement] = []
-    for line in block:
-        if isinstance(line, For):
-            lines.append(For(line.name, line.source, [*_straight(line.body), Jump("break")]))
-        elif isinstance(line, If | While):
-            lines += _straight(line.body)
-        elif not isinstance(line, Jump):
-            lines.append(line)
-    return lines
+    def variants_of(self, problem: Program) -> list[str]:
+        for function in problem.functions:
+            if re.search(rf"(?<!def )\b{re.escape(function.name)}\(", source(Program([function], []))):
+                return ["functions", "recursion"]
+        return ["functions" if problem.functions else "no_functions"]
 
 
 TASK = CodeExecution()

@@ -6,6 +6,7 @@
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from reasoning_core.core.rng import Rng
@@ -14,14 +15,17 @@ from reasoning_core.engines.programs import Assign, Binary, Call, Expression, Fu
 from reasoning_core.tasks.code.scope import POOLS, Scope, declared, one_of, rule
 from reasoning_core.tasks.code.statements import block
 
-# A function's name, its two parameters, its local variable and a sign.
-Header = tuple[str, str, str, str, Any]
-
-_NAMES = ("f", "g", "h", "mix", "calc", "blend", "fold", "walk", "weigh", "shift")
+FUNCTION_NAMES = ("f", "g", "h", "mix", "calc", "blend", "fold", "walk", "weigh", "shift")
 
 
-def function_names(rng: Rng, count: int) -> list[str]:
-    return rng.sample(_NAMES, count)
+class Header(Struct, frozen=True):
+    """A function's name, its two parameters, its local variable, and the sign that joins a recursive call."""
+
+    name: str
+    first: str
+    second: str
+    local: str
+    sign: Any
 
 
 def _define(
@@ -33,10 +37,10 @@ def _define(
         first, second, local = rng.sample(POOLS["ints"], 3)
         if kind != "ints":
             first = "n" if kind == "recursive" else rng.choice(POOLS[kind])
-        return scope.used[0], first, second, local, rng.choice(("+", "+", "-"))
+        return Header(scope.used[0], first, second, local, rng.choice(("+", "+", "-")))
 
     def start(node: Node[Scope], scope: Scope) -> Scope:
-        _, first, second, local, _ = node.token
+        first, second = node.token.first, node.token.second
         if not node.children:
             outer = node.before
             scope = Scope(alphabet=outer.alphabet, functions=outer.functions, level=outer.level, blocks=1)
@@ -44,64 +48,61 @@ def _define(
                 scope = declared(replace(scope, ints=(second,), due=(second,)), kind, first, own=False)
             else:
                 scope = replace(scope, ints=(first, second), due=(first, second))
-        return enter(len(node.children), replace(scope, used=()), first, second, local)
+        return enter(len(node.children), replace(scope, used=()), node.token)
 
     def function(token: Header, *parts: Any) -> Function:
-        return Function(token[0], [token[1], token[2]], build(token, *parts))
+        return Function(token.name, [token.first, token.second], build(token, *parts))
 
     return rule(f"define_{kind}", body, function, weight=weight, pick=header, enter=start)
 
 
-def _accumulating(child: int, scope: Scope, first: str, second: str, local: str) -> Scope:
+def _accumulating(child: int, scope: Scope, header: Header) -> Scope:
     if child == 1:
-        return declared(scope, "ints", local)
-    return replace(scope, due=(local,)) if child == 2 else scope
+        return declared(scope, "ints", header.local)
+    return replace(scope, due=(header.local,)) if child == 2 else scope
 
 
 def _accumulate(header: Header, start: Expression, work: Any, result: Expression) -> list[Statement]:
-    return block(Assign(header[3], "=", start), work, Return(result))
+    return block(Assign(header.local, "=", start), work, Return(result))
 
 
-def _choosing(child: int, scope: Scope, first: str, second: str, local: str) -> Scope:
-    return replace(scope, due=(second, first)) if child else scope
+def _choosing(child: int, scope: Scope, header: Header) -> Scope:
+    return replace(scope, due=(header.second, header.first)) if child else scope
 
 
 def _choose(header: Header, test: Expression, early: Expression, late: Expression) -> list[Statement]:
     return [If(test, [Return(early)]), Return(late)]
 
 
-def _recurring(child: int, scope: Scope, first: str, second: str, local: str) -> Scope:
-    return replace(scope, due=(first,) if child == 1 else (second,), functions=())
+def _recurring(child: int, scope: Scope, header: Header) -> Scope:
+    return replace(scope, due=(header.first if child == 1 else header.second,), functions=())
 
 
 def _smaller(header: Header, by: int, second: Expression) -> Call:
     """The first parameter falls at each call, and the base case takes all that is below a constant."""
-    return Call(header[0], [Binary("-", header[1], by), second])
+    return Call(header.name, [Binary("-", header.first, by), second])
 
 
 def _once(header: Header, base: Expression, change: Expression, rest: Expression) -> list[Statement]:
-    _, n, second, _, sign = header
-    again = _smaller(header, 1, Binary("+", second, change))
-    return [If(Binary("<=", n, 0), [Return(base)]), Return(Binary(sign, again, rest))]
+    again = _smaller(header, 1, Binary("+", header.second, change))
+    return [If(Binary("<=", header.first, 0), [Return(base)]), Return(Binary(header.sign, again, rest))]
 
 
 def _by_cases(
     header: Header, base: Expression, test: Expression, one: Expression, other: Expression
 ) -> list[Statement]:
-    _, n, _, _, sign = header
     return [
-        If(Binary("<", n, 1), [Return(base)]),
+        If(Binary("<", header.first, 1), [Return(base)]),
         If(test, [Return(_smaller(header, 1, one))]),
-        Return(Binary(sign, _smaller(header, 1, other), n)),
+        Return(Binary(header.sign, _smaller(header, 1, other), header.first)),
     ]
 
 
 def _twice(header: Header, base: Expression, change: Expression) -> list[Statement]:
-    _, n, second, local, sign = header
     return [
-        If(Binary("<=", n, 1), [Return(base)]),
-        Assign(local, "=", _smaller(header, 1, Binary(sign, second, change))),
-        Return(Binary("+", local, _smaller(header, 2, second))),
+        If(Binary("<=", header.first, 1), [Return(base)]),
+        Assign(header.local, "=", _smaller(header, 1, Binary(header.sign, header.second, change))),
+        Return(Binary("+", header.local, _smaller(header, 2, header.second))),
     ]
 
 

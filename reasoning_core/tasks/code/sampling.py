@@ -24,10 +24,11 @@ from reasoning_core.engines.programs import (
     effects_of,
 )
 from reasoning_core.tasks.code.expressions import EXPRESSIONS
-from reasoning_core.tasks.code.functions import FUNCTIONS, function_names
+from reasoning_core.tasks.code.functions import FUNCTION_NAMES, FUNCTIONS
 from reasoning_core.tasks.code.scope import POOLS, TREE, Scope, declared, unused
 from reasoning_core.tasks.code.statements import STATEMENTS, block
 
+VARIANTS = ("no_functions", "functions", "recursion")
 KEY_STATEMENTS = 3
 RECURSION_FROM = 2
 # The scope's own limit on nested blocks keeps every derivation well within this.
@@ -100,7 +101,8 @@ class _Writer:
         """Define a function, and call it."""
         draw, scope = self.draw, self.scope
         kinds = [kind for kind in ("ints", "ints", "lists", "texts") if getattr(scope, kind)]
-        kind = "recursive" if draw.chance(min(0.5, (draw.level - RECURSION_FROM) / 8)) else draw.choice(kinds)
+        recursive = draw.asked("recursion") or draw.chance(min(0.5, (draw.level - RECURSION_FROM) / 8))
+        kind = "recursive" if recursive else draw.choice(kinds)
         self.functions.append(self._derive(f"define_{kind}", replace(scope, used=(name,))).render(TREE))
         call = Call(name, self._derive(f"call_{kind}", scope).render(TREE))
         self.body.append(Assign(draw.choice(scope.ints), "+=" if draw.chance(0.7) else "-=", call))
@@ -124,7 +126,10 @@ class _Writer:
 def write_program(draw: Draw) -> Program:
     writer = draw.in_split(lambda: _Writer(draw), lambda writer: split_key(writer.body))
     level = draw.level
-    names = function_names(draw, draw.whole(0.27 * level))
+    count = draw.whole(0.27 * level)
+    if variant := draw.asked(*VARIANTS):
+        count = 0 if variant == "no_functions" else max(1, count)
+    names = draw.sample(FUNCTION_NAMES, count)
     plan = [symbol for symbol, (least, rise) in _PLAN.items() for _ in range(draw.whole(least + rise * level))]
     for part in draw.shuffled(plan + names):
         if part in names:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from reasoning_core.core.rng import Rng
@@ -48,6 +49,7 @@ from reasoning_core.tasks.code.scope import (
 MAX_BLOCKS = 3
 
 _STEP = one_of("+=", "+=", "-=")
+_MODULUS = one_of(7, 9, 10, 12, 20)
 _RESCALING = one_of(("*=", 2), ("*=", 3), ("//=", 2))
 _LETTER_NAMES = ("c", "ch", "char")
 _ELEMENT_NAMES = ("v", "w", "num", "val")
@@ -77,9 +79,10 @@ def _finish(node: Node[Scope], scope: Scope) -> Scope:
 def _update(
     kind: str, body: str, build: Callable[..., Statement], weight: float = 1, also: Any = None, when: Any = None
 ) -> Iterator[Production[Scope]]:
-    """A change to one variable, whose name is the token, or its first half where `also` picks a second."""
+    """A change to one variable, whose name `build` is given first, before whatever `also` picks and the children."""
     pick = variable(f"own_{kind}") if also is None else both(variable(f"own_{kind}"), also)
-    return rule(f"update_{kind}", body, build, weight=weight, when=when, pick=pick, enter=_target, leave=_finish)
+    tree = build if also is None else lambda token, *children: build(*token, *children)
+    return rule(f"update_{kind}", body, tree, weight=weight, when=when, pick=pick, enter=_target, leave=_finish)
 
 
 def _set(name: str, value: Expression) -> Assign:
@@ -99,7 +102,18 @@ def _tally(name: str, key: Expression, amount: Expression) -> Store:
 
 
 def _mapped(token: tuple[str, str], item: Expression) -> Assign:
-    return _set(token[0], Comprehension(token[1], token[0], item))
+    name, element = token
+    return _set(name, Comprehension(element, name, item))
+
+
+def _rescale(token: tuple[str, tuple[Any, int]]) -> Assign:
+    name, (sign, factor) = token
+    return Assign(name, sign, factor)
+
+
+def _step_entry(token: tuple[Index, Any], amount: Expression) -> Store:
+    entry, sign = token
+    return Store(entry.name, entry.index, sign, amount)
 
 
 def _nothing_due(scope: Scope) -> bool:
@@ -108,15 +122,13 @@ def _nothing_due(scope: Scope) -> bool:
 
 
 _UPDATES = (
-    *_update("ints", "int", lambda t, value: Assign(t[0], t[1], value), 10, _STEP),
-    *_update("ints", "value", lambda t, a: _set(t[0], Binary(t[1], Binary("*", t[0], 2), a)), 1.5, SIGN),
-    *_update("ints", "term", lambda t, a: _set(t[0], Binary(t[1], Binary("//", t[0], 2), a)), 1.5, SIGN),
+    *_update("ints", "int", Assign, 10, _STEP),
+    *_update("ints", "value", lambda x, sign, a: _set(x, Binary(sign, Binary("*", x, 2), a)), 1.5, SIGN),
+    *_update("ints", "term", lambda x, sign, a: _set(x, Binary(sign, Binary("//", x, 2), a)), 1.5, SIGN),
     *_update("ints", "term", lambda x, a: _set(x, Binary("-", a, x))),
-    *_update(
-        "ints", "value", lambda t, a: _set(t[0], Binary("%", Binary("+", t[0], a), t[1])), 1, one_of(7, 9, 10, 12, 20)
-    ),
+    *_update("ints", "value", lambda x, modulus, a: _set(x, Binary("%", Binary("+", x, a), modulus)), 1, _MODULUS),
     *rule("update_ints", "reshuffle", weight=2),
-    *rule("reshuffle", "", lambda t: Assign(t[0], *t[1]), pick=both(variable("own_ints"), _RESCALING)),
+    *rule("reshuffle", "", _rescale, pick=both(variable("own_ints"), _RESCALING)),
     *rule(
         "reshuffle",
         "operand",
@@ -128,11 +140,11 @@ _UPDATES = (
         leave=_finish,
     ),
     *_update("lists", "int", lambda xs, a: Mutate(xs, "append", [a]), 4),
-    *_update("lists", "term", lambda t, a: Mutate(t[0], "insert", [t[1], a]), 1, one_of(0, 1, 2)),
+    *_update("lists", "term", lambda xs, i, a: Mutate(xs, "insert", [i, a]), 1, one_of(0, 1, 2)),
     *_update("lists", "index term", lambda xs, i, a: Store(xs, position(xs, i), "=", a)),
-    *_update("lists", "index term", lambda t, i, a: Store(t[0], position(t[0], i), t[1], a), 3, _STEP),
+    *_update("lists", "index term", lambda xs, sign, i, a: Store(xs, position(xs, i), sign, a), 3, _STEP),
     *_update("lists", "term", lambda xs, a: _set(xs, Binary("+", Slice(xs, 1), ListOf([a])))),
-    *_update("lists", "", lambda t: Mutate(t[0], t[1], []), 1, one_of("sort", "reverse"), _nothing_due),
+    *_update("lists", "", lambda xs, method: Mutate(xs, method, []), 1, one_of("sort", "reverse"), _nothing_due),
     *rule(
         "update_lists",
         "item",
@@ -160,7 +172,7 @@ _UPDATES = (
     *rule(
         "update_dicts",
         "term",
-        lambda t, a: Store(t[0].name, t[0].index, t[1], a),
+        _step_entry,
         weight=3,
         pick=both(_own_entry, _STEP),
         leave=_finish,
@@ -250,28 +262,33 @@ def _for(
     )
 
 
-def _counter(rng: Rng, scope: Scope) -> tuple[str, Expression, Binary, Assign]:
-    """A counter with its start, its test, and a last statement that brings the test nearer to failing."""
+class _Counter(Struct, frozen=True):
+    start: Expression
+    test: Binary
+    step: Assign
+    """The loop's last statement, which brings the test nearer to failing."""
+
+
+def _counter(rng: Rng, scope: Scope) -> _Counter:
     n, kind = unused(rng, _COUNTER_NAMES, scope.ints), rng.below(4)
     if kind == 0:
-        return n, rng.between(4, 15), Binary(">", n, 1), Assign(n, "//=", 2)
+        return _Counter(rng.between(4, 15), Binary(">", n, 1), Assign(n, "//=", 2))
     if kind == 1:
-        return n, rng.between(1, 3), Binary("<", n, rng.between(7, 12)), Assign(n, "*=", rng.between(2, 3))
+        return _Counter(rng.between(1, 3), Binary("<", n, rng.between(7, 12)), Assign(n, "*=", rng.between(2, 3)))
     start = Binary("+", Binary("%", rng.choice(scope.ints), rng.between(3, 5)), rng.between(2, 4))
     if kind == 2:
-        return n, start, Binary(">", n, 0), Assign(n, "-=", rng.between(2, 3))
-    return n, start, Binary("<=", n, rng.between(9, 12)), Assign(n, "+=", rng.between(3, 4))
+        return _Counter(start, Binary(">", n, 0), Assign(n, "-=", rng.between(2, 3)))
+    return _Counter(start, Binary("<=", n, rng.between(9, 12)), Assign(n, "+=", rng.between(3, 4)))
 
 
 def _in_while(node: Node[Scope], scope: Scope) -> Scope:
     """`continue` would skip the counter's step."""
-    counter = node.token[0]
+    counter = node.token.step.name
     return replace(scope, ints=(*scope.ints, counter), due=(counter,), jumps=("break",), blocks=scope.blocks + 1)
 
 
-def _while(counter: tuple[str, Expression, Binary, Assign], body: list[Statement]) -> list[Statement]:
-    name, start, test, step = counter
-    return [_set(name, start), While(test, [*body, step])]
+def _while(counter: _Counter, body: list[Statement]) -> list[Statement]:
+    return [_set(counter.step.name, counter.start), While(counter.test, [*body, counter.step])]
 
 
 _BRANCH: dict[str, Any] = {"enter": _in_branch, "leave": _after_branch}

@@ -2,9 +2,26 @@
 
 from collections.abc import Sequence
 
+from msgspec import Struct
+
 Lines = Sequence[str]
-Change = tuple[int, int, int, int]
-"""`(old_start, old_end, new_start, new_end)`: `old[old_start:old_end]` gives way to `new[new_start:new_end]`."""
+
+
+class Change(Struct, frozen=True, gc=False):
+    """A stretch of the old version gives way to a stretch of the new. Lines count from 0, and ends are left out."""
+
+    old_start: int
+    old_end: int
+    new_start: int
+    new_end: int
+
+    @property
+    def old(self) -> range:
+        return range(self.old_start, self.old_end)
+
+    @property
+    def new(self) -> range:
+        return range(self.new_start, self.new_end)
 
 
 class Table:
@@ -35,7 +52,7 @@ def minimal_changes(old: Lines, new: Lines) -> list[Change]:
     """Changes, in order, that remove and add as few lines as possible.
 
     >>> minimal_changes("abc", "axc")
-    [(1, 2, 1, 2)]
+    [Change(old_start=1, old_end=2, new_start=1, new_end=2)]
     """
     start, i, j = 0, len(old), len(new)
     while i > start < j and old[start] == new[start]:
@@ -54,7 +71,7 @@ def minimal_changes(old: Lines, new: Lines) -> list[Change]:
                 i -= 1
         if i == start or j == start:
             i = j = start
-        changes.append((i, old_end, j, new_end))
+        changes.append(Change(i, old_end, j, new_end))
         while i > start < j and old[i - 1] == new[j - 1]:
             i, j = i - 1, j - 1
     return changes[::-1]
@@ -62,7 +79,7 @@ def minimal_changes(old: Lines, new: Lines) -> list[Change]:
 
 def cost(changes: Sequence[Change]) -> int:
     """The lines removed and added."""
-    return sum([old_end - old_start + new_end - new_start for old_start, old_end, new_start, new_end in changes])
+    return sum([change.old_end - change.old_start + change.new_end - change.new_start for change in changes])
 
 
 def least_cost(old: Lines, new: Lines) -> int:
@@ -71,4 +88,4 @@ def least_cost(old: Lines, new: Lines) -> int:
 
 def closed(changes: Sequence[Change], old: Lines, new: Lines) -> list[Change]:
     """The changes and an empty one at the end, so that every kept line comes before some change."""
-    return [*changes, (len(old), len(old), len(new), len(new))]
+    return [*changes, Change(len(old), len(old), len(new), len(new))]

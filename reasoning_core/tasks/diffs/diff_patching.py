@@ -1,28 +1,47 @@
 """Apply a series of unified diffs to a file."""
 
-from collections.abc import Mapping
 from functools import partial
 
+from reasoning_core.core.answer_types import AnswerType, Judgement
 from reasoning_core.core.draw import Draw
 from reasoning_core.core.errors import Reject
-from reasoning_core.core.task import Judgement, Solved, Spec, Task
+from reasoning_core.core.kinds import Kind, Kinds
+from reasoning_core.core.task import Solved, Spec, Task
+from reasoning_core.core.wordings import Say, read_phrases
 from reasoning_core.tasks.diffs.alignment import Change
 from reasoning_core.tasks.diffs.history import first_version, next_version
-from reasoning_core.tasks.diffs.patching_steps import Claim, PatchingRules, Series, derive
-from reasoning_core.tasks.diffs.texts import Style
+from reasoning_core.tasks.diffs.patching_steps import Add, Keep, Patching, Remove, Series, derive
+from reasoning_core.tasks.diffs.texts import GENRES, Style, genres_of
 from reasoning_core.tasks.diffs.unified import numbered, read_diff, similarity, write_diff
 
-NUMBERING = 'The number and the "| " before each line are not part of the file.'
-NOTATION = """\
-In a unified diff, "@@ -start,count +start,count @@" gives a hunk's lines before and after the patch, and \
-each line starts with "-" (removed), "+" (added) or a space (context). Give only the whole resulting file, with its \
-indentation and blank lines and without line numbers."""
-
-ONE = "Apply the patch."
-SEVERAL = "Apply the patches in order, each to the result of the one before."
+PHRASES = read_phrases(__file__)
 
 
-class DiffPatching(Task[Series, list[str], Claim]):
+def copies(problem: Series) -> dict[str, list[str]]:
+    """Answers that are copied from the prompt, with no hunk put in its place."""
+    patches = [read_diff(patch) for patch in problem.patches]
+    added = [line[1:] for hunks in patches for hunk in hunks for line in hunk.body if line[0] == "+"]
+    return {
+        "the unchanged file": problem.original,
+        "the added lines at the end": problem.original + added,
+        "the new side of the last patch": [line for hunk in patches[-1] for line in hunk.side("-")],
+    }
+
+
+class PatchedFile(AnswerType[list[str]]):
+    verbatim = True
+
+    def read(self, problem: Series, text: str) -> list[str]:
+        return text.strip("\n").split("\n")
+
+    def judge(self, problem: Series, answer: list[str], reference: list[str]) -> Judgement:
+        if answer == reference:
+            return Judgement(True)
+        blind = max(similarity(copy, reference) for copy in copies(problem).values())
+        return Judgement(False, similarity(answer, reference), blind)
+
+
+class DiffPatching(Task[Series, list[str], Kind]):
     spec = Spec(
         name="diff_patching",
         version=1,
@@ -35,13 +54,15 @@ class DiffPatching(Task[Series, list[str], Claim]):
         "came from. The last patch's steps give every line of the result.",
         auditor="reasoning_core.audit.diffs:diff_patching",
         audited_by="git apply",
-        verbatim=True,
+        probes="reasoning_core.probes.diffs:DIFF_PATCHING",
+        variants=GENRES,
         max_answer=20_000,
     )
     problem_type = Series
-    trace_rules = PatchingRules()
+    answer_type = PatchedFile()
+    trace_rules = Kinds(Patching, Keep, Remove, Add)
 
-    def sample(self, draw: Draw) -> Solved[Series, Claim]:
+    def sample(self, draw: Draw) -> Solved[Series, Kind]:
         name, style, original = first_version(draw, draw.whole(9 + 4 * draw.level) + draw.below(4))
         context = draw.choice((1, 1, 2, 3))
         edits = draw.whole(2 + 0.3 * draw.level)
@@ -55,7 +76,7 @@ class DiffPatching(Task[Series, list[str], Claim]):
             versions.append(new)
             series.append(changes)
             patches.append(patch)
-        if sum([new_end - new_start for _, _, new_start, new_end in spans]) == len(new):
+        if sum([span.new_end - span.new_start for span in spans]) == len(new):
             raise Reject("the last patch shows the whole result")
         steps = derive(versions, series)
         return Solved(Series(name, original, patches), "\n".join(new), steps, range(len(steps)))
@@ -63,25 +84,20 @@ class DiffPatching(Task[Series, list[str], Claim]):
     def split_key(self, problem: Series) -> str:
         return "\n".join(problem.original)
 
-    def prompt(self, problem: Series) -> str:
-        patches = "\n\n".join([f"Patch {number}:\n{patch}" for number, patch in enumerate(problem.patches, 1)])
-        request = ONE if len(problem.patches) == 1 else SEVERAL
-        return (
-            f"Here is {problem.name}. {NUMBERING}\n\n"
-            f"Original version:\n{numbered(problem.original)}\n\n{patches}\n\n{request} {NOTATION}"
+    def word(self, problem: Series, say: Say) -> str:
+        return say(
+            PHRASES["patching"],
+            name=problem.name,
+            numbering=say(PHRASES["numbering"]),
+            original=numbered(problem.original),
+            patches="\n\n".join([f"Patch {number}:\n{patch}" for number, patch in enumerate(problem.patches, 1)]),
+            request=say(PHRASES["apply_one" if len(problem.patches) == 1 else "apply_several"]),
+            notation=say(PHRASES["notation_to_read"]),
+            answer_format=say(PHRASES["file_format"]),
         )
 
-    def read_answer(self, problem: Series, text: str) -> list[str]:
-        return text.strip("\n").split("\n")
-
-    def judge(self, problem: Series, answer: list[str], reference: list[str]) -> Judgement:
-        if answer == reference:
-            return Judgement(True)
-        blind = max(similarity(copy, reference) for copy in _copies(problem).values())
-        return Judgement(False, similarity(answer, reference), blind)
-
-    def shortcuts(self, problem: Series) -> Mapping[str, str]:
-        return {how: "\n".join(lines) for how, lines in _copies(problem).items()} | {"the patch": problem.patches[-1]}
+    def variants_of(self, problem: Series) -> list[str]:
+        return genres_of(problem.name)
 
 
 def _commit(draw: Draw, style: Style, old: list[str], edits: int) -> tuple[list[str], list[Change]]:
@@ -89,17 +105,6 @@ def _commit(draw: Draw, style: Style, old: list[str], edits: int) -> tuple[list[
     if len(changes) < 2:
         raise Reject("the edits run together")
     return new, changes
-
-
-def _copies(problem: Series) -> dict[str, list[str]]:
-    """Answers that are copied from the prompt, with no hunk put in its place."""
-    patches = [read_diff(patch) for patch in problem.patches]
-    added = [line[1:] for hunks in patches for hunk in hunks for line in hunk.body if line[0] == "+"]
-    return {
-        "the unchanged file": problem.original,
-        "the added lines at the end": problem.original + added,
-        "the new side of the last patch": [line for hunk in patches[-1] for line in hunk.side("-")],
-    }
 
 
 TASK = DiffPatching()

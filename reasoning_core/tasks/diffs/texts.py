@@ -73,6 +73,7 @@ def _tabulate(template: str) -> list[Table]:
 class Style(Struct, frozen=True):
     """A kind of file: blocks of a heading and lines, among which a branch opens a deeper block."""
 
+    genre: str
     extension: str
     headings: Templates
     lines: Templates
@@ -111,13 +112,17 @@ _PAIRS = (
     "path: /$section/$noun",
 )
 STYLES = (
-    Style("txt", Templates("The $adjective $noun", "Day $number", "Notes from $person"), Templates(*_SENTENCES)),
     Style(
+        "prose", "txt", Templates("The $adjective $noun", "Day $number", "Notes from $person"), Templates(*_SENTENCES)
+    ),
+    Style(
+        "prose",
         "md",
         Templates("# The $adjective $noun", "## About the $noun", "## Week $number"),
         Templates(*_SENTENCES, *_BULLETS),
     ),
     Style(
+        "code",
         "py",
         Templates("def $call~$name($name):", "def $call($name, $setting=$number):"),
         Templates(*_STATEMENTS, "# $call the $name first"),
@@ -125,6 +130,7 @@ STYLES = (
         indent="    ",
     ),
     Style(
+        "code",
         "js",
         Templates("function $call~$name($name) {", "export function $call($name, $setting) {"),
         Templates(*(statement + ";" for statement in _STATEMENTS), "// $call the $name first"),
@@ -133,11 +139,13 @@ STYLES = (
         closing="}",
     ),
     Style(
+        "configuration",
         "ini",
         Templates("[$section]", "[$section.$choice]"),
         Templates(*(pair.replace(":", " =") for pair in _PAIRS), "; set by $person"),
     ),
     Style(
+        "configuration",
         "yaml",
         Templates("$section:", "$choice~$section:"),
         Templates(*_PAIRS, "# set by $person"),
@@ -145,6 +153,12 @@ STYLES = (
         indent="  ",
     ),
 )
+GENRES = ("prose", "code", "configuration")
+
+
+def genres_of(name: str) -> list[str]:
+    """The genre of a file that `file_name` named."""
+    return [style.genre for style in STYLES if name.endswith(f".{style.extension}")]
 
 
 def file_name(rng: Rng, style: Style) -> str:

@@ -29,23 +29,24 @@ class Hunk(Struct, frozen=True):
 
 
 def header(span: Change) -> str:
-    old_start, old_end, new_start, new_end = span
+    old_start, old_end, new_start, new_end = span.old_start, span.old_end, span.new_start, span.new_end
     # An empty range is named by the line before it.
     old_first, new_first = old_start + (old_end > old_start), new_start + (new_end > new_start)
     return f"@@ -{old_first},{old_end - old_start} +{new_first},{new_end - new_start} @@"
 
 
-def span_of(numbers: Sequence[str | None]) -> Change:
-    """The lines named by the four groups of `HEADER`."""
-    old_first, old_count, new_first, new_count = (int(number or 1) for number in numbers)
+def read_header(text: str) -> Change:
+    """The lines that a match of `HEADER` names."""
+    old_first, old_count, new_first, new_count = (int(number or 1) for number in _HEADER.findall(text)[0])
     old_start, new_start = old_first - (old_count > 0), new_first - (new_count > 0)
-    return old_start, old_start + old_count, new_start, new_start + new_count
+    return Change(old_start, old_start + old_count, new_start, new_start + new_count)
 
 
 def write_diff(name: str, old: Lines, new: Lines, changes: Sequence[Change], context: int) -> tuple[str, list[Change]]:
     """A diff with `context` lines around each change, and its hunks' spans. Hunks that would touch are joined."""
     text, body, last, spans = f"--- a/{name}\n+++ b/{name}", "", len(changes), []
-    for number, (old_start, old_end, new_start, new_end) in enumerate(changes, 1):
+    for number, change in enumerate(changes, 1):
+        old_start, old_end, new_start, new_end = change.old_start, change.old_end, change.new_start, change.new_end
         if not body:
             kept = first = old_start - context if old_start > context else 0
             new_first = new_start - (old_start - first)
@@ -59,12 +60,12 @@ def write_diff(name: str, old: Lines, new: Lines, changes: Sequence[Change], con
             body += "\n+" + new[new_start]
             new_start += 1
         kept = old_end
-        if number == last or changes[number][0] - old_end > 2 * context:
+        if number == last or changes[number].old_start - old_end > 2 * context:
             end = old_end + context if old_end + context < len(old) else len(old)
             while kept < end:
                 body += "\n " + old[kept]
                 kept += 1
-            spans.append(span := (first, end, new_first, new_end + end - old_end))
+            spans.append(span := Change(first, end, new_first, new_end + end - old_end))
             text, body = f"{text}\n{header(span)}{body}", ""
     return text, spans
 
@@ -74,7 +75,7 @@ def read_diff(text: str) -> list[Hunk]:
     hunks: list[Hunk] = []
     for line in text.split("\n"):
         if match := _HEADER.match(line):
-            hunks.append(Hunk(span_of(match.groups()), []))
+            hunks.append(Hunk(read_header(match[0]), []))
         elif hunks and line[:1] in " +-":
             hunks[-1].body.append(line)
         elif hunks or (line and not line.startswith(_PREAMBLE)):
@@ -87,8 +88,8 @@ def read_diff(text: str) -> list[Hunk]:
 
 def _with_blank_context(hunk: Hunk) -> Hunk:
     """An empty line is context whose space was stripped, unless it comes after all that the header counts."""
-    (old_start, old_end, _, _), body = hunk.span, hunk.body
-    spare = sum(not line.startswith("+") for line in body) - (old_end - old_start)
+    body = hunk.body
+    spare = sum(not line.startswith("+") for line in body) - len(hunk.span.old)
     while spare > 0 and body and not body[-1]:
         body.pop()
         spare -= 1
@@ -109,10 +110,10 @@ def apply(old: list[str], hunks: Sequence[Hunk]) -> tuple[list[str], bool]:
         if not places or all(line[0] == " " for line in hunk.body):
             clean = False
             continue
-        start = min(places, key=lambda at: abs(at - hunk.span[0]))
+        start = min(places, key=lambda at: abs(at - hunk.span.old_start))
         new += old[done:start]
         done = start + len(before)
-        clean &= hunk.span == (start, done, len(new), len(new) + len(after))
+        clean &= hunk.span == Change(start, done, len(new), len(new) + len(after))
         new += after
     return new + old[done:], clean
 
@@ -121,7 +122,7 @@ def changed_lines(hunks: Sequence[Hunk]) -> tuple[list[int], list[int]]:
     """The positions of the old lines that are removed, and of the new lines that are added."""
     removed, added = [], []
     for hunk in hunks:
-        i, _, j, _ = hunk.span
+        i, j = hunk.span.old_start, hunk.span.new_start
         for line in hunk.body:
             if line[0] == "-":
                 removed.append(i)
