@@ -1,10 +1,23 @@
 """Longest common subsequences of lines, by the bit-parallel method of Crochemore and others."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
 
 Lines = Sequence[str]
+
+
+class Stretch(Struct, frozen=True, gc=False):
+    """The numbers of some lines in a row, from 0. It is like a `range`, but much quicker to make."""
+
+    start: int
+    stop: int
+
+    def __iter__(self) -> Iterator[int]:
+        return iter(range(self.start, self.stop))
+
+    def __len__(self) -> int:
+        return self.stop - self.start
 
 
 class Change(Struct, frozen=True, gc=False):
@@ -16,12 +29,12 @@ class Change(Struct, frozen=True, gc=False):
     new_end: int
 
     @property
-    def old(self) -> range:
-        return range(self.old_start, self.old_end)
+    def old(self) -> Stretch:
+        return Stretch(self.old_start, self.old_end)
 
     @property
-    def new(self) -> range:
-        return range(self.new_start, self.new_end)
+    def new(self) -> Stretch:
+        return Stretch(self.new_start, self.new_end)
 
 
 class Table:

@@ -10,13 +10,12 @@ from reasoning_core.core.errors import Unreadable
 from reasoning_core.core.fields import Integer, Slipping
 from reasoning_core.core.kinds import Kind
 from reasoning_core.core.ledger import Ledger, require
-from reasoning_core.tasks.diffs.alignment import Change, closed
+from reasoning_core.tasks.diffs.alignment import Change, Stretch, closed
 from reasoning_core.tasks.diffs.steps import (
     QUOTED_LINE,
     STRETCH,
     TEXT,
     Line,
-    Stretch,
     Text,
     lines_at,
     miscounted,
@@ -83,9 +82,9 @@ class Keep(Kind):
     form = 'Patch {patch} keeps {before} as {after}[[ (original {original})|: `{text}`|: "{text}"|]]'
 
     patch: Integer
-    before: Stretch
-    after: Stretch
-    original: Annotated[range | None, STRETCH] = None
+    before: Annotated[Stretch, STRETCH]
+    after: Annotated[Stretch, STRETCH]
+    original: Annotated[Stretch | None, STRETCH] = None
     text: Annotated[str | None, TEXT] = None
 
     def check(self, known: Patching) -> None:
@@ -176,14 +175,12 @@ def derive(versions: Sequence[list[str]], patches: Sequence[Sequence[Change]]) -
                     i += 1
                     continue
                 end, shift = run.end if run.end < change.old_start else change.old_start, run.shift
-                step = Keep(patch, range(i, end), range(j, j + end - i), cites=run.placed_by)
-                if shift is None:
-                    step.text = old[i]
-                elif patch > 1:
-                    step.original = range(i + shift, end + shift)
-                i, j = end, j + end - i
+                before, after = Stretch(i, end), Stretch(j, j + end - i)
+                original = None if shift is None or patch == 1 else Stretch(i + shift, end + shift)
+                text = old[i] if shift is None else None
+                i, j = end, after.stop
                 runs.append(_Run(j, None if shift is None else shift + i - j, (len(steps),)))
-                steps.append(step)
+                steps.append(Keep(patch, before, after, original, text, cites=run.placed_by))
             while j < change.new_end:
                 runs.append(_Run(j + 1, None, (len(steps),)))
                 steps.append(Add(patch, j, new[j]))

@@ -10,8 +10,8 @@ from reasoning_core.core.errors import Skipped
 from reasoning_core.core.fields import Field, Slipping
 from reasoning_core.core.kinds import Kind
 from reasoning_core.core.ledger import Ledger, require
-from reasoning_core.tasks.diffs.alignment import Change, Table, closed, least_cost
-from reasoning_core.tasks.diffs.steps import QUOTED_LINE, Line, Stretch, Text, lines_at, miscounted, nearby
+from reasoning_core.tasks.diffs.alignment import Change, Stretch, Table, closed, least_cost
+from reasoning_core.tasks.diffs.steps import QUOTED_LINE, STRETCH, Line, Text, lines_at, miscounted, nearby
 from reasoning_core.tasks.diffs.unified import HEADER, Hunk, changed_lines, header, read_header
 
 Partners = dict[int, int | None]
@@ -78,7 +78,7 @@ class Aligning(Ledger[Versions, list[Hunk]]):
                 stack.append((i - 1, j - 1))
         return False
 
-    def need_settled(self, side: Side, stretch: range) -> list[int]:
+    def need_settled(self, side: Side, stretch: Stretch) -> list[int]:
         """Rest on the steps that settle these lines, and give the lines that are kept."""
         lines_at(side.lines, stretch)
         for line in stretch:
@@ -87,14 +87,14 @@ class Aligning(Ledger[Versions, list[Hunk]]):
 
     def support(self, answer: list[Hunk]) -> None:
         for side in (self.old, self.new):
-            self.need_settled(side, range(len(side.lines)))
+            self.need_settled(side, Stretch(0, len(side.lines)))
         if changed_lines(answer) != (self.old.changed(), self.new.changed()):
             raise Skipped("the diff changes other lines than the steps do")
         for hunk in answer:
             self.need(hunk.span, f"no step works out {header(hunk.span)}")
 
 
-def _with_one_miscounted(old: range, new: range, at: Slipping) -> list[tuple[range, range]]:
+def _with_one_miscounted(old: Stretch, new: Stretch, at: Slipping) -> list[tuple[Stretch, Stretch]]:
     pairs = [(wrong, new) for wrong in miscounted(at.rng, old, at.problem.old)]
     return at.rng.shuffled(pairs + [(old, wrong) for wrong in miscounted(at.rng, new, at.problem.new)])
 
@@ -104,8 +104,8 @@ class Keep(Kind):
 
     form = "Keep old {old} as new {new}"
 
-    old: Stretch
-    new: Stretch
+    old: Annotated[Stretch, STRETCH]
+    new: Annotated[Stretch, STRETCH]
 
     def holds_in(self, problem: Versions) -> bool:
         return lines_at(problem.old, self.old) == lines_at(problem.new, self.new)
@@ -125,7 +125,7 @@ class Edit(Kind):
 
     def check(self, known: Aligning) -> None:
         side = known.old if isinstance(self, Remove) else known.new
-        quoted = lines_at(side.lines, range(self.line, self.line + 1))
+        quoted = lines_at(side.lines, Stretch(self.line, self.line + 1))
         require(quoted == [self.text], f"{side.name} line {self.line + 1} reads otherwise")
         changed: Partners = {self.line: None}
         known.settle(changed if side is known.old else {}, changed if side is known.new else {})
@@ -168,8 +168,8 @@ class HunkHeader(Kind):
         require([old.partners[line] for line in old_kept] == new_kept, fault)
         if not new_kept:
             # With no context, a hunk is in its place if as many lines are kept before it in each version.
-            old_kept = known.need_settled(old, range(span.old_start))
-            require(len(old_kept) == len(known.need_settled(new, range(span.new_start))), fault)
+            old_kept = known.need_settled(old, Stretch(0, span.old_start))
+            require(len(old_kept) == len(known.need_settled(new, Stretch(0, span.new_start))), fault)
         known.establish(span)
 
     def slipped(self, at: Slipping) -> Kind | None:
@@ -190,7 +190,7 @@ def derive(problem: Versions, changes: Sequence[Change], spans: Sequence[Change]
             kept = [len(steps)] * (change.old_start - i)
             old_steps += kept
             new_steps += kept
-            steps.append(Keep(range(i, change.old_start), range(j, change.new_start)))
+            steps.append(Keep(Stretch(i, change.old_start), Stretch(j, change.new_start)))
             i, j = change.old_start, change.new_start
         while i < change.old_end:
             old_steps.append(len(steps))
