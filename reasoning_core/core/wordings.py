@@ -54,10 +54,13 @@ class SayAtRandom(Say):
     def __call__(self, phrase: Phrase, /, **fields: object) -> str:
         wordings = phrase.wordings
         if len(wordings) == 1:
-            return wordings[0].format_map(fields)
-        if (choice := self.chosen.get(phrase.name)) is None:
-            choice = self.chosen[phrase.name] = self._choose(len(wordings))
-        return wordings[choice].format_map(fields)
+            wording = wordings[0]
+        else:
+            if (choice := self.chosen.get(phrase.name)) is None:
+                choice = self.chosen[phrase.name] = self._choose(len(wordings))
+            wording = wordings[choice]
+        # Formatting is slow even where there is nothing to fill in.
+        return wording.format_map(fields) if fields or "{" in wording or "}" in wording else wording
 
     def _choose(self, count: int) -> int:
         if not self.chosen:

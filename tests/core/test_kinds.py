@@ -12,6 +12,7 @@ from reasoning_core.core.grader import Grader
 from reasoning_core.core.rows import wording_in
 from reasoning_core.core.trace_check import check_reply
 from reasoning_core.core.trace_text import read_line
+from reasoning_core.core.wordings import Phrase, SayAtRandom
 from reasoning_core.generation import Source
 from reasoning_core.plugin import (
     Field,
@@ -140,3 +141,10 @@ def test_a_task_may_have_no_trace():
     assert (row["trace"], row["depth"]) == (None, 4)
     report = check_reply(Grader(task, problem, row["answer"]), f"I add them.\nAnswer: {row['answer']}")
     assert [step.verdict for step in report.steps] == ["unchecked"] * 2 and not report.sound
+
+
+def test_a_phrase_with_no_slots_is_still_a_template():
+    say = SayAtRandom("row", "train")
+    assert [say(Phrase("plain", (text,))) for text in ("a", "{{a}}", "a}}")] == ["a", "{a}", "a}"]
+    with pytest.raises(KeyError):
+        say(Phrase("unfilled", ("{a}",)))

@@ -170,17 +170,20 @@ def derive(versions: Sequence[list[str]], patches: Sequence[Sequence[Change]]) -
             while i < change.old_end:
                 if i == run.end:
                     run = next(earlier)
-                if i >= change.old_start:
+                if i < change.old_start:
+                    end, shift = run.end if run.end < change.old_start else change.old_start, run.shift
+                    before, after = Stretch(i, end), Stretch(j, j + end - i)
+                    if shift is None:
+                        runs.append(_Run(after.stop, None, (len(steps),)))
+                        steps.append(Keep(patch, before, after, None, old[i], cites=run.placed_by))
+                    else:
+                        runs.append(_Run(after.stop, shift + i - j, (len(steps),)))
+                        original = Stretch(i + shift, end + shift) if patch > 1 else None
+                        steps.append(Keep(patch, before, after, original, cites=run.placed_by))
+                    i, j = end, after.stop
+                else:
                     steps.append(Remove(patch, i, old[i], cites=run.placed_by))
                     i += 1
-                    continue
-                end, shift = run.end if run.end < change.old_start else change.old_start, run.shift
-                before, after = Stretch(i, end), Stretch(j, j + end - i)
-                original = None if shift is None or patch == 1 else Stretch(i + shift, end + shift)
-                text = old[i] if shift is None else None
-                i, j = end, after.stop
-                runs.append(_Run(j, None if shift is None else shift + i - j, (len(steps),)))
-                steps.append(Keep(patch, before, after, original, text, cites=run.placed_by))
             while j < change.new_end:
                 runs.append(_Run(j + 1, None, (len(steps),)))
                 steps.append(Add(patch, j, new[j]))

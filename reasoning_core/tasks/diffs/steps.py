@@ -1,7 +1,6 @@
 """How the steps of both tasks name lines and quote them. Lines count from 0 in a step, and from 1 in its text."""
 
 import re
-from functools import cache
 from typing import Annotated
 
 from reasoning_core.core.errors import Unreadable
@@ -12,6 +11,8 @@ from reasoning_core.tasks.diffs.alignment import Lines, Stretch
 
 # Well above the length that the most edits can give the longest file.
 _MOST_LINES = 160
+# Looking a name up is quicker than printing its numbers.
+_LINE_NAMES = [str(line + 1) for line in range(_MOST_LINES)]
 _STRETCH_NAMES = [
     [f"lines {first}-{last}" for first in range(1, last)] + [f"line {last}"] for last in range(_MOST_LINES)
 ]
@@ -29,7 +30,7 @@ def _show_stretch(lines: Stretch) -> str:
 
 
 STRETCH = Field(r"lines? \d{1,6}(?: ?(?:-|–|to) ?\d{1,6})?", read=_read_stretch, show=_show_stretch)
-Line = Annotated[int, Field(r"\d{1,6}", read=lambda text: int(text) - 1, show=cache(lambda line: str(line + 1)))]
+Line = Annotated[int, Field(r"\d{1,6}", read=lambda text: int(text) - 1, show=_LINE_NAMES.__getitem__)]
 TEXT = Field(".*")
 Text = Annotated[str, TEXT]
 QUOTED_LINE = 'line {line}: [[`|"]]{text}[[`|"]]'

@@ -29,10 +29,9 @@ class Hunk(Struct, frozen=True):
 
 
 def header(span: Change) -> str:
-    old_start, old_end, new_start, new_end = span.old_start, span.old_end, span.new_start, span.new_end
+    old_count, new_count = span.old_end - span.old_start, span.new_end - span.new_start
     # An empty range is named by the line before it.
-    old_first, new_first = old_start + (old_end > old_start), new_start + (new_end > new_start)
-    return f"@@ -{old_first},{old_end - old_start} +{new_first},{new_end - new_start} @@"
+    return f"@@ -{span.old_start + (old_count > 0)},{old_count} +{span.new_start + (new_count > 0)},{new_count} @@"
 
 
 def read_header(text: str) -> Change:
@@ -46,7 +45,8 @@ def write_diff(name: str, old: Lines, new: Lines, changes: Sequence[Change], con
     """A diff with `context` lines around each change, and its hunks' spans. Hunks that would touch are joined."""
     text, body, last, spans = f"--- a/{name}\n+++ b/{name}", "", len(changes), []
     for number, change in enumerate(changes, 1):
-        old_start, old_end, new_start, new_end = change.old_start, change.old_end, change.new_start, change.new_end
+        old_start, old_end = change.old_start, change.old_end
+        new_start, new_end = change.new_start, change.new_end
         if not body:
             kept = first = old_start - context if old_start > context else 0
             new_first = new_start - (old_start - first)
