@@ -37,6 +37,7 @@ class SetEquality(Task[Sets, str, Kind]):
         probes="reasoning_core.probes.sets:SET_EQUALITY",
         variants=ITEM_VARIANTS,
         labels=LABELS,
+        choices=LABELS,
     )
     problem_type = Sets
     answer_type = Label(*LABELS, synonyms=SYNONYMS)
