@@ -40,6 +40,8 @@ ItemText = Annotated[str, Field(".+?")]
 class ItemKind(ABC):
     plural: str
     variant: str
+    extent = ""
+    """What the table holds, for a kind whose order a prompt must define."""
     pattern: re.Pattern[str]
     """One item, after `_plain`."""
 
@@ -141,16 +143,17 @@ class Strings(ItemKind):
     plural = variant = "strings"
 
     def __init__(self, letters: str, length: int) -> None:
-        self.letters = letters
-        self.length = length
+        self._letters = letters
+        self._length = length
+        self.extent = f"{length} letters from {letters[0]} to {letters[-1]}"
         self.pattern = re.compile(f"[{letters}]{{{length}}}")
         self._digits = str.maketrans(letters, "0123456789"[: len(letters)])
 
     def _texts(self) -> list[str]:
-        return list(map("".join, product(self.letters, repeat=self.length)))
+        return list(map("".join, product(self._letters, repeat=self._length)))
 
     def _value(self, item: str) -> int:
-        return int(item.translate(self._digits), len(self.letters))
+        return int(item.translate(self._digits), len(self._letters))
 
 
 KindName = Literal["numbers", "words", "iso_dates", "dates", "a_to_e", "p_to_t", "w_to_z"]

@@ -12,10 +12,16 @@ from reasoning_core.core.kinds import Kind, Kinds
 from reasoning_core.core.ledger import Ledger, require
 from reasoning_core.core.task import Solved, Spec, Task
 from reasoning_core.core.wordings import Say, read_phrases
-from reasoning_core.kits.items.kinds import KINDS, ItemText, KindName, Strings
+from reasoning_core.kits.items.kinds import KINDS, ItemText, KindName
 from reasoning_core.kits.items.sampling import ITEM_VARIANTS, random_kind, sum_key, window
 
 PHRASES = read_phrases(__file__)
+SPACINGS = {
+    "numbers": PHRASES["number_spacing"],
+    "words": PHRASES["number_spacing"],
+    "dates": PHRASES["date_spacing"],
+    "strings": PHRASES["string_spacing"],
+}
 STRIDES = (1,) * 8 + (2, 2, 3, 3, 4, 5, 7, 10)
 
 
@@ -144,16 +150,7 @@ class SetMissingElement(Task[Terms, int, Kind]):
 
     def word(self, problem: Terms, say: Say) -> str:
         kind, stride = KINDS[problem.kind], problem.stride
-        ending = "s" if stride > 1 else ""
-        if isinstance(kind, Strings):
-            first, last = kind.letters[0], kind.letters[-1]
-            spacing = say(
-                PHRASES["string_spacing"], stride=stride, s=ending, length=kind.length, first=first, last=last
-            )
-        else:
-            spacing = say(
-                PHRASES["date_spacing" if kind.variant == "dates" else "number_spacing"], stride=stride, s=ending
-            )
+        spacing = say(SPACINGS[kind.variant], stride=stride, s="s" if stride > 1 else "", extent=kind.extent)
         return say(PHRASES["missing"], items=kind.plural, spacing=spacing, terms=", ".join(problem.items))
 
 
