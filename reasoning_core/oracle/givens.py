@@ -6,6 +6,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from reasoning_core.core.errors import Unreadable
+from reasoning_core.grading import grader_of
 from reasoning_core.models.questions import Question
 from reasoning_core.notation.rule_english import read_sentence, split_sentences
 from reasoning_core.oracle.format import Step
@@ -76,7 +77,7 @@ def _premises(text: str) -> tuple[str, ...]:
 def givens_of(question: Question) -> Givens:
     if question.row is not None:
         if question.row["task"] == RULE_TASK:
-            return Givens(_premises(question.prompt.partition("\n\n")[0]))
+            return Givens(grader_of(question.row).problem.sentences)
         lines = [line for line in question.prompt.split("\n") if not _NOT_GIVEN.match(line)]
         return Givens(tuple(sentences(lines)), certain=False)
     asked = question.asked

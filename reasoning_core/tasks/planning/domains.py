@@ -125,12 +125,10 @@ def sample_domain(draw: Draw) -> Domain:
 
 
 def shape(domain: Domain) -> str:
-    """The domain without its names or order, so that a renamed copy has the same shape."""
+    """How many arguments each condition and effect of each schema has. No renaming or reordering changes that."""
     shapes = []
     for schema in domain.schemas:
         needs, effect = schema.precondition, schema.effect
         groups = (needs.true, needs.false, effect.true, effect.false)
-        shapes.append(
-            "/".join([",".join(sorted([atom.partition(" ")[2] or "." for atom in group])) for group in groups])
-        )
-    return ";".join(sorted(shapes))
+        shapes.append(str([sorted([atom.count(" ") for atom in group]) for group in groups]))
+    return "".join(sorted(shapes))

@@ -1,6 +1,6 @@
 """The English rendering of a generated problem. Its wording follows from the names and arities of the predicates."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from reasoning_core.core.wordings import Say, read_phrases
 from reasoning_core.tasks.planning.strips import Atom, Kind, Literals, Problem, Schema, write_kind
@@ -80,16 +80,23 @@ def _action(schema: Schema, say: Say) -> str:
     return say(PHRASES["action"], heading=heading.replace("?", ""), requires=requires, afterwards=afterwards)
 
 
-def english_prompt(problem: Problem, say: Say) -> str:
+def english_prompt(problem: Problem, goals: Sequence[Literals], say: Say) -> str:
+    """It asks for a plan to one goal, or for the nearer of two."""
+    first, *others = [", ".join(sentences(goal)) for goal in goals]
+    if others:
+        goal = say(PHRASES["two_goals"], first=first, second=others[0])
+        task, reply = say(PHRASES["nearer_task"]), say(PHRASES["nearer_format"])
+    else:
+        goal = say(PHRASES["goal"], facts=first)
+        task, reply = say(PHRASES["english_task"]), f"{say(PHRASES['english_format'])} {say(PHRASES['any_shortest'])}"
     members = _by_type(problem.objects).items()
     return say(
         PHRASES["english"],
-        task=say(PHRASES["english_task"]),
+        task=task,
         objects=" ".join([say(PHRASES["objects"], kind=kind, names=_listed(names)) for kind, names in members]),
         rule=say(PHRASES["rule"]),
         actions="\n".join([_action(schema, say) for schema in problem.domain.schemas]),
         start=say(PHRASES["start"], facts=", ".join(sentences(Literals(problem.init))) or "nothing is true"),
-        goal=say(PHRASES["goal"], facts=", ".join(sentences(problem.goal))),
-        format=say(PHRASES["english_format"]),
-        accepted=say(PHRASES["any_shortest"]),
+        goal=goal,
+        reply=reply,
     )

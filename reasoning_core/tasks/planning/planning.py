@@ -1,6 +1,8 @@
 """Find a shortest plan in a random STRIPS domain."""
 
-from reasoning_core.core.answer_types import AnswerType, Judgement
+from typing import Any
+
+from reasoning_core.core.answer_types import AnswerType, Judgement, Label
 from reasoning_core.core.draw import Draw
 from reasoning_core.core.errors import Refuted
 from reasoning_core.core.kinds import Kinds
@@ -8,8 +10,8 @@ from reasoning_core.core.task import Solved, Spec, Task
 from reasoning_core.core.wordings import Say
 from reasoning_core.tasks.planning.domains import sample_domain, shape
 from reasoning_core.tasks.planning.plan_reading import read_plan
-from reasoning_core.tasks.planning.puzzle import STYLES, Puzzle
-from reasoning_core.tasks.planning.sampling import pose
+from reasoning_core.tasks.planning.puzzle import GOAL_NAMES, NEARER_GOAL, STYLES, Puzzle
+from reasoning_core.tasks.planning.sampling import Landscape
 from reasoning_core.tasks.planning.steps import Act, Execution, steps_along
 from reasoning_core.tasks.planning.strips import Action, World, plan_cost, validate
 
@@ -29,19 +31,28 @@ class Plans(AnswerType[list[Action]]):
         return Judgement(True, 1.0) if cost <= least else Judgement(False, least / cost)
 
 
-class Planning(Task[Puzzle, list[Action], Act]):
+_WHICH_GOAL = Label(*GOAL_NAMES, synonyms={f"goal {name.lower()}": name for name in GOAL_NAMES})
+
+
+class Planning(Task[Puzzle, Any, Act]):
     spec = Spec(
         name="planning",
-        version=1,
+        version=2,
         golden="c26bef7b3ed00296",
         summary="Find a shortest plan in a new random STRIPS domain, given in PDDL or in English.",
-        level_changes="Longer plans, and more predicates, action schemas, objects and goals.",
-        grading="Any shortest plan is correct. A longer valid plan earns shortest length / length, an invalid one 0.",
-        trace_shows="Each action, what it changes and the goals left: that the plan works, not that it is shortest.",
+        level_changes="Longer plans, through more states, and more predicates, action schemas and goals.",
+        grading=(
+            "Any shortest plan is correct. A longer valid plan earns shortest length / length, an invalid one 0. "
+            "In the variant `nearer_goal`, the letter is correct or it is not."
+        ),
+        trace_shows=(
+            "Each action, what it changes and the goals left: that the plan works, not that it is shortest or that "
+            "another goal is farther."
+        ),
         auditor="reasoning_core.audit.planning:planning",
         audited_by="Fast Downward",
         probes="reasoning_core.probes.planning:PLANNING",
-        variants=STYLES,
+        variants=(*STYLES, NEARER_GOAL),
         slow=True,
         max_level=8,
         max_answer=10_000,
@@ -52,9 +63,16 @@ class Planning(Task[Puzzle, list[Action], Act]):
 
     def sample(self, draw: Draw) -> Solved[Puzzle, Act]:
         domain = draw.in_split(lambda: sample_domain(draw), shape)
-        problem, plan = pose(draw, domain, length=draw.whole(3.15 + 1.42 * draw.level))
-        puzzle = Puzzle(problem, draw.asked(*STYLES) or ("pddl" if draw.chance(0.5) else "english"))
-        return Solved(puzzle, puzzle.write_plan(plan), list(steps_along(problem, plan)))
+        landscape = Landscape(draw, domain, length=draw.whole(3.35 + 1.38 * draw.level))
+        if draw.asked(NEARER_GOAL):
+            problem, plan, rival = landscape.pose_with_rival()
+            answer = draw.pick(*GOAL_NAMES)
+            puzzle = Puzzle(problem, "english", rival=rival, rival_first=answer != GOAL_NAMES[0])
+        else:
+            problem, plan = landscape.pose()
+            puzzle = Puzzle(problem, draw.pick(*STYLES))
+            answer = puzzle.write_plan(plan)
+        return Solved(puzzle, answer, list(steps_along(problem, plan)))
 
     def split_key(self, problem: Puzzle) -> str:
         return shape(problem.problem.domain)
@@ -63,7 +81,10 @@ class Planning(Task[Puzzle, list[Action], Act]):
         return problem.prompt(say)
 
     def variants_of(self, problem: Puzzle) -> list[str]:
-        return [problem.style]
+        return [NEARER_GOAL if problem.rival else problem.style]
+
+    def answer_type_of(self, problem: Puzzle) -> AnswerType[Any]:
+        return _WHICH_GOAL if problem.rival else self.answer_type
 
 
 TASK = Planning()

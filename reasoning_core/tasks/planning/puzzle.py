@@ -11,6 +11,8 @@ from reasoning_core.tasks.planning.strips import Action, Literals, Problem
 
 Style = Literal["english", "pddl"]
 STYLES: tuple[Style, ...] = ("english", "pddl")
+NEARER_GOAL = "nearer_goal"
+GOAL_NAMES = ("A", "B")
 
 
 class Puzzle(Struct, frozen=True, omit_defaults=True):
@@ -18,10 +20,20 @@ class Puzzle(Struct, frozen=True, omit_defaults=True):
     style: Style
     at_most: int | None = None
     """The length or total cost of a user's plan, which need not be the least."""
+    rival: Literals | None = None
+    """A goal that takes more actions than the problem's own. If there is one, the question is which is nearer."""
+    rival_first: bool = False
+
+    @property
+    def goals(self) -> list[Literals]:
+        """In the prompt's order."""
+        if self.rival is None:
+            return [self.problem.goal]
+        return [self.rival, self.problem.goal] if self.rival_first else [self.problem.goal, self.rival]
 
     def prompt(self, say: Say) -> str:
         if self.style == "english":
-            return english_prompt(self.problem, say)
+            return english_prompt(self.problem, self.goals, say)
         priced, limit = self.problem.minimizes_cost, self.at_most
         if limit is None:
             wanted, accepted = ("cheapest", "any_cheapest") if priced else ("shortest", "any_shortest")

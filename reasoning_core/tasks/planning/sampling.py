@@ -1,159 +1,161 @@
 """Pose a problem in a domain: search outwards from a random state, and describe a far one as the goal."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator
 from itertools import product
 from typing import NamedTuple
 
 from reasoning_core.core.draw import Draw
 from reasoning_core.core.errors import Reject, Undecided
-from reasoning_core.tasks.planning.search import Bits, Move, Search, Successors, compile_moves
+from reasoning_core.tasks.planning.search import Bits, Move, Search, compile_moves
 from reasoning_core.tasks.planning.strips import Action, Domain, Literals, Problem, write_kind
 
-STARTS_PER_DOMAIN = 6
-GOALS_PER_START = 6
-TRUE_AT_START = 0.45
-# The plan is a real choice: this many states or more lie as far away, and at most one in three of them meets the goal.
-LEAST_FAR_STATES = 5
-FAR_STATES_PER_GOAL_STATE = 3
+STARTS_PER_DOMAIN = 4
+TRUE_AT_START = 0.5
+SHARE_STEP = 0.1
+TARGETS_SAMPLED = 40
+TARGETS_TRIED = 12
+LEAST_GOAL_FACTS = 8
+# The plan is a real choice: at most one in this many of the states that lie as far away meets the goal.
+FAR_STATES_PER_GOAL_STATE = 50
 
 
-def pose(draw: Draw, domain: Domain, length: int) -> tuple[Problem, list[Action]]:
-    """A problem whose shortest plans have `length` actions, and the first of them."""
-    chance_of_three = 0.15 + 0.03 * draw.level
-    counts = {kind: 2 + draw.chance(chance_of_three) for kind in domain.types}
-    for schema in domain.schemas:
-        kinds = list(map(write_kind, schema.parameters.values()))
-        if len(kinds) > 2 and len(set(kinds)) == 1:
-            counts[kinds[0]] = len(kinds)
-    members = {kind: [f"{kind}{n + 1}" for n in range(count)] for kind, count in counts.items()}
-    bits = Bits()
-    # Schemas and objects are in order of name, so the ground actions are too.
-    named: dict[Action, Move] = {}
-    for schema in domain.schemas:
-        size = len(schema.parameters)
-        bindings = product(*[members[write_kind(kind)] for kind in schema.parameters.values()])
-        named |= compile_moves(schema, [binding for binding in bindings if len(set(binding)) == size], bits)
-    posed = _Poser(draw, list(named.values()), len(bits), length).pose()
-    objects = {name: kind for kind, names in members.items() for name in names}
-    goal = Literals(bits.facts(posed.wanted), bits.facts(posed.goal ^ posed.wanted))
-    actions = list(named)
-    return Problem(domain, objects, bits.facts(posed.start), goal), [actions[position] for position in posed.plan]
+class Goal(NamedTuple):
+    """Bitsets: the facts that a goal names, those that it wants to be true, and a nearest state that meets it."""
 
-
-class _Posed(NamedTuple):
-    """`goal` is the bitset of the facts that the goal names, and `wanted` of those that it wants to be true."""
-
-    start: int
-    goal: int
+    named: int
     wanted: int
-    plan: list[int]
+    state: int
 
 
-class _Poser:
-    def __init__(self, draw: Draw, moves: Sequence[Move], width: int, length: int) -> None:
-        self.draw = draw
-        self.moves = moves
-        self.width = width
-        self.length = length
-        self.successors = Successors(moves)
+class Landscape:
+    """A domain with objects, a random start, and every state within `length` actions of it."""
 
-    def pose(self) -> _Posed:
-        """A start, a goal and its plan. A new start costs less than a new domain, so several are tried."""
-        for _ in range(STARTS_PER_DOMAIN):
-            search = self._explore()
-            try:
-                return self._choose_goal(search)
-            except Reject as rejection:
-                reason = str(rejection)
-        raise Reject(reason)
+    def __init__(self, draw: Draw, domain: Domain, length: int) -> None:
+        self._draw = draw
+        self._domain = domain
+        self._members = _members(draw, domain)
+        self._bits = Bits()
+        # Schemas and objects are in order of name, so the ground actions are too.
+        self._moves: dict[Action, Move] = {}
+        for schema in domain.schemas:
+            size = len(schema.parameters)
+            bindings = product(*[self._members[write_kind(kind)] for kind in schema.parameters.values()])
+            distinct = [binding for binding in bindings if len(set(binding)) == size]
+            self._moves |= compile_moves(schema, distinct, self._bits)
+        self._length = length
+        self._deleted = self._restored = 0
+        for _, _, kept, added in self._moves.values():
+            self._deleted |= ~kept
+            self._restored |= added
+        self._search = self._explore()
 
     def _explore(self) -> Search:
-        """Search to the full distance from a random state in which some action is possible."""
-        random = self.draw.random
-        tested, wanted, _, _ = self.draw.choice(self.moves)
-        start = sum([1 << place for place in range(self.width) if random() < TRUE_AT_START]) & ~tested | wanted
-        search = Search(start, self.moves, max_states=4 * self.length**3)
-        try:
-            for _ in range(self.length):
-                search.deepen()
-        except Undecided:
-            raise Reject("too many states") from None
-        return search
+        """Try starts until the search is neither thin nor vast. The more facts are true, the wider it tends to be."""
+        length, true_share = self._length, TRUE_AT_START
+        most = 1_000 + 2 * length**3
+        for _ in range(STARTS_PER_DOMAIN):
+            search = self._from_random_state(true_share)
+            try:
+                for distance in range(1, length + 1):
+                    # A search that is heading past the bound is given up while it is still small.
+                    search.max_states = most * distance**2 // length**2
+                    search.deepen()
+            except Undecided:
+                true_share -= SHARE_STEP
+                continue
+            if len(search.layer) >= FAR_STATES_PER_GOAL_STATE:
+                return search
+            true_share += SHARE_STEP
+        raise Reject("too few or too many states")
 
-    def _choose_goal(self, search: Search) -> _Posed:
-        """A goal that first holds in the last layer and that takes foresight to reach, and the first plan for it."""
-        layer, random = search.layer, self.draw.random
-        if len(layer) < LEAST_FAR_STATES:
-            raise Reject("no far states")
-        detours = [(state, undone) for state in layer if (undone := _last_undone(search, state))]
-        if not detours:
-            raise Reject("nothing is undone")
-        columns = _columns(list(search.parents)[: -len(layer)], self.width)
-        nearer = (1 << len(search.parents) - len(layer)) - 1
-        deleted = restored = 0
-        for _, _, kept, added in self.moves:
-            deleted |= ~kept
-            restored |= added
+    def _from_random_state(self, true_share: float) -> Search:
+        """Some action is possible there. The search leaves out those that need a change that no action makes."""
+        moves, random = list(self._moves.values()), self._draw.random
+        tested, wanted, _, _ = self._draw.choice(moves)
+        start = sum([bit for bit in self._bits.values() if random() < true_share]) & ~tested | wanted
+        # A prompt lists what is true at the start, so something must be.
+        start = start or self._draw.choice(list(self._bits.values()))
+        fixed = start & ~self._deleted | ~start & ~self._restored
+        return Search(start, [move for move in moves if not move[0] & fixed & (start ^ move[1])], max_states=0)
+
+    def _goals(self, tries: int) -> Iterator[Goal]:
+        """Goals that first hold in the search's last layer, and that take foresight to reach."""
+        search, layer = self._search, self._search.layer
+        table = _Table(search, len(self._bits))
+        targets = self._draw.sample(layer, min(len(layer), TARGETS_SAMPLED))
+        undoings = {target: undone for target in targets if (undone := _last_undone(search, target))}
         # The more that a path undoes, the less likely greedy choices are to find it.
-        detours.sort(key=lambda detour: random() - detour[1].bit_count())
-        for target, undone in detours[:GOALS_PER_START]:
+        for target in sorted(undoings, key=lambda target: -undoings[target].bit_count())[:tries]:
             # The goal keeps one fact that nothing restores, if there is any, so that a careless move is a dead end.
-            frail = 1 << (target & deleted & ~restored).bit_length() >> 1
-            goal = _describe(target, undone | frail, columns, nearer, 2 + self.length // 3)
-            wanted = target & goal
-            reached = [state for state in layer if state & goal == wanted]
-            if not goal:
-                reason = "the goal is too long"
-            elif len(reached) * FAR_STATES_PER_GOAL_STATE > len(layer):
-                reason = "most far states meet the goal"
-            elif self._greed_pays(search.start, goal, wanted):
-                reason = "greedy choices reach the goal"
-            elif not self._repairs(plan := search.plan_to(reached[0]), search.start, goal):
-                reason = "nothing is undone"
-            else:
-                return _Posed(search.start, goal, wanted, plan)
-        raise Reject(reason)
+            frail = 1 << (target & self._deleted & ~self._restored).bit_length() >> 1
+            if named := table.describe(target, undoings[target] | frail, 4 + self._length // 4):
+                wanted = target & named
+                yield Goal(named, wanted, next(state for state in layer if state & named == wanted))
 
-    def _greed_pays(self, start: int, goal: int, wanted: int) -> bool:
-        """Whether always moving to a new state with the fewest goals left, following all ties, soon meets the goal."""
-        successors, seen, layer = self.successors, {start}, {start}
-        for _ in range(2 * self.length):
-            following: set[int] = set()
-            for state in layer:
-                best, fewest = [], self.width
-                for child in successors[state]:
-                    if child not in seen:
-                        left = (child & goal ^ wanted).bit_count()
-                        if left < fewest:
-                            if not left:
-                                return True
-                            best, fewest = [child], left
-                        elif left == fewest:
-                            best.append(child)
-                following.update(best)
-            if not following:
-                break
-            layer = following
-            seen |= following
-        return False
+    def _literals(self, goal: Goal) -> Literals:
+        return Literals(self._bits.facts(goal.wanted), self._bits.facts(goal.named ^ goal.wanted))
 
-    def _repairs(self, plan: Sequence[int], start: int, goal: int) -> bool:
+    def _posed(self, goal: Goal) -> tuple[Problem, list[Action]]:
+        objects = {name: kind for kind, names in self._members.items() for name in names}
+        problem = Problem(self._domain, objects, self._bits.facts(self._search.start), self._literals(goal))
+        # Where several actions make the same move, the first in order of name stands for it.
+        action_of = {move: action for action, move in reversed(self._moves.items())}
+        return problem, [action_of[self._search.moves[place]] for place in self._search.plan_to(goal.state)]
+
+    def pose(self) -> tuple[Problem, list[Action]]:
+        """A problem whose shortest plans have `length` actions, and the first of them."""
+        for goal in self._goals(TARGETS_TRIED):
+            if self._repairs(goal):
+                return self._posed(goal)
+        raise Reject("no short goal needs a repair")
+
+    def pose_with_rival(self) -> tuple[Problem, list[Action], Literals]:
+        """Also a goal that is made in the same way, takes one action more, and has the same counts."""
+        search = self._search
+
+        def counts(goal: Goal) -> tuple[int, ...]:
+            unmet = search.start & goal.named ^ goal.wanted
+            facts = self._bits.facts(goal.named)
+            predicates, arguments = {fact.partition(" ")[0] for fact in facts}, "".join(facts).count(" ")
+            return len(facts), goal.wanted.bit_count(), unmet.bit_count(), len(predicates), arguments
+
+        nearer = {counts(goal): goal for goal in reversed(list(self._goals(TARGETS_SAMPLED)))}
+        # Each state has at most one child for each move, so this bound is never reached.
+        search.max_states = len(search.parents) * (1 + len(search.moves))
+        search.deepen()
+        for rival in self._goals(TARGETS_SAMPLED):
+            if goal := nearer.get(counts(rival)):
+                return *self._posed(goal), self._literals(rival)
+        raise Reject("no two goals look alike")
+
+    def _repairs(self, goal: Goal) -> bool:
         """Whether the plan has an action that it could drop if whatever once held, true or false, stayed available.
 
         With delete effects ignored, the shortest plan is then shorter than any real one.
         """
-        moves = [self.moves[position] for position in plan]
+        search, start = self._search, self._search.start
+        moves = [search.moves[position] for position in search.plan_to(goal.state)]
         state, changed, first_changes = start, 0, []
         for _, _, kept, added in moves:
             state = state & kept | added
             first_changes.append((state ^ start) & ~changed)
             changed |= state ^ start
-        needed = goal & (state ^ start)
+        needed = goal.named & (state ^ start)
         for (tested, wanted, _, _), first_changed in zip(moves[::-1], first_changes[::-1], strict=True):
             if not needed & first_changed:
                 return True
             needed |= tested & (wanted ^ start)
         return False
+
+
+def _members(draw: Draw, domain: Domain) -> dict[str, list[str]]:
+    """The objects of each type. A short plan needs more of them, to have as many wrong turns as a long one."""
+    counts = {kind: 2 + int(max(0.2, 1.6 - 0.45 * draw.level) + draw.random()) for kind in domain.types}
+    for schema in domain.schemas:
+        kinds = list(map(write_kind, schema.parameters.values()))
+        if len(kinds) > 2 and len(set(kinds)) == 1:
+            counts[kinds[0]] = max(counts[kinds[0]], len(kinds))
+    return {kind: [f"{kind}{n + 1}" for n in range(count)] for kind, count in counts.items()}
 
 
 def _last_undone(search: Search, state: int) -> int:
@@ -167,34 +169,36 @@ def _last_undone(search: Search, state: int) -> int:
     return 0
 
 
-def _columns(states: Sequence[int], width: int) -> list[int]:
-    """For each fact, the states in which it holds, as a bitset."""
-    top = 1 << width
-    rows = "".join([bin(state | top) for state in states])
-    stride = len("0b1") + width
-    return [int(rows[stride - 1 - place :: stride], 2) for place in range(width)]
+class _Table:
+    """The states of a search, fact by fact. A set of states is a bitset, in which the last has the lowest bit."""
 
+    def __init__(self, search: Search, width: int) -> None:
+        top, stride = 1 << width, len("0b1") + width
+        rows = "".join([bin(state | top) for state in search.parents])
+        self._holding = {1 << place: int(rows[stride - 1 - place :: stride], 2) for place in range(width)}
+        self._all = (1 << len(search.parents)) - 1
+        far = len(search.layer)
+        self._nearer = self._all >> far << far
+        self._few = far // FAR_STATES_PER_GOAL_STATE
 
-def _describe(target: int, goal: int, columns: Sequence[int], nearer: int, most: int) -> int:
-    """`goal` and up to `most` more facts, whose values in `target` rule out all `nearer` states; 0 if that fails."""
-    true, false = [], []
-    for place, column in enumerate(columns):
-        bit = 1 << place
-        if not target & bit:
-            column = ~column
-        if goal & bit:
-            nearer &= column
-        elif target & bit:
-            true.append((column, bit))
-        else:
-            false.append((column, bit))
-    # True facts come first, and so win ties.
-    agreeing = true + false
-    for _ in range(most):
-        if not nearer or not agreeing:
-            break
-        counts = [(nearer & column).bit_count() for column, _ in agreeing]
-        column, bit = agreeing[counts.index(min(counts))]
-        goal |= bit
-        nearer &= column
-    return 0 if nearer else goal
+    def describe(self, target: int, named: int, most: int) -> int:
+        """`named` and up to `most` more facts, whose values in `target` no nearer state has, and few as far; or 0."""
+        # True facts come first, and so win ties.
+        agreeing = {bit: states for bit, states in self._holding.items() if target & bit}
+        agreeing |= {bit: ~states for bit, states in self._holding.items() if not target & bit}
+        alike = self._all
+        for bit, states in agreeing.items():
+            if named & bit:
+                alike &= states
+        for _ in range(most + 1):
+            unwanted = alike & self._nearer or alike
+            if not alike & self._nearer and alike.bit_count() <= self._few:
+                # The facts that fewest other states share keep an aimless walk from ever meeting the goal.
+                rarest = sorted(agreeing, key=lambda bit: (agreeing[bit] & self._all).bit_count())
+                spare = [bit for bit in rarest if not named & bit]
+                return named | sum(spare[: max(0, LEAST_GOAL_FACTS - named.bit_count())])
+            counts = [(unwanted & states).bit_count() for states in agreeing.values()]
+            bit = list(agreeing)[counts.index(min(counts))]
+            named |= bit
+            alike &= agreeing[bit]
+        return 0

@@ -56,7 +56,7 @@ _FACTS = Field("(?: ++|[^ :])*?", _read_facts, Puzzle.write_facts, contextual=Tr
 _COST = Field(r"[ *:=]*+\d{1,12}+[ .*]*", _read_cost, contextual=True)
 
 
-class Execution(Ledger[Puzzle, list[Action]]):
+class Execution(Ledger[Puzzle, list[Action] | str]):
     """The state and the cost after the actions of the valid steps."""
 
     def __init__(self, problem: Puzzle) -> None:
@@ -69,8 +69,17 @@ class Execution(Ledger[Puzzle, list[Action]]):
         if outside := set(facts.signed()) - set(allowed.signed()):
             raise Refuted(f"{fault}: {self.problem.write_facts(Literals.of([min(outside)]))}")
 
-    def support(self, answer: list[Action]) -> None:
-        if answer != self.taken:
+    def goals_left_after(self, changes: Literals, stated: Literals) -> Literals:
+        """Of two goals, a step may head for either."""
+        goals = (self.problem.problem.goal, self.problem.rival)
+        lefts = [self.world.goals_left_after(changes, goal) for goal in goals if goal]
+        return min(lefts, key=lambda left: len(set(left.signed()) ^ set(stated.signed())))
+
+    def support(self, answer: list[Action] | str) -> None:
+        if isinstance(answer, str):
+            if self.world.unmet(self.problem.problem.goal):
+                raise Skipped(f"the steps do not reach goal {answer}")
+        elif answer != self.taken:
             raise Skipped("the steps do not follow this plan from start to end")
         self.follow()
 
@@ -101,7 +110,7 @@ class Act(Kind):
         # An effect that held already may be listed or left out.
         known.require_among(self.changes, effect, "the action does not give")
         known.require_among(changes, self.changes, "it leaves out the change")
-        left = world.goals_left_after(changes)
+        left = known.goals_left_after(changes, self.goals_left)
         known.require_among(self.goals_left, left, "this is not a goal that is left")
         known.require_among(left, self.goals_left, "it leaves out the goal")
         known.follow()

@@ -169,10 +169,10 @@ class World:
         self.state.difference_update(effect.false)
         self.state.update(effect.true)
 
-    def goals_left_after(self, changes: Literals) -> Literals:
+    def goals_left_after(self, changes: Literals, goal: Literals | None = None) -> Literals:
         """What would be unmet after `changes`, none of which holds now. The state stays as it is."""
         self.apply(changes)
-        left = self.unmet(self.problem.goal)
+        left = self.unmet(goal or self.problem.goal)
         self.apply(Literals(changes.false, changes.true))
         return left
 

@@ -39,35 +39,29 @@ def _plural(predicate: str, positive: bool) -> str:
 def _said(literal: Literal, plural: bool = False) -> str:
     """What a literal says of its subject."""
     verb = (_plural if plural else _singular)(literal.predicate, literal.positive)
-    return f"{verb} {_WRITTEN.get(literal.object, 'anything')}" if literal.object else verb
+    return f"{verb} {_WRITTEN[literal.object]}" if literal.object else verb
 
 
 def clause(fact: Literal) -> str:
-    return f"{_WRITTEN.get(fact.subject, 'anything')} {_said(fact)}"
+    return f"{_WRITTEN[fact.subject]} {_said(fact)}"
 
 
 def word_rule(rule: Rule, rng: Rng) -> str:
     conditions, conclusion = rule.conditions, rule.conclusion
     if conditions[-1].subject == Y:
         return _through_relation(rule, rng)
-    own = conclusion.subject == X and all(condition.subject == X for condition in conditions)
-    if own and rng.chance(0.6):
+    if len(conditions) > 1 and rng.chance(0.5):
+        conditions = conditions[::-1]
+    if rng.chance(0.6):
         first = conditions[0]
         if all(condition.positive and condition.predicate in _IS_ADJECTIVE for condition in conditions):
             return _about_all(", ".join([part.predicate[3:] for part in conditions]) + " thing", conclusion, rng)
         if len(conditions) == 1 and first.positive and not first.object:
             return _about_all(first.predicate[3:-1], conclusion, rng)
         # "Everything ... is not" has two readings.
-        if conclusion.positive and len(conditions) < 3:
+        if conclusion.positive:
             return f"Everything that {' and '.join(map(_said, conditions))} {_said(conclusion)}."
-    subject, clauses = "something", []
-    for literal in (*conditions, conclusion):
-        if literal.subject == X:
-            clauses.append(f"{subject} {_said(literal)}")
-            subject = "it"
-        else:
-            clauses.append(clause(literal))
-    return f"If {' and '.join(clauses[:-1])} then {clauses[-1]}."
+    return f"If something {' and it '.join(map(_said, conditions))} then it {_said(conclusion)}."
 
 
 def _about_all(kind: str, conclusion: Literal, rng: Rng) -> str:

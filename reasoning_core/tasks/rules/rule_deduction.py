@@ -1,33 +1,50 @@
 """Decide a statement from facts and if-then rules."""
 
+from collections.abc import Sequence
+
 from reasoning_core.core.answer_types import Label
 from reasoning_core.core.draw import Draw
-from reasoning_core.core.errors import Reject
 from reasoning_core.core.kinds import Kind
 from reasoning_core.core.task import Solved, Spec, Task
 from reasoning_core.core.wordings import Say, read_phrases
-from reasoning_core.engines.chaining import Literal, contradiction, proof
-from reasoning_core.notation.rule_english import as_sentence, read_fact
-from reasoning_core.tasks.rules.english import clause, word_rule
-from reasoning_core.tasks.rules.sampling import Grower, draw_statement
-from reasoning_core.tasks.rules.solving import Failures, derivations
+from reasoning_core.engines.chaining import Literal, Rule, Y
+from reasoning_core.notation.rule_english import as_sentence
+from reasoning_core.tasks.rules.english import NAMES, clause, word_rule
+from reasoning_core.tasks.rules.sampling import Tracks, layer_kinds
+from reasoning_core.tasks.rules.solving import failure_along, proof_along
 from reasoning_core.tasks.rules.steps import STEPS
-from reasoning_core.tasks.rules.theory import FALSE, LABELS, TRUE, UNKNOWN, Problem, Theory
+from reasoning_core.tasks.rules.theory import FALSE, LABELS, TRUE, UNKNOWN, Problem, read_problem
 
 PHRASES = read_phrases(__file__)
+RELATIONS, PROPERTIES = VARIANTS = ("relations", "properties")
+BYSTANDERS = 2
+KEY_LAYERS = 3
 
 
-def _key(statement: Literal) -> str:
-    return f"{statement.subject}|{statement.predicate}|{statement.object}"
+def _key(rules: Sequence[Rule]) -> str:
+    """The signs and forms of the last rules on the way to each final conclusion, without any of their words."""
+    concluding: dict[tuple[str, bool], list[Rule]] = {}
+    for rule in rules:
+        concluding.setdefault((rule.conclusion.predicate, rule.conclusion.positive), []).append(rule)
+
+    def shape(part: Literal, layers: int) -> str:
+        form = f"{part.positive:d}{part.subject == Y:d}{bool(part.object):d}"
+        earlier = concluding.get((part.predicate, part.positive), ()) if layers else ()
+        ways = ["&".join(sorted([shape(need, layers - 1) for need in rule.conditions])) for rule in earlier]
+        return f"{form}({'|'.join(sorted(ways))})"
+
+    needed = {part.predicate for rule in rules for part in rule.conditions}
+    ends = [first.conclusion for (predicate, _), (first, *_) in concluding.items() if predicate not in needed]
+    return " ".join(sorted([shape(end, KEY_LAYERS) for end in ends]))
 
 
 class RuleDeduction(Task[Problem, str, Kind]):
     spec = Spec(
         name="rule_deduction",
-        version=1,
+        version=2,
         golden="e506bb50b295355f",
         summary="Decide whether a statement, its negation or neither follows from facts and if-then rules in English.",
-        level_changes="Longer proofs, equally long broken ones beside them, more dead ends and more names.",
+        level_changes="Longer chains of rules, with more forks, more handovers along relations and more names.",
         grading="The label is correct or it is not.",
         trace_shows=(
             "For True and False, each use of a rule. For Unknown, why every rule for the statement and its negation "
@@ -36,6 +53,7 @@ class RuleDeduction(Task[Problem, str, Kind]):
         auditor="reasoning_core.audit.rules:rule_deduction",
         audited_by="Z3",
         probes="reasoning_core.probes.rules:RULE_DEDUCTION",
+        variants=VARIANTS,
         labels=LABELS,
         choices=LABELS,
     )
@@ -44,36 +62,37 @@ class RuleDeduction(Task[Problem, str, Kind]):
     trace_rules = STEPS
 
     def sample(self, draw: Draw) -> Solved[Problem, Kind]:
-        statement = draw.in_split(lambda: draw_statement(draw), _key)
-        if draw.chance(0.5):
-            statement = statement.negated()
-        grower = Grower(draw, statement, cast=draw.whole(3 + draw.level / 3))
-        goals = {TRUE: statement, FALSE: statement.negated(), UNKNOWN: grower.fresh(statement.subject)}
-        length = draw.whole(2 + 1.5 * draw.level)
-        for label in draw.shuffled(LABELS):
-            grower.prove(goals[label], length, broken=label != draw.label)
-        grower.add_dead_ends(draw.whole(1 + draw.level))
-        theory = Theory(draw.shuffled(grower.facts), draw.shuffled(grower.rules), [])
-        closure = theory.closure
-        if any((goal in closure) != (label == draw.label) for label, goal in goals.items()):
-            raise Reject("a broken proof was mended by chance")
-        if contradiction(closure):
-            raise Reject("the theory is contradictory")
-        theory.wordings = [word_rule(rule, draw) for rule in theory.rules]
-        sentences = [as_sentence(clause(fact)) for fact in theory.facts] + theory.wordings
-        problem = Problem(tuple(sentences), as_sentence(clause(statement)))
+        relations = draw.pick(RELATIONS, RELATIONS, PROPERTIES) == RELATIONS
+        size = draw.whole(4 + draw.level / 5) if relations else 4
+        names = draw.sample(NAMES, size + BYSTANDERS * relations)
+        subject, kinds = names[0], layer_kinds(draw, draw.whole(2.4 + 1.4 * draw.level), relations)
+        tracks = draw.in_split(
+            lambda: Tracks(draw, names[:size], names[size:]).extended(kinds[:KEY_LAYERS]), lambda last: _key(last.rules)
+        ).extended(kinds[KEY_LAYERS:])
+        goals = {label: end.bound((subject, Y)) for label, end in zip(LABELS, tracks.ends, strict=True)}
+        route = tracks.route(goals[draw.label])
+        facts = draw.shuffled(tracks.facts(subject, start=route[-1].open.needs[-1]))
+        wordings = {rule: word_rule(rule, draw) for rule in draw.shuffled(tracks.rules)}
+        sentences = [as_sentence(clause(fact)) for fact in facts] + list(wordings.values())
+        problem = Problem(tuple(sentences), as_sentence(clause(goals[TRUE])))
         if draw.label != UNKNOWN:
-            return Solved(problem, draw.label, derivations(theory, proof(closure, goals[draw.label]), clause))
-        failures = Failures(theory, clause)
-        return Solved(problem, UNKNOWN, failures.steps, [failures.show(goals[TRUE]), failures.show(goals[FALSE])])
+            return Solved(problem, draw.label, proof_along(route, wordings, clause))
+        steps = failure_along(tracks.route(goals[TRUE]), wordings, clause)
+        steps += failure_along(tracks.route(goals[FALSE]), wordings, clause, first=len(route))
+        return Solved(problem, UNKNOWN, steps, [len(route) - 1, len(steps) - 1])
 
     def split_key(self, problem: Problem) -> str:
-        return _key(read_fact(problem.statement))
+        return _key(read_problem(problem)[0].rules)
+
+    def variants_of(self, problem: Problem) -> list[str]:
+        theory, _ = read_problem(problem)
+        return [RELATIONS if any(part.object for part in theory.literals) else PROPERTIES]
 
     def word(self, problem: Problem, say: Say) -> str:
         return say(
             PHRASES["rules_frame"],
             sentences=" ".join(problem.sentences),
+            lines="\n".join(problem.sentences),
             statement=problem.statement,
             open_world=say(PHRASES["open_world"]),
             question=say(PHRASES["rules_question"]),

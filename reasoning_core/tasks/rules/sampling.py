@@ -1,141 +1,153 @@
-"""Grow a theory from three proofs of one length: for a statement, for its negation and for a decoy.
+"""Build a theory as three tracks of rules, which end in a statement, its negation and a decoy.
 
-All but one are broken, far from their goals. So the three labels have theories that look alike, and only following the
-chains tells them apart.
+Three people start on a track each, and every layer of rules moves them on. A layer may hand a track over to another
+person along a relation, or switch tracks by a property. All three chains are complete, each for someone, and the rules
+are drawn before the label is looked at. The label only decides who starts on which track.
 
-Every condition has a predicate of its own, or repeats a condition, so no predicate is a condition with both signs, and
-the statement's is in none. Making every condition false that chaining does not derive then gives a classical model, in
-which an underived statement may go either way. That is why classical logic agrees with chaining.
+Classical logic agrees with chaining. A track's predicate has one sign throughout, and the statement's is in no
+condition. A switch's property has both signs, but is stated for everyone. So making every condition false that chaining
+does not derive gives a classical model, in which an underived statement may go either way.
 """
+
+from collections.abc import Sequence
+from typing import NamedTuple
 
 from reasoning_core.core.errors import Reject
 from reasoning_core.core.rng import Rng
 from reasoning_core.engines.chaining import Literal, Rule, X, Y
-from reasoning_core.tasks.rules.english import ADJECTIVES, NAMES, NOUNS, VERBS
+from reasoning_core.tasks.rules.english import ADJECTIVES, NOUNS, VERBS
 
-NEGATIVE_SHARE = 0.3
-# A proof breaks at least this many rules away from its goal.
-LEAST_BREAK_DEPTH = 2
-
-
-def draw_statement(rng: Rng) -> Literal:
-    """A positive fact."""
-    subject, other = rng.sample(NAMES, 2)
-    words = rng.choice((ADJECTIVES, ADJECTIVES, NOUNS, VERBS))
-    return Literal(rng.choice(words), subject, other if words is VERBS else "")
+PLAIN, SWITCH, HANDOVER = "plain", "switch", "handover"
+TRACKS = 3
+NEGATIVE_SHARE = 0.35
+OBJECT_SHARE = 0.3
 
 
-class Grower:
-    """Adds proofs to one theory."""
+class Layer(NamedTuple):
+    """Rules that lead from one set of tracks to the next, and the facts that their other conditions need."""
 
-    def __init__(self, rng: Rng, statement: Literal, cast: int) -> None:
-        self.facts: list[Literal] = []
-        self.rules: list[Rule] = []
+    rules: list[Rule]
+    """The last condition of each is on a track."""
+    facts: list[Literal]
+    giver: dict[str, str]
+    """For a handover, from whom each person takes over."""
+
+
+class Use(NamedTuple):
+    """A rule, and its conditions as they apply to one person."""
+
+    rule: Rule
+    needs: list[Literal]
+
+
+class Leg(NamedTuple):
+    """One layer of the way to a fact."""
+
+    fact: Literal
+    open: Use
+    """It gives the fact if its last condition holds."""
+    shut: list[Use]
+    """The other branch of a switch, whose first condition fails."""
+
+
+def layer_kinds(rng: Rng, length: int, relations: bool) -> list[str]:
+    """From the last layer to the first. Each kind comes about equally often."""
+    cycle = [HANDOVER, *rng.shuffled((PLAIN, SWITCH))] if relations else [SWITCH, PLAIN]
+    return rng.shuffled([cycle[place % len(cycle)] for place in range(length)])
+
+
+class Tracks:
+    """Grows backwards from the three conclusions."""
+
+    def __init__(self, rng: Rng, cast: Sequence[str], bystanders: Sequence[str]) -> None:
+        """`bystanders` are the objects of verbs, as in "likes Bob". With none, there are no relations."""
         self._rng = rng
-        self._used = {statement.predicate}
-        self._names = list(
-            dict.fromkeys([statement.subject, *filter(None, [statement.object]), *rng.sample(NAMES, cast)])
-        )
-        self._reusable: dict[str, list[Literal]] = {}
+        self._cast = cast
+        self._bystanders = bystanders
+        self._used: set[str] = set()
+        claim = self._fresh()
+        self.ends = [claim, claim.negated(), self._fresh()]
+        """What is concluded of someone for whom the answer is True, False and Unknown."""
+        self._starts = self.ends
+        self.layers: list[Layer] = []
+        """From the last to the first."""
 
-    def fresh(self, subject: str) -> Literal:
-        """A literal whose predicate is new."""
-        roll, positive = self._rng.random(), self._rng.random() >= NEGATIVE_SHARE
-        if roll < 0.25:
-            return Literal(self._word(VERBS), subject, self._other(subject), positive)
-        return Literal(self._word(ADJECTIVES if roll < 0.65 else NOUNS), subject, "", positive)
+    @property
+    def rules(self) -> list[Rule]:
+        return [rule for layer in self.layers for rule in layer.rules]
 
-    def _word(self, words: list[str]) -> str:
-        for _ in range(50):
-            if (word := self._rng.choice(words)) not in self._used:
-                self._used.add(word)
-                return word
-        raise Reject("the vocabulary ran out")
+    def _word(self, words: Sequence[str]) -> str:
+        while (word := self._rng.choice(words)) in self._used:
+            pass
+        self._used.add(word)
+        return word
 
-    def _other(self, name: str) -> str:
-        other = self._names[self._rng.below(len(self._names) - 1)]
-        return self._names[-1] if other == name else other
+    def _property(self) -> str:
+        return self._word(ADJECTIVES if self._rng.chance(0.6) else NOUNS)
 
-    def prove(self, goal: Literal, length: int, broken: bool, depth: int = 0, pinned: bool = True) -> None:
-        """Add `length` rules and the facts from which they give `goal`, or just fail to.
-
-        `pinned` says that it matters whom `goal` is about.
-        """
+    def _fresh(self) -> Literal:
+        """Something to say of `X`, with a new predicate."""
         rng = self._rng
-        if not length:
-            self._state(goal, broken, pinned)
-            return
-        conditions, needs, conclusion = self._form(goal)
-        pinned = pinned and (conclusion.subject == X or conditions[0].subject != X)
-        lengths = [0] * len(needs)
-        longest = rng.below(len(needs))
-        for spent in range(length - 1):
-            lengths[rng.below(len(needs)) if spent and rng.chance(0.3) else longest] += 1
-        if broken and depth >= LEAST_BREAK_DEPTH and length <= 2 and rng.chance(0.25):
-            broken = False
-            if len(conditions) == 1 and conditions[0].subject == conclusion.subject == X and rng.chance(0.6):
-                conditions, conclusion = [conclusion], conditions[0]
-            else:
-                conclusion = conclusion.negated()
-        faulty = None
-        if broken:
-            # Mostly the longer branches, but a side condition can fail too.
-            side = 0.5 if depth + 1 >= LEAST_BREAK_DEPTH else 0
-            faulty = rng.weighted(range(len(needs)), [spent + side for spent in lengths])
-        for place, need in enumerate(needs):
-            reusable = self._reusable.get(need.subject)
-            if place and place != faulty and not lengths[place] and reusable and rng.chance(0.3):
-                shared, subject = rng.choice(reusable), conditions[place].subject
-                if subject != Y and all(shared.predicate != part.predicate for part in (*conditions, conclusion)):
-                    conditions[place] = Literal(shared.predicate, subject, shared.object, shared.positive)
-                    continue
-            self.prove(need, lengths[place], place == faulty, depth + 1, pinned)
-        self.rules.append(Rule(tuple(conditions), conclusion))
+        positive = not rng.chance(NEGATIVE_SHARE)
+        if self._bystanders and rng.chance(OBJECT_SHARE):
+            return Literal(self._word(VERBS), X, rng.choice(self._bystanders), positive)
+        return Literal(self._property(), X, "", positive)
 
-    def _form(self, goal: Literal) -> tuple[list[Literal], list[Literal], Literal]:
-        """A rule's conditions, the facts that meet them, and its conclusion."""
-        rng, subject = self._rng, goal.subject
-        roll = rng.random()
-        general = Literal(goal.predicate, X, goal.object, goal.positive)
-        if roll < 0.17:
-            other, verb = self._other(subject), self._word(VERBS)
-            relation = Literal(verb, X, Y) if rng.chance(0.6) else Literal(verb, Y, X)
-            conditions = [relation, Literal(self._word(rng.choice((ADJECTIVES, NOUNS))), Y)]
-            return conditions, [part.bound((subject, other)) for part in conditions], general
-        if roll < 0.24:
-            needs = [self.fresh(rng.choice(self._names)) for _ in range(rng.between(1, 2))]
-            return needs.copy(), needs, goal
-        about = self._other(subject) if roll < 0.33 else subject
-        needs = [self.fresh(about) for _ in range(rng.choice((1, 1, 1, 1, 1, 2, 2, 2, 2, 3)))]
-        conditions = [Literal(need.predicate, X, need.object, need.positive) for need in needs]
-        if len(needs) > 1 and rng.chance(0.15):
-            conditions[-1] = needs[-1] = self.fresh(self._other(about))
-        return conditions, needs, general if about == subject else goal
+    def extended(self, kinds: Sequence[str]) -> "Tracks":
+        for kind in kinds:
+            self.layers.append({PLAIN: self._plain, SWITCH: self._switch, HANDOVER: self._handover}[kind]())
+        return self
 
-    def _state(self, fact: Literal, broken: bool, pinned: bool) -> None:
-        rng, roll = self._rng, self._rng.random()
-        if not broken:
-            self.facts.append(fact)
-            self._reusable.setdefault(fact.subject, []).append(fact)
-            if roll < 0.15:
-                moved = self._moved(fact)
-                self.facts.append(moved.negated() if rng.chance(0.5) else moved)
-        elif roll < 0.45 and pinned:
-            self.facts.append(self._moved(fact))
-        elif roll < 0.85:
-            self.facts.append(fact.negated())
+    def _plain(self) -> Layer:
+        targets, self._starts = self._starts, [self._fresh() for _ in range(TRACKS)]
+        return Layer([Rule((start,), target) for start, target in zip(self._starts, targets, strict=True)], [], {})
 
-    def _moved(self, fact: Literal) -> Literal:
-        """The same said of another subject, or a relation the other way round."""
-        other = self._other(fact.subject)
-        if fact.object and (other == fact.object or self._rng.chance(0.5)):
-            return Literal(fact.predicate, fact.object, fact.subject, fact.positive)
-        return Literal(fact.predicate, other, fact.object, fact.positive)
+    def _switch(self) -> Layer:
+        """Each track forks: those with a property go on to one track, and those without it to another."""
+        targets, self._starts = self._rng.shuffled(self._starts), [self._fresh() for _ in range(TRACKS)]
+        test = Literal(self._property(), X)
+        rules = [
+            Rule((side, start), targets[track - turn])
+            for turn, side in enumerate((test, test.negated()))
+            for track, start in enumerate(self._starts)
+        ]
+        parity = self._rng.below(2)
+        people = enumerate(self._rng.shuffled(self._cast))
+        return Layer(rules, [Literal(test.predicate, name, "", place % 2 == parity) for place, name in people], {})
 
-    def add_dead_ends(self, count: int) -> None:
-        """Give some conclusions a second rule that never applies, so that a dead end does not settle a chain."""
-        for _ in range(count):
-            conclusion = self._rng.choice(self.rules).conclusion
-            need = self.fresh(self._rng.choice(self._names))
-            self._state(need, broken=True, pinned=False)
-            self.rules.append(Rule((Literal(need.predicate, X, need.object, need.positive),), conclusion))
+    def _handover(self) -> Layer:
+        """Everyone takes over from the next person in a ring."""
+        targets, self._starts = self._starts, [Literal(self._property(), X) for _ in range(TRACKS)]
+        verb, ring = self._word(VERBS), self._rng.shuffled(self._cast)
+        link = Literal(verb, X, Y) if self._rng.chance(0.5) else Literal(verb, Y, X)
+        giver = dict(zip(ring, [*ring[1:], ring[0]], strict=True))
+        rules = [
+            Rule((link, Literal(start.predicate, Y)), target)
+            for start, target in zip(self._starts, targets, strict=True)
+        ]
+        return Layer(rules, [link.bound(pair) for pair in giver.items()], giver)
+
+    def route(self, goal: Literal) -> list[Leg]:
+        """The one way in which `goal` could be derived, from the last layer to the first."""
+        legs = []
+        for layer in self.layers:
+            binding = (goal.subject, layer.giver.get(goal.subject, Y))
+            uses = [
+                Use(rule, [part.bound(binding) for part in rule.conditions])
+                for rule in layer.rules
+                if rule.conclusion.predicate == goal.predicate and rule.conclusion.positive == goal.positive
+            ]
+            if uses[1:] and uses[0].needs[0] not in layer.facts:
+                uses.reverse()
+            legs.append(Leg(goal, uses[0], uses[1:]))
+            goal = uses[0].needs[-1]
+        return legs
+
+    def facts(self, subject: str, start: Literal) -> list[Literal]:
+        """All facts, with `start` and with someone on each of the other tracks."""
+        if self._bystanders and start.subject == subject:
+            raise Reject("the handovers lead back to the subject")
+        others = self._rng.sample([name for name in self._cast if name not in (subject, start.subject)], TRACKS - 1)
+        free = [track for track in self._starts if track.predicate != start.predicate]
+        starts = [track.bound((name, Y)) for track, name in zip(free, others, strict=True)]
+        return [start, *starts, *[fact for layer in self.layers for fact in layer.facts]]

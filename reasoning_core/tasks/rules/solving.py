@@ -1,10 +1,11 @@
 """The solver's steps: a proof of a fact, or the reasons why there is none."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 
-from reasoning_core.engines.chaining import Binding, Facts, Literal, obstacles
+from reasoning_core.engines.chaining import Literal, Rule
+from reasoning_core.tasks.rules.sampling import Leg
 from reasoning_core.tasks.rules.steps import Apply, Block, Reason, listing
-from reasoning_core.tasks.rules.theory import DEAD_END, MAY_HOLD, RULED_OUT, Theory, Writer
+from reasoning_core.tasks.rules.theory import Theory, Writer
 
 
 def derivations(theory: Theory, facts: Iterable[Literal], write: Writer) -> list[Apply]:
@@ -20,43 +21,19 @@ def derivations(theory: Theory, facts: Iterable[Literal], write: Writer) -> list
     return steps
 
 
-class Failures:
-    """Shows that facts do not follow, in a theory where no rule leads back to its own conditions."""
+def proof_along(route: Sequence[Leg], wordings: Mapping[Rule, str], write: Writer) -> list[Apply]:
+    """The steps of a route whose start is stated."""
+    return [
+        Apply(wordings[use.rule], write(fact), listing(use.needs, write), cites=(place - 1,) if place else ())
+        for place, (fact, use, _) in enumerate(reversed(route))
+    ]
 
-    def __init__(self, theory: Theory, write: Writer) -> None:
-        self.steps: list[Block] = []
-        self._theory = theory
-        self._write = write
-        self._derived = Facts(theory.closure)
-        self._positions: dict[Literal, int] = {}
 
-    def _fails(self, pattern: Literal) -> int:
-        return MAY_HOLD if pattern in self._derived else RULED_OUT if self._theory.rules_for(pattern) else DEAD_END
-
-    def show(self, goal: Literal) -> int:
-        """The position of the step that rules `goal` out."""
-        if goal in self._positions:
-            return self._positions[goal]
-        theory, write = self._theory, self._write
-        stated: list[Reason] = []
-        cites: list[int] = []
-        for position, binding in theory.rules_for(goal):
-            conditions = theory.rules[position].conditions
-            reasons = obstacles(conditions, binding, self._fails, theory.names)
-            assert reasons, "a rule that is not stopped would have derived the goal"
-            deeper = [reason for reason in reasons if theory.rules_for(reason)]
-            cites += map(self.show, deeper)
-            # Of the cases that fail at once, the one to mention is that for which another condition holds.
-            for reason in deeper or [self._nearest_miss(conditions, binding, reasons)]:
-                stated.append(Reason(theory.wordings[position][:-1], write(reason)))
-        self._positions[goal] = len(self.steps)
-        self.steps.append(Block(write(goal), stated, cites=tuple(cites)))
-        return self._positions[goal]
-
-    def _nearest_miss(self, conditions: tuple[Literal, ...], binding: Binding, reasons: list[Literal]) -> Literal:
-        if len(reasons) > 1:
-            for met in filter(None, self._derived.bindings(conditions[:1], binding)):
-                for condition in conditions[1:]:
-                    if self._theory.is_dead_end(missing := condition.bound(met).pattern()):
-                        return missing
-        return reasons[0]
+def failure_along(route: Sequence[Leg], wordings: Mapping[Rule, str], write: Writer, first: int = 0) -> list[Block]:
+    """The steps that rule out a route whose start is not stated. `first` is the position of the first of them."""
+    steps = []
+    for place, (fact, use, shut) in enumerate(reversed(route)):
+        reasons = [Reason(wordings[use.rule][:-1], write(use.needs[-1]))]
+        reasons += [Reason(wordings[other.rule][:-1], write(other.needs[0])) for other in shut]
+        steps.append(Block(write(fact), reasons, cites=(first + place - 1,) if place else ()))
+    return steps
