@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterable
 from functools import lru_cache, partial
+from itertools import pairwise
 from typing import Any
 
 from msgspec.structs import replace
@@ -39,7 +40,7 @@ class Space(Grounded):
                 for action, (tested, wanted, kept, added) in zip(self.actions, self.moves, strict=True)
                 if state & tested == wanted and state & kept | added == child
             )
-            for state, child in zip(path, path[1:], strict=False)
+            for state, child in pairwise(path)
         ]
 
     def relaxed_plan(self) -> list[Action]:

@@ -140,7 +140,7 @@ def _disguised(problem: Problem, rng: Rng) -> Problem:
         # `word_rule` takes a relation between the two variables as the first condition.
         conditions = sorted(map(renamed, rule.conditions), key=lambda part: not part.object)
         sentences.append(word_rule(Rule(tuple(conditions), renamed(rule.conclusion)), rng))
-    return Problem(tuple(rng.shuffled(sentences)), as_sentence(clause(renamed(statement))))
+    return Problem(tuple(rng.shuffled(sentences)), as_sentence(clause(renamed(statement))), problem.variant)
 
 
 def _structure(problem: Problem) -> Hashable:

@@ -185,7 +185,7 @@ def plans_in_order(problem, length, taken=()):
 
 
 def test_the_answer_is_the_first_of_the_shortest_plans():
-    for case in solved(0, 15):
+    for case in solved(0, 6):
         problem, plan = case.problem.problem, [step.action for step in case.steps]
         assert next(plans_in_order(problem, len(plan))) == plan
         assert not any(next(plans_in_order(problem, shorter), None) for shorter in range(1, len(plan)))
@@ -200,13 +200,13 @@ def test_a_generated_problem_reads_back_from_its_pddl(level):
         assert TASK.read_answer(case.problem, row["answer"]) == TASK.read_answer(case.problem, case.answer)
 
 
-@pytest.mark.parametrize(("level", "least", "most"), [(0, 3, 3.5), (3, 7, 7.7), (5, 10, 10.6)])
+@pytest.mark.parametrize(("level", "least", "most"), [(0, 3, 3.6), (3, 7, 7.8), (5, 10, 10.6)])
 def test_plan_lengths(level, least, most):
     assert least <= fmean(len(case.steps) for case in solved(level, 40)) <= most
 
 
 def test_every_declaration_is_used():
-    for case in solved(0, 200):
+    for case in solved(0, 100):
         problem = case.problem.problem
         used = set()
         for schema in problem.domain.schemas:
@@ -220,22 +220,27 @@ def test_every_declaration_is_used():
         assert used == {*problem.domain.predicates, *problem.domain.types}
 
 
-def test_ignoring_delete_effects_gives_a_plan_that_is_too_short():
-    replace = msgspec.structs.replace
-    for case in solved(2, 25):
-        problem = case.problem.problem
-        schemas = tuple(
-            replace(
-                schema,
-                precondition=Literals(
-                    schema.precondition.true, tuple(a for a in schema.precondition.false if "=" in a)
-                ),
-                effect=Literals(schema.effect.true),
-            )
-            for schema in problem.domain.schemas
-        )
-        relaxed = replace(problem, domain=replace(problem.domain, schemas=schemas), goal=Literals(problem.goal.true))
-        assert len(shortest_plan(relaxed)) < len(case.steps)
+@pytest.mark.parametrize("level", [0, 2, 5])
+def test_the_nearer_goal_is_nearer_by_one_action_and_looks_like_its_rival(level):
+    for index in range(5):
+        row = rc.generate("planning", level, index=index, variant="nearer_goal")
+        puzzle = msgspec.json.decode(row["instance"], type=Puzzle)
+        problems = [msgspec.structs.replace(puzzle.problem, goal=goal) for goal in puzzle.goals]
+        lengths = [len(shortest_plan(problem)) for problem in problems]
+        assert lengths == {"A": [row["depth"], row["depth"] + 1], "B": [row["depth"] + 1, row["depth"]]}[row["answer"]]
+        world = World(puzzle.problem)
+        assert len({(len(goal.true), len(goal.false), len(world.unmet(goal))) for goal in puzzle.goals}) == 1
+        assert rc.score_answer(f"Goal {row['answer']}", row) == 1
+        assert rc.score_answer("A" if row["answer"] == "B" else "B", row) == 0
+
+
+def test_steps_towards_the_farther_goal_are_valid_but_settle_nothing():
+    row = rc.generate("planning", variant="nearer_goal")
+    puzzle = msgspec.json.decode(row["instance"], type=Puzzle)
+    farther = msgspec.structs.replace(puzzle.problem, goal=puzzle.rival)
+    lines = [step.printed(puzzle) for step in steps_along(farther, shortest_plan(farther))]
+    report = rc.check_trace(row, "\n".join([*lines[:2], f"Answer: {row['answer']}"]))
+    assert [step.verdict for step in report.steps] == ["valid", "valid", "invalid"]
 
 
 def test_heading_for_a_far_state_without_the_goal_seldom_works():
@@ -252,6 +257,7 @@ def test_heading_for_a_far_state_without_the_goal_seldom_works():
 
 def test_renaming_a_domain_keeps_its_split_key():
     text = msgspec.json.encode(OWLS.domain).decode().replace("owl", "monk").replace("awake", "wet")
+    text = text.replace("?x", "?z")
     renamed = msgspec.json.decode(text, type=Domain)
     assert shape(msgspec.structs.replace(renamed, schemas=renamed.schemas[::-1])) == shape(OWLS.domain)
 

@@ -1,6 +1,7 @@
 import gzip
 import json
 
+import msgspec
 import pytest
 
 import reasoning_core as rc
@@ -9,7 +10,7 @@ from reasoning_core.engines.chaining import Literal
 from reasoning_core.notation.rule_english import read_fact
 from reasoning_core.tasks.rules import english
 from reasoning_core.tasks.rules.rule_deduction import TASK
-from reasoning_core.tasks.rules.theory import Problem
+from reasoning_core.tasks.rules.theory import Problem, read_problem
 
 CONTEXT = (
     "Max is a yumpus. Each yumpus is a dumpus. Dumpuses are wumpuses. Wumpuses are not sour. "
@@ -129,6 +130,18 @@ def test_the_reader_agrees_with_the_generator(level):
         row = rc.generate("rule_deduction", level, index=index)
         problem = json.loads(row["instance"])
         assert rc.from_rules(" ".join(problem["sentences"]), problem["statement"])["answer"] == row["answer"]
+
+
+@pytest.mark.parametrize("variant", ["relations", "properties"])
+def test_three_people_each_reach_the_end_of_a_chain(variant):
+    for index in range(12):
+        row = rc.generate("rule_deduction", index % 6, index=index, variant=variant)
+        theory, statement = read_problem(msgspec.json.decode(row["instance"], type=Problem))
+        needed = {part.predicate for rule in theory.rules for part in rule.conditions}
+        ends = [fact for fact in theory.closure if fact.predicate not in needed]
+        assert len({fact.subject for fact in ends}) == len(ends) == 3
+        assert statement.subject in {fact.subject for fact in ends}
+        assert theory.answer(statement) == row["answer"]
 
 
 def test_the_auditor_is_classical():

@@ -38,7 +38,7 @@ class Planning(Task[Puzzle, Any, Act]):
     spec = Spec(
         name="planning",
         version=2,
-        golden="c26bef7b3ed00296",
+        golden="dd6f00b0b6e83651",
         summary="Find a shortest plan in a new random STRIPS domain, given in PDDL or in English.",
         level_changes="Longer plans, through more states, and more predicates, action schemas and goals.",
         grading=(

@@ -1,7 +1,8 @@
 """Pose a problem in a domain: search outwards from a random state, and describe a far one as the goal."""
 
 from collections.abc import Iterator
-from itertools import product
+from itertools import accumulate, product
+from operator import and_
 from typing import NamedTuple
 
 from reasoning_core.core.draw import Draw
@@ -12,8 +13,7 @@ from reasoning_core.tasks.planning.strips import Action, Domain, Literals, Probl
 STARTS_PER_DOMAIN = 4
 TRUE_AT_START = 0.5
 SHARE_STEP = 0.1
-TARGETS_SAMPLED = 40
-TARGETS_TRIED = 12
+TARGETS = 40
 LEAST_GOAL_FACTS = 8
 # The plan is a real choice: at most one in this many of the states that lie as far away meets the goal.
 FAR_STATES_PER_GOAL_STATE = 50
@@ -78,14 +78,14 @@ class Landscape:
         fixed = start & ~self._deleted | ~start & ~self._restored
         return Search(start, [move for move in moves if not move[0] & fixed & (start ^ move[1])], max_states=0)
 
-    def _goals(self, tries: int) -> Iterator[Goal]:
+    def _goals(self) -> Iterator[Goal]:
         """Goals that first hold in the search's last layer, and that take foresight to reach."""
         search, layer = self._search, self._search.layer
         table = _Table(search, len(self._bits))
-        targets = self._draw.sample(layer, min(len(layer), TARGETS_SAMPLED))
-        undoings = {target: undone for target in targets if (undone := _last_undone(search, target))}
+        targets = self._draw.sample(layer, min(len(layer), TARGETS))
+        undoings = {target: _last_undone(search, target) for target in targets}
         # The more that a path undoes, the less likely greedy choices are to find it.
-        for target in sorted(undoings, key=lambda target: -undoings[target].bit_count())[:tries]:
+        for target in sorted(undoings, key=lambda target: -undoings[target].bit_count()):
             # The goal keeps one fact that nothing restores, if there is any, so that a careless move is a dead end.
             frail = 1 << (target & self._deleted & ~self._restored).bit_length() >> 1
             if named := table.describe(target, undoings[target] | frail, 4 + self._length // 4):
@@ -104,48 +104,42 @@ class Landscape:
 
     def pose(self) -> tuple[Problem, list[Action]]:
         """A problem whose shortest plans have `length` actions, and the first of them."""
-        for goal in self._goals(TARGETS_TRIED):
-            if self._repairs(goal):
-                return self._posed(goal)
-        raise Reject("no short goal needs a repair")
+        for goal in self._goals():
+            return self._posed(goal)
+        raise Reject("no short goal singles out a far state")
 
     def pose_with_rival(self) -> tuple[Problem, list[Action], Literals]:
-        """Also a goal that is made in the same way, takes one action more, and has the same counts."""
+        """Also a goal that is made in the same way, takes one action more, and has the same counts.
+
+        Those include how long its facts take one by one, so only how they get in each other's way decides.
+        """
         search = self._search
+        unchanged_after = self._unchanged_after()
 
         def counts(goal: Goal) -> tuple[int, ...]:
             unmet = search.start & goal.named ^ goal.wanted
             facts = self._bits.facts(goal.named)
             predicates, arguments = {fact.partition(" ")[0] for fact in facts}, "".join(facts).count(" ")
-            return len(facts), goal.wanted.bit_count(), unmet.bit_count(), len(predicates), arguments
+            delay = sum([(unmet & unchanged).bit_count() for unchanged in unchanged_after])
+            return len(facts), goal.wanted.bit_count(), unmet.bit_count(), len(predicates), arguments, delay
 
-        nearer = {counts(goal): goal for goal in reversed(list(self._goals(TARGETS_SAMPLED)))}
+        nearer = {counts(goal): goal for goal in reversed(list(self._goals()))}
         # Each state has at most one child for each move, so this bound is never reached.
         search.max_states = len(search.parents) * (1 + len(search.moves))
         search.deepen()
-        for rival in self._goals(TARGETS_SAMPLED):
+        for rival in self._goals():
             if goal := nearer.get(counts(rival)):
                 return *self._posed(goal), self._literals(rival)
         raise Reject("no two goals look alike")
 
-    def _repairs(self, goal: Goal) -> bool:
-        """Whether the plan has an action that it could drop if whatever once held, true or false, stayed available.
-
-        With delete effects ignored, the shortest plan is then shorter than any real one.
-        """
-        search, start = self._search, self._search.start
-        moves = [search.moves[position] for position in search.plan_to(goal.state)]
-        state, changed, first_changes = start, 0, []
-        for _, _, kept, added in moves:
-            state = state & kept | added
-            first_changes.append((state ^ start) & ~changed)
-            changed |= state ^ start
-        needed = goal.named & (state ^ start)
-        for (tested, wanted, _, _), first_changed in zip(moves[::-1], first_changes[::-1], strict=True):
-            if not needed & first_changed:
-                return True
-            needed |= tested & (wanted ^ start)
-        return False
+    def _unchanged_after(self) -> list[int]:
+        """For each number of actions, the facts that no plan of that length has changed."""
+        search = self._search
+        distances, unchanged = {-1: -1}, [-1] * (self._length + 1)
+        for state, parent in search.parents.items():
+            distance = distances[state] = distances[parent] + 1
+            unchanged[distance] &= ~(state ^ search.start)
+        return list(accumulate(unchanged, and_))
 
 
 def _members(draw: Draw, domain: Domain) -> dict[str, list[str]]:

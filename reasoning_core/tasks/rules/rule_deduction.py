@@ -42,7 +42,7 @@ class RuleDeduction(Task[Problem, str, Kind]):
     spec = Spec(
         name="rule_deduction",
         version=2,
-        golden="e506bb50b295355f",
+        golden="f08e48e054327237",
         summary="Decide whether a statement, its negation or neither follows from facts and if-then rules in English.",
         level_changes="Longer chains of rules, with more forks, more handovers along relations and more names.",
         grading="The label is correct or it is not.",
@@ -62,10 +62,13 @@ class RuleDeduction(Task[Problem, str, Kind]):
     trace_rules = STEPS
 
     def sample(self, draw: Draw) -> Solved[Problem, Kind]:
-        relations = draw.pick(RELATIONS, RELATIONS, PROPERTIES) == RELATIONS
+        variant = draw.pick(RELATIONS, RELATIONS, PROPERTIES)
+        relations = variant == RELATIONS
+        # With no relations, a lone fork would rule out one answer whichever branch is taken. Three layers have two.
+        length = draw.whole((2.4 if relations else 3) + 1.4 * draw.level)
         size = draw.whole(4 + draw.level / 5) if relations else 4
         names = draw.sample(NAMES, size + BYSTANDERS * relations)
-        subject, kinds = names[0], layer_kinds(draw, draw.whole(2.4 + 1.4 * draw.level), relations)
+        subject, kinds = names[0], layer_kinds(draw, length, relations)
         tracks = draw.in_split(
             lambda: Tracks(draw, names[:size], names[size:]).extended(kinds[:KEY_LAYERS]), lambda last: _key(last.rules)
         ).extended(kinds[KEY_LAYERS:])
@@ -74,7 +77,7 @@ class RuleDeduction(Task[Problem, str, Kind]):
         facts = draw.shuffled(tracks.facts(subject, start=route[-1].open.needs[-1]))
         wordings = {rule: word_rule(rule, draw) for rule in draw.shuffled(tracks.rules)}
         sentences = [as_sentence(clause(fact)) for fact in facts] + list(wordings.values())
-        problem = Problem(tuple(sentences), as_sentence(clause(goals[TRUE])))
+        problem = Problem(tuple(sentences), as_sentence(clause(goals[TRUE])), variant)
         if draw.label != UNKNOWN:
             return Solved(problem, draw.label, proof_along(route, wordings, clause))
         steps = failure_along(tracks.route(goals[TRUE]), wordings, clause)
@@ -85,8 +88,7 @@ class RuleDeduction(Task[Problem, str, Kind]):
         return _key(read_problem(problem)[0].rules)
 
     def variants_of(self, problem: Problem) -> list[str]:
-        theory, _ = read_problem(problem)
-        return [RELATIONS if any(part.object for part in theory.literals) else PROPERTIES]
+        return [problem.variant] if problem.variant else []
 
     def word(self, problem: Problem, say: Say) -> str:
         return say(

@@ -1,7 +1,7 @@
 """Build a theory as three tracks of rules, which end in a statement, its negation and a decoy.
 
 Three people start on a track each, and every layer of rules moves them on. A layer may hand a track over to another
-person along a relation, or switch tracks by a property. All three chains are complete, each for someone, and the rules
+person along a relation, or switch tracks by a property. With names ignored, every track is complete, and the rules
 are drawn before the label is looked at. The label only decides who starts on which track.
 
 Classical logic agrees with chaining. A track's predicate has one sign throughout, and the statement's is in no

@@ -16,9 +16,10 @@ MAY_HOLD, RULED_OUT, DEAD_END = range(3)
 Writer = Callable[[Literal], str]
 
 
-class Problem(Struct, frozen=True):
+class Problem(Struct, frozen=True, omit_defaults=True):
     sentences: tuple[str, ...]
     statement: str
+    variant: str = ""
 
 
 class Theory:
