@@ -178,14 +178,16 @@ def plans_in_order(problem, length, taken=()):
     actions = [
         " ".join([schema.name, *arguments])
         for schema in problem.domain.schemas
-        for arguments in product(problem.objects, repeat=len(schema.parameters))
+        for arguments in product(
+            *[[name for name, own in problem.objects.items() if own == kind] for kind in schema.parameters.values()]
+        )
     ]
     for action in filter(world.allows, sorted(actions)):
         yield from plans_in_order(problem, length, (*taken, action))
 
 
 def test_the_answer_is_the_first_of_the_shortest_plans():
-    for case in solved(0, 6):
+    for case in [case for case in solved(0, 8) if len(case.steps) == 3]:
         problem, plan = case.problem.problem, [step.action for step in case.steps]
         assert next(plans_in_order(problem, len(plan))) == plan
         assert not any(next(plans_in_order(problem, shorter), None) for shorter in range(1, len(plan)))

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import partial
 from typing import Annotated
 
 from msgspec.structs import replace
@@ -123,7 +124,9 @@ class Act(Kind):
         world = World(at.problem.problem)
         for earlier in at.steps[: at.position]:
             world.apply(earlier.changes)
-        ways = (self._impossible, self._misplaced, self._miscounted, self._mispriced)
+        # Most goals are met at any time, so a slip would otherwise tend to lengthen the line.
+        miscounted = partial(self._miscounted, forgotten=bool(self.goals_left) and at.rng.chance(0.7))
+        ways = (self._impossible, self._misplaced, miscounted, self._mispriced)
         open_ways = [slips for way in ways if (slips := list(way(world)))]
         return at.rng.choice(at.rng.choice(open_ways)) if open_ways else None
 
@@ -139,11 +142,12 @@ class Act(Kind):
                 if (other, value) not in effect:
                     yield replace(self, changes=Literals.of([*changed[:place], (other, value), *changed[place + 1 :]]))
 
-    def _miscounted(self, world: World) -> Iterator["Act"]:
+    def _miscounted(self, world: World, forgotten: bool) -> Iterator["Act"]:
         goals, left = world.problem.goal.signed(), set(self.goals_left.signed())
         for mistaken in goals:
-            stated = left ^ {mistaken}
-            yield replace(self, goals_left=Literals.of([goal for goal in goals if goal in stated]))
+            if (mistaken in left) == forgotten:
+                stated = left ^ {mistaken}
+                yield replace(self, goals_left=Literals.of([goal for goal in goals if goal in stated]))
 
     def _mispriced(self, world: World) -> Iterator["Act"]:
         if (total := self.total_cost) is not None:
