@@ -1,78 +1,92 @@
-"""Audit `planning`: Fast Downward grounds the prompt's problem and finds the optimal length or cost.
+"""Audit `planning`: Fast Downward's translator reads and grounds the problem, and a search of our own solves it.
 
-The answer is then run on Fast Downward's own operators. An English prompt is first put back into PDDL.
+An English prompt is first put back into PDDL. The tests compare the search with Fast Downward's.
 """
 
+import heapq
+import io
 import re
-import subprocess
-import sys
-from importlib.util import find_spec
+from collections import defaultdict
+from collections.abc import Iterable
+from contextlib import redirect_stdout
 from itertools import combinations
-from pathlib import Path
-from tempfile import TemporaryDirectory
+from threading import Lock
+from typing import Any, NamedTuple
 
-from reasoning_core.audit.children import run_child
-from reasoning_core.core.errors import MissingExtraError, Undecided
+from fast_downward.translate import instantiate, normalize, options
+from fast_downward.translate.pddl_parser import lisp_parser, parse_error, parsing_functions
 
-SECONDS = 60
-_TRANSLATE = ("-m", "fast_downward.translate", "domain.pddl", "problem.pddl")
-# Without invariants every variable is one fact, so no effect is conditional.
-_PLAIN = ("--invariant-generation-max-candidates", "0")
-# A plan that need not be shortest may hold useless actions, and so may a cheapest one.
-_KEEP_USELESS = ("--keep-unimportant-variables", "--keep-no-ops")
-_SEARCH = ("--search", "astar(blind())")
+from reasoning_core.audit.phrasebook import Phrasebook, Reading
+from reasoning_core.core.errors import Undecided, Unreadable
 
+MAX_STATES = 2_000_000
+
+# A plan that need not be shortest may hold actions that change nothing. The two files are never opened.
+options.set_options(["domain", "problem", "--keep-no-ops"])
+_SILENCING = Lock()
+_PHRASEBOOK = Phrasebook.from_file("planning")
 _STEP = re.compile(r"\(([\w -]+)\)|(\w+\([\w, ]*\))")
-_REQUEST = re.compile(
-    r"Find a (?:shortest plan|(?P<cheapest>cheapest) plan|plan (?:of|with a total-cost of) at most (?P<bound>\d+) )"
-)
 _EITHER = re.compile(r"- \(either ([\w -]+)\)")
-_ENGLISH_ACTION = re.compile(r"^- (\w+)\((.*?)\)(.*)\n  Requires: (.*)\.\n  Afterwards: (.*)\.$", re.MULTILINE)
-_SENTENCES = (
-    (r"the (\w+) is (\w+)", r"\1_\2"),
-    (r"(\w+) is (\w+)", r"\2 \1"),
-    (r"(\w+) (\w+)s (\w+)", r"\2 \1 \3"),
-    (r"(\w+) (\w+)s (\w+) to (\w+)", r"\2 \1 \3 \4"),
-)
+_ROLE = re.compile(r"([xyz]) is an? (\w+)|([xyz](?:, [xyz])? and [xyz]) are different (\w+)s")
+_THING = r"([xyz]|[a-z]+\d+)"
+_ATOMS = [
+    (re.compile(r"the (\w+) is (\w+)"), "{0}_{1}"),
+    (re.compile(rf"{_THING} is (\w+)"), "{1} {0}"),
+    (re.compile(rf"{_THING} (\w+)s {_THING}"), "{1} {0} {2}"),
+    (re.compile(rf"{_THING} (\w+)s {_THING} to {_THING}"), "{1} {0} {2} {3}"),
+]
 
 
-def _facts(text: str, arities: dict[str, int]) -> str:
-    """A list of English sentences as PDDL literals. Their predicates are noted in `arities`."""
-    literals = []
-    for sentence in [] if text.startswith("nothing") else text.split(", "):
+class _Translation:
+    """English as PDDL."""
+
+    def __init__(self) -> None:
+        self._arities: dict[str, int] = {}
+
+    def _literal(self, sentence: str) -> str:
         positive = re.sub(r"does not (\w+)", r"\1s", sentence).replace(" is not ", " is ")
-        atom = next(match.expand(form) for shape, form in _SENTENCES if (match := re.fullmatch(shape, positive)))
-        arities[atom.split()[0]] = atom.count(" ")
-        atom = re.sub(r"\b[xyz]\b", r"?\g<0>", atom)
-        literals.append(f"({atom})" if positive == sentence else f"(not ({atom}))")
-    return " ".join(literals)
+        for shape, form in _ATOMS:
+            if match := shape.fullmatch(positive):
+                atom = form.format(*(f"?{word}" if word in ("x", "y", "z") else word for word in match.groups()))
+                self._arities[atom.split()[0]] = atom.count(" ")
+                return f"({atom})" if positive == sentence else f"(not ({atom}))"
+        raise Unreadable(f"an unknown fact: {sentence!r}")
+
+    def _facts(self, text: str) -> str:
+        return "" if text in ("nothing", "nothing is true") else " ".join(map(self._literal, text.split(", ")))
+
+    def _action(self, action: str, needs: str, facts: str) -> str:
+        call, _, roles = action.partition(", where ")
+        name, *parameters = re.findall(r"\w+", call)
+        types, different = {}, ""
+        for one, its_kind, several, their_kind in _ROLE.findall(roles):
+            group = _names(one or several)
+            types |= dict.fromkeys(group, its_kind or their_kind)
+            different += "".join(f" (not (= ?{a} ?{b}))" for a, b in combinations(group, 2))
+        if set(types) != set(parameters) or _ROLE.sub("", roles).replace("and", "").strip(", "):
+            raise Unreadable(f"unknown roles: {action!r}")
+        typed = " ".join(f"?{variable} - {types[variable]}" for variable in parameters)
+        return (
+            f"(:action {name} :parameters ({typed}) :precondition (and {self._facts(needs)}{different})"
+            f" :effect (and {self._facts(facts)}))"
+        )
+
+    def files(self, reading: Reading, goal: str) -> tuple[str, str]:
+        reading.one("how_actions_work")
+        members = {slots["kind"]: _names(slots["names"]) for slots in reading.every("members")}
+        objects = " ".join(f"{' '.join(names)} - {kind}" for kind, names in members.items())
+        start = self._facts(reading.one("whole_start").slots["facts"])
+        problem = f"(:objects {objects}) (:init {start}) (:goal (and {self._facts(goal)}))"
+        actions = " ".join(self._action(**slots) for slots in reading.every("action"))
+        predicates = " ".join(
+            f"({name} {' '.join(f'?v{n}' for n in range(arity))})" for name, arity in self._arities.items()
+        )
+        domain = f"(:types {' '.join(members)}) (:predicates {predicates}) {actions}"
+        return f"(define (domain d) (:requirements :adl) {domain})", f"(define (problem p) (:domain d) {problem})"
 
 
 def _names(text: str) -> list[str]:
-    return re.split(", | and ", text) if text else []
-
-
-def _from_english(prompt: str) -> tuple[str, str]:
-    arities: dict[str, int] = {}
-    actions = []
-    for name, parameters, roles, requires, afterwards in _ENGLISH_ACTION.findall(prompt):
-        types = dict(re.findall(r"\b([xyz]) is an? (\w+)", roles))
-        different = ""
-        for group, kind in re.findall(r"\b([xyz](?:, [xyz])? and [xyz]) are different (\w+)s\b", roles):
-            types |= dict.fromkeys(_names(group), kind)
-            different += "".join(f" (not (= ?{a} ?{b}))" for a, b in combinations(_names(group), 2))
-        typed = " ".join(f"?{variable} - {types[variable]}" for variable in _names(parameters))
-        actions.append(
-            f"(:action {name} :parameters ({typed}) :precondition (and {_facts(requires, arities)}{different})"
-            f" :effect (and {_facts(afterwards, arities)}))"
-        )
-    members = dict(re.findall(r"The (\w+)s are ([\w, ]+)\.", prompt))
-    [(start, goal)] = re.findall(r"^At the start: (.*)\. Every other fact is false\.\n\nGoal: (.*)\.$", prompt, re.M)
-    objects = " ".join(f"{' '.join(_names(names))} - {kind}" for kind, names in members.items())
-    problem = f"(:objects {objects}) (:init {_facts(start, arities)}) (:goal (and {_facts(goal, arities)}))"
-    predicates = " ".join(f"({name} {' '.join(f'?v{n}' for n in range(arity))})" for name, arity in arities.items())
-    domain = f"(:types {' '.join(members)}) (:predicates {predicates}) {' '.join(actions)}"
-    return f"(define (domain d) (:requirements :adl) {domain})", f"(define (problem p) (:domain d) {problem})"
+    return re.split(", | and ", text)
 
 
 def _without_either(domain: str) -> str:
@@ -83,72 +97,124 @@ def _without_either(domain: str) -> str:
     return domain.replace("(:types", f"(:types{declared}", 1)
 
 
-def _planner() -> Path:
-    # The package is not imported: it is under the GPL, and needs unified-planning.
-    package = find_spec("up_fast_downward")
-    if package is None or package.origin is None:
-        raise MissingExtraError("up-fast-downward", "audit")
-    return Path(package.origin).parent / "downward/builds/release/bin/downward"
+def pddl_files(reading: Reading) -> tuple[str, str]:
+    """The domain and the problem of a prompt with one goal, as Fast Downward reads them."""
+    files = [slots["pddl"] for slots in reading.every("pddl")]
+    if not files:
+        return _Translation().files(reading, reading.one("goal").slots["facts"])
+    if len(files) != 2 or reading.every("goal") or reading.every("action"):
+        raise Unreadable("the prompt is not one domain and one problem")
+    return _without_either(files[0]), files[1]
 
 
-def _run(command: list[str], folder: str, given: str = "") -> str:
-    try:
-        done = run_child(command, input=given, cwd=folder, capture_output=True, text=True, timeout=SECONDS)
-    except subprocess.TimeoutExpired:
-        raise Undecided(f"Fast Downward took more than {SECONDS} s") from None
-    if done.returncode:
-        raise Undecided(f"Fast Downward ended with status {done.returncode}: {(done.stdout + done.stderr)[-200:]!r}")
-    return str(done.stdout)
+class _Operator(NamedTuple):
+    """Sets of facts are bit masks."""
+
+    needs: int
+    forbids: int
+    adds: int
+    deletes: int
+    cost: int
 
 
-def _translate(folder: str, options: tuple[str, ...]) -> str:
-    _run([sys.executable, *_TRANSLATE, *_PLAIN, *options], folder)
-    return Path(folder, "output.sas").read_text()
+class _Grounded:
+    """A problem as the translator grounds it. Without a metric, every action costs 1."""
 
+    def __init__(self, domain: str, problem: str) -> None:
+        # The translator reports its progress on standard output.
+        with _SILENCING, redirect_stdout(io.StringIO()):
+            try:
+                files = [lisp_parser.parse_nested_list(text.splitlines()) for text in (domain, problem)]
+                task = parsing_functions.parse_task(*files)
+                normalize.normalize(task)
+            except (parse_error.ParseError, SystemExit) as error:
+                raise Unreadable(f"Fast Downward cannot read the problem: {error}") from None
+            _, fluents, actions, goal, axioms, _ = instantiate.explore(task)
+        if axioms or any(condition for one in actions for condition, _ in one.add_effects + one.del_effects):
+            raise Unreadable("the problem is not STRIPS")
+        self.has_costs = bool(task.use_min_cost_metric)
+        self._bits: dict[Any, int] = defaultdict(lambda: 1 << len(self._bits))
+        self._start = self._mask(fact for fact in task.init if fact in fluents)
+        self._goal = None if goal is None else self._condition(goal)
+        self._operators = {
+            tuple(action.name.strip("()").split()): _Operator(
+                *self._condition(action.precondition),
+                adds=self._mask(fact for _, fact in action.add_effects),
+                deletes=self._mask(fact for _, fact in action.del_effects),
+                cost=action.cost,
+            )
+            for action in actions
+        }
 
-def _blocks(sas: str, name: str) -> list[list[str]]:
-    return [block.splitlines() for block in re.findall(rf"^begin_{name}\n(.*?)^end_{name}$", sas, re.M | re.S)]
+    def _mask(self, facts: Iterable[Any]) -> int:
+        return sum({self._bits[fact] for fact in facts})
 
+    def _condition(self, literals: list[Any]) -> tuple[int, int]:
+        """The facts that must be true, and those that must be false."""
+        true = self._mask(literal for literal in literals if not literal.negated)
+        return true, self._mask(literal.positive() for literal in literals if literal.negated)
 
-def _cost(sas: str, plan: list[list[str]]) -> int | None:
-    """Run `plan` on a task in the translator's output format. None if it fails; without a metric, its length."""
-    state = {str(variable): value for variable, value in enumerate(_blocks(sas, "state")[0])}
-    operators = {tuple(name.split()): lines for name, *lines in _blocks(sas, "operator")}
-    for action in plan:
-        if tuple(action) not in operators:
-            return None
-        # Between the counts and the cost: `variable value` must hold, and `0 variable before after` is an effect.
-        lines = [line.split() for line in operators[tuple(action)]]
-        effects = [line[1:] for line in lines if len(line) == 4]
-        needs = [line for line in lines if len(line) == 2] + [effect[:2] for effect in effects if effect[1] != "-1"]
-        if any(len(line) > 4 for line in lines):
-            raise Undecided("the translator made a conditional effect")
-        if any(state[variable] != value for variable, value in needs):
-            return None
-        state |= {variable: after for variable, _, after in effects}
-    if any(state[variable] != value for variable, value in map(str.split, _blocks(sas, "goal")[0][1:])):
+    def _is_goal(self, state: int) -> bool:
+        if self._goal is None:
+            return False
+        true, false = self._goal
+        return state & true == true and not state & false
+
+    def cost_of(self, plan: list[tuple[str, ...]]) -> int | None:
+        """None if the plan fails."""
+        state, cost = self._start, 0
+        for action in plan:
+            operator = self._operators.get(action)
+            if operator is None or state & operator.needs != operator.needs or state & operator.forbids:
+                return None
+            state, cost = state & ~operator.deletes | operator.adds, cost + operator.cost
+        return cost if self._is_goal(state) else None
+
+    def least_cost(self, below: float = float("inf")) -> int | None:
+        """By Dijkstra's algorithm. None if no plan costs less than `below`."""
+        best, queue = {self._start: 0}, [(0, self._start)]
+        while queue:
+            spent, state = heapq.heappop(queue)
+            if spent > best[state] or spent >= below:
+                continue
+            if self._is_goal(state):
+                return spent
+            if len(best) > MAX_STATES:
+                raise Undecided(f"the search met more than {MAX_STATES} states")
+            for needs, forbids, adds, deletes, cost in self._operators.values():
+                if state & needs == needs and not state & forbids:
+                    after = state & ~deletes | adds
+                    if spent + cost < best.get(after, below):
+                        best[after] = spent + cost
+                        heapq.heappush(queue, (spent + cost, after))
         return None
-    return sum(int(operators[tuple(action)][-1]) for action in plan)
+
+
+def _names_nearer_goal(reading: Reading, answer: str) -> bool:
+    reading.one("write_letter")
+    goals = reading.one("goals_a_and_b").slots
+    problems = {"A": goals["facts"], "B": goals["other"]}
+    if answer not in problems:
+        return False
+    chosen = _Grounded(*_Translation().files(reading, problems.pop(answer)))
+    other = _Grounded(*_Translation().files(reading, *problems.values()))
+    length = chosen.least_cost()
+    return length is not None and other.least_cost(below=length + 1) is None
 
 
 def planning(prompt: str, answer: str) -> bool:
-    plan = [re.findall(r"[\w-]+", step[0]) for step in _STEP.finditer(answer)]
-    if not plan or _STEP.sub("", answer).strip(", "):
+    reading = _PHRASEBOOK.read(prompt)
+    request = reading.one("find_shortest", "find_cheapest", "find_within_length", "find_within_cost", "find_nearer")
+    if request.meaning == "find_nearer":
+        return _names_nearer_goal(reading, answer)
+    reading.one("write_plan")
+    reading.one("any_will_do")
+    problem = _Grounded(*pddl_files(reading))
+    if problem.has_costs != (request.meaning in ("find_cheapest", "find_within_cost")):
+        raise Unreadable("the question and the problem measure a plan differently")
+    plan = [tuple(re.findall(r"[\w-]+", step[0])) for step in _STEP.finditer(answer)]
+    if not plan or _STEP.sub("", answer).strip(", ") or (cost := problem.cost_of(plan)) is None:
         return False
-    request = _REQUEST.match(prompt)
-    if request is None:
-        return False
-    domain, problem = re.findall(r"^\(define .*?\)$(?=\n\n)", prompt, re.M | re.S) or _from_english(prompt)
-    planner = _planner()
-    with TemporaryDirectory() as folder:
-        Path(folder, "domain.pddl").write_text(_without_either(domain))
-        Path(folder, "problem.pddl").write_text(problem)
-        sas = _translate(folder, _KEEP_USELESS if request["cheapest"] or request["bound"] else ())
-        if (cost := _cost(sas, plan)) is None:
-            return False
-        if request["bound"]:
-            return cost <= int(request["bound"])
-        if request["cheapest"]:
-            # The search refuses operators with no effect.
-            sas = _translate(folder, ())
-        return f"Plan cost: {cost}\n" in _run([str(planner), *_SEARCH], folder, sas)
+    if "bound" in request.slots:
+        return cost <= int(request.slots["bound"])
+    return problem.least_cost(below=cost) is None

@@ -1,17 +1,22 @@
 """Audit `rule_deduction`: the English is read back into first-order logic, and Z3 decides it classically."""
 
 import re
+from threading import Lock
 
 import z3
 
-from reasoning_core.core.errors import Undecided
+from reasoning_core.audit.phrasebook import Phrasebook
+from reasoning_core.core.errors import Undecided, Unreadable
 
 TIME_LIMIT_MS = 10_000
 
 _NAME = r"(?:the [a-z]+|[A-Z][a-z]+)"
 _KIND = r"(?:[a-z]+, )*[a-z]+ thing|[a-z]+"
 _SAID = rf"(?:is|are)(?: not)?(?: an?)? [a-z]+|(?:does not |do not )?[a-z]+ {_NAME}"
-_PROMPT = re.compile(r"(.+)\n\nStatement: (.+)\.\n\n.*unknown, not false.*\n.*True.*False.*negation.*Unknown.*")
+_PHRASEBOOK = Phrasebook.from_file("rules")
+# A context is slow to make, and serves one thread at a time.
+_CONTEXT = z3.Context()
+_CONTEXT_IN_USE = Lock()
 
 
 class _Translation:
@@ -45,13 +50,13 @@ class _Translation:
         elif match := re.fullmatch(rf"(does not |do not )?([a-z]+) ({_NAME})", text):
             atom = self._relation(match[2], subject, self._name(match[3]))
         else:
-            raise ValueError(f"cannot read {text!r}")
+            raise Unreadable(f"cannot read {text!r}")
         return f"(not {atom})" if match[1] else atom
 
     def clause(self, text: str) -> str:
         match = re.fullmatch(rf"(The [a-z]+|{_NAME}|it|something) ({_SAID})", text)
         if match is None:
-            raise ValueError(f"cannot read {text!r}")
+            raise Unreadable(f"cannot read {text!r}")
         return self._said(match[2], self._name(match[1]))
 
     def _relative(self, text: str) -> str:
@@ -78,23 +83,25 @@ class _Translation:
         return f"(forall ((x Thing) (y Thing)) (=> {condition} {conclusion}))"
 
 
-def _satisfiable(source: str) -> bool:
-    solver = z3.SimpleSolver(ctx=z3.Context())
+def _possible(theory: str) -> list[bool]:
+    """Whether the theory has a model in which `statement` is true, and whether it has one in which it is false."""
+    solver = z3.SimpleSolver(ctx=_CONTEXT)
     solver.set(timeout=TIME_LIMIT_MS, ctrl_c=False)
-    solver.from_string(source)
-    result = solver.check()
-    if result == z3.unknown:
+    solver.from_string(theory)
+    statement = z3.Bool("statement", _CONTEXT)
+    results = [solver.check(claim) for claim in (statement, z3.Not(statement))]
+    if z3.unknown in results:
         raise Undecided(solver.reason_unknown())
-    return bool(result == z3.sat)
+    return [result == z3.sat for result in results]
 
 
 def rule_deduction(prompt: str, answer: str) -> bool:
-    parts = _PROMPT.fullmatch(prompt)
-    if parts is None:
-        return False
-    translation = _Translation()
-    premises = [f"(assert {translation.sentence(text)})" for text in parts[1].removesuffix(".").split(". ")]
-    statement = translation.clause(parts[2])
-    theory = "\n".join(["(declare-sort Thing 0)", *translation.declarations.values(), *premises])
-    possible = [_satisfiable(f"{theory}(assert {claim})") for claim in (statement, f"(not {statement})")]
+    reading, translation = _PHRASEBOOK.read(prompt), _Translation()
+    reading.one("open_world")
+    reading.one("true_false_or_unknown")
+    premises = [f"(assert {translation.sentence(slots['sentence'])})" for slots in reading.every("premise")]
+    statement = translation.clause(reading.one("statement").slots["sentence"])
+    declarations = ["(declare-sort Thing 0)", "(declare-const statement Bool)", *translation.declarations.values()]
+    with _CONTEXT_IN_USE:
+        possible = _possible("\n".join([*declarations, *premises, f"(assert (= statement {statement}))"]))
     return possible == {"True": [True, False], "False": [False, True], "Unknown": [True, True]}.get(answer)
