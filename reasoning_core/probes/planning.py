@@ -1,5 +1,6 @@
 """Probes of `planning`: cheap ways to plan, and cheap ways to tell which of two goals is nearer."""
 
+from collections import Counter
 from collections.abc import Callable, Hashable, Iterable
 from functools import lru_cache, partial
 from itertools import pairwise
@@ -12,7 +13,7 @@ from reasoning_core.core.rng import Rng
 from reasoning_core.tasks.planning.domains import ACTIONS, PREDICATES_BY_ARITY, TYPES, VARIABLES, shape
 from reasoning_core.tasks.planning.puzzle import GOAL_NAMES, Puzzle
 from reasoning_core.tasks.planning.search import Grounded, Successors
-from reasoning_core.tasks.planning.strips import Action, Literals, Problem, Schema, substitute, write_kind
+from reasoning_core.tasks.planning.strips import Action, Literals, Problem, Schema, World, substitute, write_kind
 
 LONGEST_WALK = 40
 BLIND_TRIES = 5
@@ -127,6 +128,14 @@ def _fewest_left_next(space: Space, state: int, touched: int, seen: set[int], rn
     return min(ahead, default=len(space.bits)) + rng.random()
 
 
+def _fewest_left_two_on(space: Space, state: int, touched: int, seen: set[int], rng: Rng) -> float:
+    children = [child for child in space.after[state] if child not in seen]
+    if not all(map(space.missing, children)):
+        return -1
+    ahead = {later for child in children for later in space.after[child]} - seen
+    return min(map(space.left, ahead), default=len(space.bits)) + rng.random()
+
+
 def _most_goal_facts_touched(space: Space, state: int, touched: int, seen: set[int], rng: Rng) -> tuple[int, int]:
     return -((touched | state ^ space.start) & (space.wanted | space.barred)).bit_count(), space.left(state)
 
@@ -176,12 +185,21 @@ def _relaxed(puzzle: Puzzle) -> str:
 
 
 def _goal_counts(puzzle: Puzzle) -> list[float]:
-    counts = []
-    for goal in puzzle.goals:
-        true, false, init = set(goal.true), set(goal.false), set(puzzle.problem.init)
-        predicates = {atom.split()[0] for atom in true | false}
-        words = len(" ".join(true | false).split())
-        counts.append([len(goal), len(true), len(true - init) + len(false & init), len(predicates), words])
+    """Of each goal's facts, and of those unmet at the start: how many more the first goal has than the second."""
+    world = World(puzzle.problem)
+    effects = Counter(
+        (atom.split()[0], value) for schema in world.schemas.values() for atom, value in schema.effect.signed()
+    )
+
+    def of_facts(facts: Literals) -> list[int]:
+        signed = [(atom.split(), value) for atom, value in facts.signed()]
+        objects = [name for words, _ in signed for name in words[1:]]
+        makers = sum(effects[words[0], value] for words, value in signed)
+        breakers = sum(effects[words[0], not value] for words, value in signed)
+        predicates = {words[0] for words, _ in signed}
+        return [len(facts), len(facts.true), len(predicates), len(objects), len(set(objects)), makers, breakers]
+
+    counts = [of_facts(goal) + of_facts(world.unmet(goal)) for goal in puzzle.goals]
     return [first - second for first, second in zip(*counts, strict=True)]
 
 
@@ -245,6 +263,7 @@ PLANNING = Probes[Puzzle](
         "ignore delete effects": _relaxed,
         "fewest goals left": _walking(_fewest_left),
         "fewest goals left after one more action": _walking(_fewest_left_next),
+        "fewest goals left after two more actions": _walking(_fewest_left_two_on, shuns_siblings=True),
         "touch every goal fact": _walking(_most_goal_facts_touched, shuns_siblings=True),
         "the best of five random walks": _moving(_best_try),
         "a beam of three": _moving(_beam),

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Hashable
 from functools import cache, lru_cache
+from math import prod
 
 from reasoning_core.core.probes import Boosting, Probe, Probes
 from reasoning_core.core.rng import Rng, stable_hash
@@ -79,6 +80,33 @@ def _window(depth: int) -> Score:
         )
 
     return holds
+
+
+def _share_of_routes(theory: Theory, goal: Literal) -> float:
+    """Reason back without looking up a fork's property: each branch counts half."""
+    stated = Counter(fact.predicate for fact in theory.facts if not fact.object)
+
+    @cache
+    def share(fact: Literal) -> float:
+        if stated[fact.predicate] > 1:
+            return 0.5
+        total = float(fact in theory.stated)
+        for place, binding in theory.rules_for(fact):
+            needs = [part.bound(binding) for part in theory.rules[place].conditions]
+            links = [part for part in needs if part.object and Y in (part.subject, part.object)]
+            others = [name for name in theory.names for link in links if link.bound((X, name)) in theory.stated]
+            other = next(iter(others), Y)
+            total += prod(share(part.bound((X, other))) for part in needs if part not in links)
+        return total
+
+    return share(goal)
+
+
+def _most_routes(problem: Problem) -> str:
+    theory, statement = _read(problem)
+    shares = {TRUE: _share_of_routes(theory, statement), FALSE: _share_of_routes(theory, statement.negated())}
+    shares[UNKNOWN] = 1 - sum(shares.values())
+    return max(shares, key=shares.__getitem__)
 
 
 def _chained_with(changed: Callable[[Theory, Rule], Rule]) -> Probe[Problem]:
@@ -182,6 +210,7 @@ RULE_DEDUCTION = Probes[Problem](
     weak_solvers={
         "three rules back": _better(_window(3)),
         "the same branch at every fork": _chained_with(_always_with_the_property),
+        "the answer that most branches lead to": _most_routes,
         "no handover along a relation": _chained_with(_without_handover),
     },
     disguised=_disguised,

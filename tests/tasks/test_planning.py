@@ -202,7 +202,7 @@ def test_a_generated_problem_reads_back_from_its_pddl(level):
         assert TASK.read_answer(case.problem, row["answer"]) == TASK.read_answer(case.problem, case.answer)
 
 
-@pytest.mark.parametrize(("level", "least", "most"), [(0, 3, 3.6), (3, 7, 7.8), (5, 10, 10.6)])
+@pytest.mark.parametrize(("level", "least", "most"), [(0, 3, 3.6), (3, 7.5, 8.3), (5, 10.7, 11.3)])
 def test_plan_lengths(level, least, most):
     assert least <= fmean(len(case.steps) for case in solved(level, 40)) <= most
 
@@ -232,6 +232,9 @@ def test_the_nearer_goal_is_nearer_by_one_action_and_looks_like_its_rival(level)
         assert lengths == {"A": [row["depth"], row["depth"] + 1], "B": [row["depth"] + 1, row["depth"]]}[row["answer"]]
         world = World(puzzle.problem)
         assert len({(len(goal.true), len(goal.false), len(world.unmet(goal))) for goal in puzzle.goals}) == 1
+        unmet = [[atom.split()[1:] for atom, _ in world.unmet(goal).signed()] for goal in puzzle.goals]
+        assert len({len(set().union(*arguments)) for arguments in unmet}) == 1
+        assert [auditor.planning(row["prompt"], name) for name in "AB"] == [name == row["answer"] for name in "AB"]
         assert rc.score_answer(f"Goal {row['answer']}", row) == 1
         assert rc.score_answer("A" if row["answer"] == "B" else "B", row) == 0
 
@@ -274,8 +277,8 @@ def test_the_auditor(style):
     assert not auditor.planning(prompt, "maybe (rouse owl1 owl2) (cheer owl1) (rouse owl2 owl1)")
 
 
-def test_an_auditor_out_of_time_is_undecided(monkeypatch):
-    monkeypatch.setattr(auditor, "SECONDS", 0)
+def test_an_auditor_at_its_bound_is_undecided(monkeypatch):
+    monkeypatch.setattr(auditor, "MAX_STATES", 0)
     row = owls_row("pddl")
     with pytest.raises(Undecided):
         auditor.planning(row["prompt"], row["answer"])

@@ -50,7 +50,7 @@ class Planning(Task[Puzzle, Any, Act]):
             "another goal is farther."
         ),
         auditor="reasoning_core.audit.planning:planning",
-        audited_by="Fast Downward",
+        audited_by="Dijkstra search over Fast Downward's translator",
         probes="reasoning_core.probes.planning:PLANNING",
         variants=(*STYLES, NEARER_GOAL),
         slow=True,
@@ -63,7 +63,7 @@ class Planning(Task[Puzzle, Any, Act]):
 
     def sample(self, draw: Draw) -> Solved[Puzzle, Act]:
         domain = draw.in_split(lambda: sample_domain(draw), shape)
-        landscape = Landscape(draw, domain, length=draw.whole(3.35 + 1.38 * draw.level))
+        landscape = Landscape(draw, domain, length=draw.whole(3.35 + 1.53 * draw.level))
         if draw.asked(NEARER_GOAL):
             problem, plan, rival = landscape.pose_with_rival()
             answer = draw.pick(*GOAL_NAMES)

@@ -1,6 +1,6 @@
 """Pose a problem in a domain: search outwards from a random state, and describe a far one as the goal."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import accumulate, product
 from operator import and_
 from typing import NamedTuple
@@ -8,12 +8,14 @@ from typing import NamedTuple
 from reasoning_core.core.draw import Draw
 from reasoning_core.core.errors import Reject, Undecided
 from reasoning_core.tasks.planning.search import Bits, Move, Search, compile_moves
-from reasoning_core.tasks.planning.strips import Action, Domain, Literals, Problem, write_kind
+from reasoning_core.tasks.planning.strips import Action, Atom, Domain, Literals, Problem, write_kind
 
 STARTS_PER_DOMAIN = 4
 TRUE_AT_START = 0.5
 SHARE_STEP = 0.1
 TARGETS = 40
+# Long plans end in more varied goals, so it takes more of them to find two that look alike.
+RIVAL_TARGETS_PER_ACTION = 10
 LEAST_GOAL_FACTS = 8
 # The plan is a real choice: at most one in this many of the states that lie as far away meets the goal.
 FAR_STATES_PER_GOAL_STATE = 50
@@ -78,11 +80,11 @@ class Landscape:
         fixed = start & ~self._deleted | ~start & ~self._restored
         return Search(start, [move for move in moves if not move[0] & fixed & (start ^ move[1])], max_states=0)
 
-    def _goals(self) -> Iterator[Goal]:
+    def _goals(self, tries: int) -> Iterator[Goal]:
         """Goals that first hold in the search's last layer, and that take foresight to reach."""
         search, layer = self._search, self._search.layer
         table = _Table(search, len(self._bits))
-        targets = self._draw.sample(layer, min(len(layer), TARGETS))
+        targets = self._draw.sample(layer, min(len(layer), tries))
         undoings = {target: _last_undone(search, target) for target in targets}
         # The more that a path undoes, the less likely greedy choices are to find it.
         for target in sorted(undoings, key=lambda target: -undoings[target].bit_count()):
@@ -104,7 +106,7 @@ class Landscape:
 
     def pose(self) -> tuple[Problem, list[Action]]:
         """A problem whose shortest plans have `length` actions, and the first of them."""
-        for goal in self._goals():
+        for goal in self._goals(TARGETS):
             return self._posed(goal)
         raise Reject("no short goal singles out a far state")
 
@@ -113,21 +115,21 @@ class Landscape:
 
         Those include how long its facts take one by one, so only how they get in each other's way decides.
         """
-        search = self._search
+        search, tries = self._search, RIVAL_TARGETS_PER_ACTION * self._length
         unchanged_after = self._unchanged_after()
 
         def counts(goal: Goal) -> tuple[int, ...]:
             unmet = search.start & goal.named ^ goal.wanted
-            facts = self._bits.facts(goal.named)
-            predicates, arguments = {fact.partition(" ")[0] for fact in facts}, "".join(facts).count(" ")
             delay = sum([(unmet & unchanged).bit_count() for unchanged in unchanged_after])
-            return len(facts), goal.wanted.bit_count(), unmet.bit_count(), len(predicates), arguments, delay
+            frail = goal.wanted & ~self._restored | (goal.named ^ goal.wanted) & ~self._deleted
+            words = [count for facts in (goal.named, unmet) for count in _word_counts(self._bits.facts(facts))]
+            return *words, goal.wanted.bit_count(), frail.bit_count(), delay
 
-        nearer = {counts(goal): goal for goal in reversed(list(self._goals()))}
+        nearer = {counts(goal): goal for goal in reversed(list(self._goals(tries)))}
         # Each state has at most one child for each move, so this bound is never reached.
         search.max_states = len(search.parents) * (1 + len(search.moves))
         search.deepen()
-        for rival in self._goals():
+        for rival in self._goals(tries):
             if goal := nearer.get(counts(rival)):
                 return *self._posed(goal), self._literals(rival)
         raise Reject("no two goals look alike")
@@ -150,6 +152,13 @@ def _members(draw: Draw, domain: Domain) -> dict[str, list[str]]:
         if len(kinds) > 2 and len(set(kinds)) == 1:
             counts[kinds[0]] = max(counts[kinds[0]], len(kinds))
     return {kind: [f"{kind}{n + 1}" for n in range(count)] for kind, count in counts.items()}
+
+
+def _word_counts(facts: Sequence[Atom]) -> tuple[int, ...]:
+    """How many facts and arguments there are, and how many different predicates and objects."""
+    predicates = {fact.partition(" ")[0] for fact in facts}
+    arguments = [argument for fact in facts for argument in fact.split()[1:]]
+    return len(facts), len(arguments), len(predicates), len(set(arguments))
 
 
 def _last_undone(search: Search, state: int) -> int:
