@@ -38,7 +38,7 @@ class Planning(Task[Puzzle, Any, Act]):
     spec = Spec(
         name="planning",
         version=2,
-        golden="dd6f00b0b6e83651",
+        golden="5020b9dc5e6ed0a4",
         summary="Find a shortest plan in a new random STRIPS domain, given in PDDL or in English.",
         level_changes="Longer plans, through more states, and more predicates, action schemas and goals.",
         grading=(
