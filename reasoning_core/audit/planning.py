@@ -58,7 +58,8 @@ class _Translation:
     def _action(self, action: str, needs: str, facts: str) -> str:
         call, _, roles = action.partition(", where ")
         name, *parameters = re.findall(r"\w+", call)
-        types, different = {}, ""
+        types: dict[str, str] = {}
+        different = ""
         for one, its_kind, several, their_kind in _ROLE.findall(roles):
             group = _names(one or several)
             types |= dict.fromkeys(group, its_kind or their_kind)
