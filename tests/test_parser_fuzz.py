@@ -69,7 +69,7 @@ READERS = {
     "rules": (RULES, lambda text: rc.from_rules(text, "Max is big.")),
     "statement": ("Max is not big.", lambda text: rc.from_rules(RULES, text)),
     "config": ("sft-planning-l2.5", parse_config),
-    "id": ("arithmetics:v1:l3:s0:train:17", rc.regenerate),
+    "id": (rc.generate("arithmetics", 3, index=17)["id"], rc.regenerate),
 }
 ODD = ["", "-1", "9" * 5000, "a" * 900, "1e999", "nan", "true", "[]", "{}", "()", '""', "/*", "<answer>", "Answer: "]
 ODD += "0()[{},\n\\²٣\0\ud800İıßé\u2028\xa0\"'-?.\x1a"

@@ -23,7 +23,7 @@ from reasoning_core.publish.recipe import read_recipe
 from reasoning_core.publish.verify import verify
 
 RECIPE = 'version = "1.0.0"\n[configs.arithmetics-l0]\nsize = 1500\n[configs.sft-arithmetics]\nsize = 1000\n'
-STUCK_ROW = "arithmetics:v1:l0:s0:train:217"
+STUCK_ROW = rc.generate("arithmetics", index=217)["id"]
 
 
 @pytest.fixture(scope="module")

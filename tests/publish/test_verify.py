@@ -100,7 +100,7 @@ def test_forged_shards_are_caught(release, change, fault):
 
 def test_an_older_task_version_is_skipped(release, monkeypatch):
     task = get_task("arithmetics")
-    monkeypatch.setattr(task, "spec", replace(task.spec, version=2))
+    monkeypatch.setattr(task, "spec", replace(task.spec, version=task.spec.version + 1))
     result = verify(release, inf)
     assert (result.faults, result.skipped, result.regenerated, result.rows) == ([], ["arithmetics"], 0, 270)
     assert "valid: reduce" in report(release)

@@ -3,6 +3,8 @@ from fractions import Fraction
 
 import msgspec
 import pytest
+import sympy
+import z3
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -15,6 +17,7 @@ from reasoning_core.kits.expressions.reduction import Formula
 from reasoning_core.registry import get_task
 from reasoning_core.tasks.algebra.equation_system_steps import System
 from reasoning_core.tasks.algebra.formulas import Prefix
+from reasoning_core.tasks.algebra.notation import LETTERS
 from reasoning_core.tasks.algebra.recurrences import require_interest
 
 LEVELS = st.sampled_from([0, 1.5, 3, 5, 8])
@@ -78,7 +81,12 @@ def test_terms_and_factors_may_come_in_any_order(level, index, random):
     random.shuffle(terms)
     flipped = {"+": "-", "-": "+"}[terms[0][0]] + terms[0][1:]
     assert rc.score_answer(" ".join(terms).replace("^", "**"), row) == 1
-    for near in (terms[1:], [flipped, *terms[1:]], [*terms, terms[0], flipped], [row["prompt"].split("\n")[0][10:]]):
+    for near in (
+        terms[1:],
+        [flipped, *terms[1:]],
+        [*terms, terms[0], flipped],
+        [msgspec.json.decode(row["instance"])["expression"]],
+    ):
         assert rc.grade(f"<answer>{' '.join(near)}</answer>", row).reason == "wrong"
 
 
@@ -100,7 +108,7 @@ def test_a_line_past_the_bounds_is_left_unchecked(line):
 @given(LEVELS, INDICES)
 def test_a_value_is_correct_in_any_spelling_and_no_other_is(level, index):
     row = rc.generate("equation_system", level, index=index)
-    answer, asked = row["answer"], row["prompt"][10]
+    answer, asked = row["answer"], msgspec.json.decode(row["instance"])["asked"]
     for reply, meaning in (("No solution.", "none"), (f"{asked} is undetermined", "undetermined")):
         assert rc.score_answer(reply, row) == (answer == meaning)
     value = Fraction(0 if answer.isalpha() else answer)
@@ -214,23 +222,16 @@ def test_another_fitting_recurrence_is_correct_and_a_table_is_too_large(level, i
     last = problem.tested[-1]
     for near in (f"{answer} + 1", f"{answer} + 0^({last} - n)", f"{answer}{' + 0' * problem.limit}"):
         assert not rc.score_answer(f"<answer>{near}</answer>", row)
-        assert not auditors.sequential_induction(row["prompt"], near)
+        assert not auditors.sequential_induction(get_task(row["task"]).prompt(problem), near)
     assert problem.limit < 2 * len(problem.tested) - 1
 
 
 @pytest.mark.parametrize(
-    ("sequence", "terms"),
-    [
-        ([4] * 8, 2),
-        ([9, 1, 2, 5, 1, 2, 5, 1, 2, 5], 2),
-        ([1, 4, 7, 10, 13, 16, 19], 2),
-        ([1, 3, 7, 15, 31, 63, 127], 2),
-        ([1, 1, 2, 3, 5, 8, 13, 21, 34, 55], 3),
-    ],
+    "sequence", [[4] * 8, [9, 1, 2, 5, 1, 2, 5, 1, 2, 5], [1, 4, 7, 10, 13, 16, 19], [1, 3, 7, 15, 31, 63, 127]]
 )
-def test_degenerate_sequences_are_rejected(sequence, terms):
+def test_degenerate_sequences_are_rejected(sequence):
     with pytest.raises(Reject):
-        require_interest(sequence, terms)
+        require_interest(sequence)
 
 
 def test_a_rule_comes_from_rows_and_is_tested_on_every_term():
@@ -253,3 +254,47 @@ def test_a_variant_fixes_the_degree_of_a_system(variant):
     for index in range(40):
         problem = get_source(f"equation_system.{variant}", 1, 0, "train").solve(index).problem
         assert (max(map(degree, problem.polynomials())) == 1) == (variant == "linear")
+
+
+def solved_rows(task, count):
+    for variant in ("", *get_task(task).spec.variants):
+        for level in (0, 3):
+            source = get_source(f"{task}.{variant}".strip("."), level, 0, "train")
+            yield from map(source.solve, range(count))
+
+
+def test_sympy_gets_the_same_polynomial():
+    for solved in solved_rows("symbolic_arithmetics", 4):
+        assert sympy.cancel(sympy.sympify(solved.problem.expression)) == sympy.sympify(solved.answer)
+
+
+def test_z3_gets_the_same_outcome():
+    outcomes = set()
+    for solved in map(get_source("equation_system", 0, 0, "train").solve, range(48)):
+        names, solver = {letter: z3.Real(letter) for letter in LETTERS}, z3.Solver()
+        for equation in solved.problem.equations:
+            solver.add(eval(equation.replace("^", "**").replace("=", "=="), dict(names)))
+        outcome, asked = "none", names[solved.problem.asked]
+        if solver.check() != z3.unsat:
+            value = solver.model().eval(asked, model_completion=True)
+            outcome = str(value) if solver.check(asked != value) == z3.unsat else "undetermined"
+        assert outcome == solved.answer
+        outcomes.add(outcome)
+    assert {"none", "undetermined"} < outcomes
+
+
+def test_python_gets_the_same_terms_from_a_rule():
+    for solved in solved_rows("sequential_induction", 20):
+        problem = solved.problem
+        for n in problem.tested:
+            assert eval(solved.answer.replace("^", "**"), {"n": n, "a": problem.term}) == problem.term(n)
+
+
+def test_testing_a_rule_adds_no_depth():
+    row = rc.generate("sequential_induction", 2)
+    assert row["depth"] == sum("Test" not in line for line in row["trace"].split("\n")[:-1])
+
+
+def test_the_variable_asked_for_is_in_no_product():
+    for solved in solved_rows("equation_system", 20):
+        assert not re.search(rf"{solved.problem.asked}[*^]|[a-z](\^\d)?\*{solved.problem.asked}", str(solved.problem))

@@ -1,7 +1,12 @@
+import math
+import re
+from fractions import Fraction
+
 import msgspec
 import pytest
 
 import reasoning_core as rc
+from reasoning_core.generation import get_source
 from reasoning_core.kits.expressions.reduction import Formula
 
 
@@ -39,3 +44,21 @@ def test_operands_may_be_combined_in_any_order_that_is_allowed(expression, answe
 )
 def test_a_faulty_line_does_not_give_the_answer(expression, answer, line, verdict):
     assert verdicts(expression, answer, line) == [verdict, "leap"]
+
+
+def rounded(value, places=0):
+    return (1 if value > 0 else -1) * Fraction(math.floor(abs(value) * 10**places + Fraction(1, 2)), 10**places)
+
+
+@pytest.mark.parametrize("name", ["arithmetics", "arithmetics.decimals", "arithmetics.fractions"])
+@pytest.mark.parametrize("level", [0, 5])
+def test_python_gets_the_same_value(name, level):
+    for solved in map(get_source(name, level, 0, "train").solve, range(50)):
+        source = re.sub(r"[\d.]+", r"Fraction('\g<0>')", solved.problem.expression).replace("^", "**")
+        assert eval(source, {"Fraction": Fraction, "round": rounded}) == Fraction(solved.answer)
+
+
+def test_the_integers_variant_stays_whole():
+    for index in range(50):
+        trace = rc.generate("arithmetics", 3, index=index, variant="integers")["trace"]
+        assert re.search(r"\.|\d/\d", trace) is None

@@ -1,5 +1,6 @@
 """Follow a trace that reduces an expression to one value, an operation a line, in any order that is allowed."""
 
+import re
 from abc import abstractmethod
 from collections.abc import Callable, Iterator
 from itertools import islice, product
@@ -18,10 +19,15 @@ MOST_MATCHES = 1_000
 SUMS, PRODUCTS = "sums", "products"
 _RUNS = {"+": SUMS, "-": SUMS, "*": PRODUCTS, "/": PRODUCTS}
 _ANY_ORDER = (SUMS, PRODUCTS, "min", "max")
+_DIGITS = re.compile("[0-9]+")
 
 
 class Formula(Struct, frozen=True):
     expression: str
+
+    def numbers(self) -> str:
+        """Its runs of digits, sorted: a split key that no renaming or reordering changes."""
+        return " ".join(sorted(_DIGITS.findall(self.expression)))
 
 
 class Operand(Struct, Generic[V], frozen=True):

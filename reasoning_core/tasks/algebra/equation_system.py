@@ -1,6 +1,7 @@
 """Find one variable of a system of polynomial equations, or say that it has no value or many."""
 
 import re
+from collections.abc import Iterable
 
 from reasoning_core.core.answer_types import AnswerType
 from reasoning_core.core.answers import read_label, read_number
@@ -9,9 +10,10 @@ from reasoning_core.core.errors import Reject, Unreadable
 from reasoning_core.core.kinds import Kind
 from reasoning_core.core.task import Solved, Spec, Task
 from reasoning_core.core.wordings import Say, read_phrases
+from reasoning_core.kits.expressions.evaluation import Rational
 from reasoning_core.tasks.algebra.elimination import Elimination
 from reasoning_core.tasks.algebra.equation_system_steps import RULES, Outcome, System
-from reasoning_core.tasks.algebra.systems import LINEAR, NONLINEAR, Mixture, draw_mixture, sides
+from reasoning_core.tasks.algebra.systems import LINEAR, NONLINEAR, draw_mixture, sides
 
 PHRASES = read_phrases(__file__)
 SPECIAL = ("none", "undetermined")
@@ -21,8 +23,9 @@ _SYNONYMS = dict.fromkeys(["no solution", "no solutions", "no real solution", "i
 _SYNONYMS |= dict.fromkeys(["underdetermined", "indeterminate", "not determined"], "undetermined")
 
 
-def _key(equations: list[str]) -> str:
-    return ";".join(sorted(equations))
+def _key(constants: Iterable[Rational]) -> str:
+    """The sizes of the right sides, which no renaming or reordering changes."""
+    return str(sorted([abs(int(constant)) for constant in constants]))
 
 
 class ValueOrLabel(AnswerType[Outcome]):
@@ -38,10 +41,10 @@ class ValueOrLabel(AnswerType[Outcome]):
 class EquationSystem(Task[System, Outcome, Kind]):
     spec = Spec(
         name="equation_system",
-        version=1,
-        golden="3f989693e098d77e",
+        version=2,
+        golden="9b1de31bf5a88d03",
         summary="Solve a linear or polynomial system for one variable, which may have no value or many.",
-        level_changes="More variables and equations, larger values, and more often non-linear terms.",
+        level_changes="More variables and equations, and more often non-linear terms.",
         grading='Any spelling of the exact value, or "none", or "undetermined".',
         trace_shows="That the value is forced and a solution exists; or a contradiction; or two solutions.",
         auditor="reasoning_core.audit.algebra:equation_system",
@@ -55,13 +58,10 @@ class EquationSystem(Task[System, Outcome, Kind]):
     trace_rules = RULES
 
     def sample(self, draw: Draw) -> Solved[System, Kind]:
-        def make() -> tuple[Mixture, list[str]]:
-            mixture = draw_mixture(draw)
-            return mixture, [" = ".join(sides(equation)) for equation in mixture.equations]
-
-        mixture, texts = draw.in_split(make, lambda made: _key(made[1]))
-        order = draw.shuffled(range(len(texts)))
-        problem = System([texts[place] for place in order], mixture.letters[mixture.asked])
+        mixture = draw.in_split(lambda: draw_mixture(draw), lambda made: _key([e.get(0, 0) for e in made.equations]))
+        order = draw.shuffled(range(len(mixture.equations)))
+        texts = [" = ".join(sides(mixture.equations[place])) for place in order]
+        problem = System(texts, mixture.letters[mixture.asked])
         if draw.asked(NONLINEAR) and NONLINEAR not in self.variants_of(problem):
             raise Reject("the system is linear")
         work = Elimination(mixture, [f"E{order.index(place) + 1}" for place in range(len(order))])
@@ -77,7 +77,7 @@ class EquationSystem(Task[System, Outcome, Kind]):
         return Solved(problem, "undetermined", work.steps, [first, len(work.steps) - 1])
 
     def split_key(self, problem: System) -> str:
-        return _key(problem.equations)
+        return _key([int(equation.partition("=")[2]) for equation in problem.equations])
 
     def variants_of(self, problem: System) -> list[str]:
         return [NONLINEAR if any(map(_PRODUCT_OR_POWER.search, problem.equations)) else LINEAR]

@@ -27,6 +27,8 @@ class Prefix(Struct, frozen=True):
     """How many terms a formula may look back. It has to give all but this many."""
     limit: int
     """The most operands that a formula may have."""
+    rule: str = ""
+    """The formula that made the terms, which tells the row's variant. Grading never reads it."""
 
     @property
     def tested(self) -> range:

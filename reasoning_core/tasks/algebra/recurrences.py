@@ -8,8 +8,10 @@ from msgspec import Struct
 from reasoning_core.core.draw import Draw
 from reasoning_core.core.errors import Reject
 
+LINEAR, REMAINDERS = "linear", "remainders"
 LARGEST_TERM = 10**15
 LONGEST_PERIOD = 4
+LONGEST_FACTORIAL = 13
 NAMES = ("n", "a(n-1)", "a(n-2)", "a(n-3)")
 
 
@@ -45,41 +47,21 @@ class Recurrence(Struct, frozen=True):
         return " + ".join([*map(Term.template, self.terms), str(self.constant)]).replace("+ -", "- ")
 
 
-class Extra(Struct, frozen=True):
-    """A term that a recurrence may have beside its first."""
-
-    feature: Feature
-    weight: float
-    from_level: float = 0
-    reduced: bool = False
-    """Whether it is taken modulo a small number."""
+def _times(first: Feature, second: Feature) -> Feature:
+    one, other = first.value, second.value
+    template, lag = f"{first.template}*{second.template}", max(first.lag, second.lag)
+    return Feature(template, first.size + second.size, lag, lambda n, a: one(n, a) * other(n, a))
 
 
-PREVIOUS = Feature("{1}", size=1, lag=1, value=lambda n, a: a[-1])
-_FACTORIAL = Feature("{0}*{1}", size=2, lag=1, value=lambda n, a: n * a[-1])
-_SECOND = Feature("{2}", size=1, lag=2, value=lambda n, a: a[-2])
-_THIRD = Feature("{3}", size=1, lag=3, value=lambda n, a: a[-3])
-_SQUARE = Feature("{0}^2", size=2, lag=0, value=lambda n, a: n * n, power=2)
-_INDEX = Feature("{0}", size=1, lag=0, value=lambda n, a: n, power=1)
-_EXTRAS = (
-    Extra(_SECOND, weight=3),
-    Extra(_THIRD, weight=1, from_level=3),
-    Extra(_INDEX, weight=1, reduced=True),
-    Extra(PREVIOUS, weight=1, reduced=True),
-    Extra(_SECOND, weight=0.4, from_level=2, reduced=True),
-    Extra(_SQUARE, weight=0.4, from_level=2, reduced=True),
-    Extra(_FACTORIAL, weight=0.4, from_level=2, reduced=True),
-    Extra(
-        Feature("({1} + {2})", size=2, lag=2, value=lambda n, a: a[-1] + a[-2]), weight=0.4, from_level=3, reduced=True
-    ),
-    Extra(Feature("{1}*{2}", size=2, lag=2, value=lambda n, a: a[-1] * a[-2]), weight=0.4, from_level=4, reduced=True),
-    Extra(Feature("{0}*(-1)^{0}", size=3, lag=0, value=lambda n, a: -n if n & 1 else n), weight=0.6, from_level=2),
-    Extra(Feature("(-1)^{0}", size=2, lag=0, value=lambda n, a: -1 if n & 1 else 1), weight=1),
-    Extra(Feature("{0}^3", size=2, lag=0, value=lambda n, a: n * n * n, power=3), weight=0.6, from_level=3),
-    Extra(_SQUARE, weight=2),
-    Extra(_INDEX, weight=3),
-)
-_MULTIPLIERS = (1, 1, -1, 2, 2, -2, 3, -3, 4, 5)
+def _joined(first: Feature, sign: str, second: Feature) -> Feature:
+    one, other, factor = first.value, second.value, 1 if sign == "+" else -1
+    template, lag = f"({first.template} {sign} {second.template})", max(first.lag, second.lag)
+    return Feature(template, first.size + second.size, lag, lambda n, a: one(n, a) + factor * other(n, a))
+
+
+def _squared(base: Feature) -> Feature:
+    value = base.value
+    return Feature(f"{base.template}^2", base.size + 1, base.lag, lambda n, a: value(n, a) ** 2)
 
 
 def _remainder(inner: Feature, modulus: int) -> Feature:
@@ -87,29 +69,72 @@ def _remainder(inner: Feature, modulus: int) -> Feature:
     return Feature(f"({inner.template} % {modulus})", inner.size + 1, inner.lag, lambda n, a: value(n, a) % modulus)
 
 
+def _power_of_n(power: int) -> Feature:
+    return Feature(f"{{0}}^{power}", size=2, lag=0, value=lambda n, a: n**power, power=power)
+
+
+PREVIOUS = Feature("{1}", size=1, lag=1, value=lambda n, a: a[-1])
+_SECOND = Feature("{2}", size=1, lag=2, value=lambda n, a: a[-2])
+_THIRD = Feature("{3}", size=1, lag=3, value=lambda n, a: a[-3])
+_INDEX = Feature("{0}", size=1, lag=0, value=lambda n, a: n, power=1)
+_POWERS = (_INDEX, *map(_power_of_n, (2, 3, 4)))
+_SIGN = Feature("(-1)^{0}", size=2, lag=0, value=lambda n, a: -1 if n & 1 else 1)
+_DOUBLING = Feature("2^{0}", size=2, lag=0, value=lambda n, a: 1 << n)
+
+_STEADY_LEADS = (PREVIOUS, PREVIOUS, _SECOND, _THIRD, _times(_SIGN, PREVIOUS), _times(_SIGN, _SECOND))
+_FACTORIAL_LEADS = (_times(_INDEX, PREVIOUS), _times(_INDEX, _SECOND))
+_PAIRS = ((PREVIOUS, _INDEX), (_SECOND, _INDEX), (PREVIOUS, _SECOND))
+_DIVIDENDS = (
+    *(_INDEX, PREVIOUS, _SECOND, _THIRD, _DOUBLING),
+    *map(_squared, (_INDEX, PREVIOUS, _SECOND)),
+    *[_times(*pair) for pair in _PAIRS],
+    *[_joined(first, sign, second) for first, second in _PAIRS for sign in "+-"],
+)
+_MODULI = range(3, 10)
+
+# Each further term is of one of these shapes. A shape lists its features, which differ only in a modulus.
+_LINEAR_SHAPES = [
+    [feature]
+    for feature in (
+        *(_SECOND, _THIRD, _DOUBLING, _times(_INDEX, _DOUBLING), _SIGN),
+        *[_times(_SIGN, factor) for factor in (PREVIOUS, _SECOND, _THIRD, *_POWERS[:2])],
+        *_POWERS[:3],
+    )
+]
+_REMAINDER_SHAPES = [[_remainder(dividend, modulus) for modulus in _MODULI] for dividend in _DIVIDENDS] + [
+    [_times(factor, _remainder(dividend, modulus)) for modulus in _MODULI]
+    for factor in (_INDEX, _SIGN)
+    for dividend in (_INDEX, PREVIOUS, _SECOND)
+]
+_MULTIPLIERS = (1, 1, -1, 2, 2, -2, 3, -3, 4, 5)
+
+
 def _signed(draw: Draw, largest: int) -> int:
     size = draw.between(1, largest)
     return -size if draw.chance(0.4) else size
 
 
+def _draw_lead(draw: Draw, length: int) -> Term:
+    """A multiple of an earlier term, which grows slowly enough for a sequence of this length."""
+    if length <= LONGEST_FACTORIAL and draw.chance(0.2):
+        return Term(draw.choice((1, -1)), draw.choice(_FACTORIAL_LEADS))
+    feature = draw.choice(_STEADY_LEADS)
+    fitting = [factor for factor in _MULTIPLIERS if abs(factor) ** (length // feature.lag) < LARGEST_TERM // 10**4]
+    return Term(draw.choice(fitting), feature)
+
+
 def draw_recurrence(draw: Draw, length: int) -> Recurrence:
-    """A multiple of the previous term, some other terms and a constant."""
-    if length <= 13 and draw.chance(0.08):
-        terms = [Term(draw.choice((1, -1)), _FACTORIAL)]
-    else:
-        terms = [Term(draw.choice([m for m in _MULTIPLIERS if abs(m) ** length < LARGEST_TERM // 10**4]), PREVIOUS)]
-    weights = [extra.weight if draw.level >= extra.from_level else 0 for extra in _EXTRAS]
-    chosen = []
-    for _ in range(draw.whole(1 + 0.55 * draw.level)):
-        chosen.append(place := draw.weighted(range(len(weights)), weights))
-        weights[place] = 0
-    for place in sorted(chosen):
-        feature = _EXTRAS[place].feature
-        if _EXTRAS[place].reduced:
-            terms.append(Term(_signed(draw, 5), _remainder(feature, draw.between(3, 9))))
-        else:
-            terms.append(Term(_signed(draw, (3 if length < 15 else 2) if feature.lag else 9), feature))
-    return Recurrence(terms, _signed(draw, 40))
+    """A leading term, some terms of different shapes, a polynomial in n and a constant."""
+    lead = _draw_lead(draw, length)
+    polynomial = _POWERS[: draw.whole(0.6 * draw.level)]
+    taken = [feature.template for feature in (lead.feature, *polynomial)]
+    shapes = [shape for shape in _LINEAR_SHAPES if shape[0].template not in taken]
+    shapes += [] if draw.asked(LINEAR) else _REMAINDER_SHAPES
+    features = [draw.choice(shape) for shape in draw.sample(shapes, draw.whole(1.55 + 0.3 * draw.level))]
+    # Powers of n come off last and highest first, when differences show them.
+    features = sorted([*features, *polynomial], key=lambda feature: (feature.power > 0, -feature.power, -feature.lag))
+    terms = [Term(_signed(draw, 3 if feature.lag else 9), feature) for feature in features]
+    return Recurrence([lead, *terms], _signed(draw, 40))
 
 
 def run(rule: Recurrence, start: list[int], first: int, length: int) -> tuple[list[int], list[list[int]]]:
@@ -130,19 +155,16 @@ def run(rule: Recurrence, start: list[int], first: int, length: int) -> tuple[li
             2 * b == a + c for a, b, c in zip(share[1:], share[2:], share[3:], strict=False)
         ):
             raise Reject("a term of the rule is constant, or only counts")
-    require_interest(sequence, len(rule.terms))
+    require_interest(sequence)
     return sequence, shares
 
 
-def require_interest(sequence: list[int], terms: int) -> None:
-    """Reject a sequence that soon repeats, or that a much simpler rule than one of so many terms fits."""
+def require_interest(sequence: list[int]) -> None:
+    """Reject a sequence that soon repeats, or that a multiple of the previous term and a constant give."""
     half = sequence[len(sequence) // 2 - 1 :]
     if any(half[period:] == half[:-period] for period in range(1, min(LONGEST_PERIOD, len(half) - 2) + 1)):
         raise Reject("the sequence is constant or periodic")
     steps = [after - before for before, after in pairwise(sequence[1:])]
-    # The differences under a(n) = p*a(n-1) + q are geometric, and with r*a(n-2) too their Hankel determinants vanish.
+    # The differences under a(n) = p*a(n-1) + q are geometric.
     if all(b * b == a * c for a, b, c in zip(steps, steps[1:], steps[2:], strict=False)):
-        raise Reject("a simpler rule fits")
-    windows = (steps[place : place + 5] for place in range(len(steps) - 4))
-    if terms > 2 and all(a * (c * e - d * d) + c * (b * d - c * c) == b * (b * e - c * d) for a, b, c, d, e in windows):
         raise Reject("a simpler rule fits")

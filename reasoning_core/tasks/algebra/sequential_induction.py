@@ -6,13 +6,21 @@ from msgspec import Struct
 
 from reasoning_core.core.answer_types import AnswerType, Judgement
 from reasoning_core.core.draw import Draw
-from reasoning_core.core.errors import Refuted
+from reasoning_core.core.errors import Refuted, Reject
 from reasoning_core.core.kinds import Kind
 from reasoning_core.core.task import Solved, Spec, Task
 from reasoning_core.core.wordings import Say, read_phrases
 from reasoning_core.kits.expressions.parsing import Expression
 from reasoning_core.tasks.algebra.formulas import LARGEST_NUMBER, Prefix, read_formula, require_fit
-from reasoning_core.tasks.algebra.recurrences import NAMES, PREVIOUS, Recurrence, draw_recurrence, run
+from reasoning_core.tasks.algebra.recurrences import (
+    LINEAR,
+    NAMES,
+    PREVIOUS,
+    REMAINDERS,
+    Recurrence,
+    draw_recurrence,
+    run,
+)
 from reasoning_core.tasks.algebra.sequential_induction_steps import (
     RULES,
     SEQUENCE,
@@ -28,6 +36,7 @@ from reasoning_core.tasks.algebra.sequential_induction_steps import (
 PHRASES = read_phrases(__file__)
 ROW_LENGTH = 6
 RATIOS_SHOWN = 4
+SPARE_OPERANDS = 2
 
 
 class _Drawn(Struct, frozen=True):
@@ -38,14 +47,16 @@ class _Drawn(Struct, frozen=True):
 
 
 def _draw_prefix(draw: Draw) -> _Drawn:
-    length = draw.whole(6 + 3.6 * draw.level)
+    length = draw.whole(10 + 3 * draw.level)
     rule = draw_recurrence(draw, length)
     order, first = max([term.feature.lag for term in rule.terms]), draw.below(2)
     largest = 99 if order == 1 else 30
     terms, shares = run(rule, [draw.between(-largest, largest) for _ in range(order)], first, length)
     # A table needs two operands for nearly every term: a value, and something to select it.
-    limit = min(rule.size + draw.between(2, 4), 2 * length - 3)
-    return _Drawn(Prefix(terms, first, order, limit), rule, shares)
+    limit = min(rule.size + draw.between(SPARE_OPERANDS, SPARE_OPERANDS + 2), 2 * length - 3)
+    if limit < rule.size + SPARE_OPERANDS:
+        raise Reject("the rule is nearly as large as a table")
+    return _Drawn(Prefix(terms, first, order, limit, rule.template().format(*NAMES)), rule, shares)
 
 
 def _search(drawn: _Drawn) -> list[Kind]:
@@ -78,6 +89,8 @@ def _search(drawn: _Drawn) -> list[Kind]:
 def _telling_ratios(problem: Prefix, rule: Recurrence) -> tuple[int, ...]:
     """The last ratios, if they settle on what the rule multiplies the previous term by."""
     leading = rule.terms[0]
+    if leading.feature.lag > 1:
+        return ()
     tail = problem.terms[-RATIOS_SHOWN - 1 :]
     ratios = [ratio for pair in pairwise(tail) if (ratio := rounded_ratio(*pair)) is not None]
     multiplier = leading.coefficient * leading.feature.value(problem.tested[-1], [1])
@@ -99,16 +112,17 @@ class AnyFittingFormula(AnswerType[Expression]):
 class SequentialInduction(Task[Prefix, Expression, Kind]):
     spec = Spec(
         name="sequential_induction",
-        version=1,
-        golden="b6f7c999792f1784",
+        version=2,
+        golden="0a2095f18d2b31b4",
         summary="Find a recurrence, within a limit on its size, that gives the first terms of an integer sequence.",
-        level_changes="More terms in the rule, more kinds of term, a longer memory and a longer prefix.",
+        level_changes="More terms in the rule, a polynomial part of higher degree and a longer prefix.",
         grading="Any formula within the prompt's limits that gives every term.",
         trace_shows="Differences, ratios and remainders that lead to a rule, and a test of it on every term. Where no"
         " row points to the next term of the rule, the search for that term is not shown.",
         auditor="reasoning_core.audit.algebra:sequential_induction",
         audited_by="sympy",
         probes="reasoning_core.probes.algebra:SEQUENTIAL_INDUCTION",
+        variants=(LINEAR, REMAINDERS),
         max_level=8,
     )
     problem_type = Prefix
@@ -117,19 +131,26 @@ class SequentialInduction(Task[Prefix, Expression, Kind]):
 
     def sample(self, draw: Draw) -> Solved[Prefix, Kind]:
         drawn = draw.in_split(lambda: _draw_prefix(draw), lambda drawn: self.split_key(drawn.problem))
+        if draw.variant and draw.variant not in self.variants_of(drawn.problem):
+            raise Reject("the rule has no remainder")
         problem, steps, template = drawn.problem, _search(drawn), drawn.rule.template()
-        answer = template.format(*NAMES)
-        steps.append(Rule(answer, cites=(len(steps) - 1,)))
+        steps.append(Rule(problem.rule, cites=(len(steps) - 1,)))
         cites, terms = (len(steps) - 1,), problem.terms
         shown = [str(term) if term >= 0 else f"({term})" for term in terms]
         for place, n in enumerate(problem.tested, problem.order):
             work = template.format(n, shown[place - 1], shown[place - 2], shown[place - 3])
             steps.append(Test(n, work, terms[place], cites=cites))
-        return Solved(problem, answer, steps, range(cites[0] + 1, len(steps)))
+        # The tests only confirm a finished answer, so they add no depth.
+        return Solved(problem, problem.rule, steps, rests_on=cites)
 
     def split_key(self, problem: Prefix) -> str:
         """The opening terms, so that a longer prefix of one sequence is in the same split."""
         return str(problem.terms[:ROW_LENGTH])
+
+    def variants_of(self, problem: Prefix) -> list[str]:
+        if not problem.rule:
+            return []
+        return [REMAINDERS if "%" in problem.rule else LINEAR]
 
     def word(self, problem: Prefix, say: Say) -> str:
         names, tested = ", ".join(NAMES[: problem.order + 1]), problem.tested

@@ -1,7 +1,5 @@
 """Simplify an expression in several variables to a polynomial."""
 
-from operator import attrgetter
-
 from reasoning_core.core.answer_types import AnswerType, Judgement
 from reasoning_core.core.answers import unwrap
 from reasoning_core.core.draw import Draw
@@ -18,6 +16,7 @@ from reasoning_core.tasks.algebra.notation import Side, draw_letters, parse, wit
 from reasoning_core.tasks.algebra.symbolic_grammar import Budget, Part, derive
 
 PHRASES = read_phrases(__file__)
+ONE_VARIABLE, DIVISION, NO_DIVISION = "one_variable", "division", "no_division"
 
 
 class Expanded(AnswerType[Polynomial | None]):
@@ -67,8 +66,8 @@ def _record(part: Part, steps: list[Rewrite]) -> int:
 class SymbolicArithmetics(Task[Formula, Polynomial | None, Rewrite]):
     spec = Spec(
         name="symbolic_arithmetics",
-        version=1,
-        golden="270e42f4168a3afa",
+        version=2,
+        golden="21713983df01b2b9",
         summary="Expand and collect an expression of sums, products, powers and quotients that cancel.",
         level_changes="More operations and variables, higher degrees and larger coefficients.",
         grading="The polynomial, expanded and collected, in any order of terms. Any other form is wrong.",
@@ -76,6 +75,7 @@ class SymbolicArithmetics(Task[Formula, Polynomial | None, Rewrite]):
         auditor="reasoning_core.audit.algebra:symbolic_arithmetics",
         audited_by="sympy",
         probes="reasoning_core.probes.algebra:SYMBOLIC_ARITHMETICS",
+        variants=(ONE_VARIABLE, DIVISION, NO_DIVISION),
     )
     problem_type = Formula
     answer_type = Expanded()
@@ -83,10 +83,19 @@ class SymbolicArithmetics(Task[Formula, Polynomial | None, Rewrite]):
 
     def sample(self, draw: Draw) -> Solved[Formula, Rewrite]:
         level = draw.level
-        variables = [MONOMIALS[letter] for letter in draw_letters(draw, draw.whole(2 + level / 5))]
-        budget = Budget(draw.whole(3 + 1.5 * level), draw.whole(2.3 + 0.2 * level), variables, int(8 + level / 2))
-        whole = draw.in_split(lambda: derive(draw, budget), attrgetter("text"))
-        if len(letters_of(whole.value)) < 2:
+        count = 1 if draw.asked(ONE_VARIABLE) else draw.whole(2 + level / 5)
+        budget = Budget(
+            operations=draw.whole(3 + 1.5 * level),
+            # With one variable, only a higher degree gives more terms.
+            degree=draw.whole(2.3 + (0.6 if count == 1 else 0.2) * level),
+            variables=[MONOMIALS[letter] for letter in draw_letters(draw, count)],
+            largest=int(8 + level / 2),
+            divides=not draw.asked(NO_DIVISION),
+        )
+        whole = draw.in_split(lambda: derive(draw, budget), lambda whole: Formula(whole.text).numbers())
+        if draw.asked(DIVISION) and "/" not in whole.text:
+            raise Reject("nothing is divided")
+        if len(letters_of(whole.value)) < min(count, 2):
             raise Reject("the result has one variable")
         steps: list[Rewrite] = []
         _record(whole, steps)
@@ -95,7 +104,12 @@ class SymbolicArithmetics(Task[Formula, Polynomial | None, Rewrite]):
         return Solved(Formula(whole.text), whole.result, steps)
 
     def split_key(self, problem: Formula) -> str:
-        return problem.expression
+        return problem.numbers()
+
+    def variants_of(self, problem: Formula) -> list[str]:
+        dividing = DIVISION if "/" in problem.expression else NO_DIVISION
+        letters = set(filter(str.isalpha, problem.expression))
+        return [ONE_VARIABLE, dividing] if len(letters) == 1 else [dividing]
 
     def word(self, problem: Formula, say: Say) -> str:
         divisors = f"{say(PHRASES['divisors'])} " if "/" in problem.expression else ""

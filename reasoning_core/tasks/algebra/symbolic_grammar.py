@@ -22,10 +22,11 @@ class Budget(Struct, gc=False):
     degree: int
     variables: list[int]
     largest: int
+    divides: bool
     is_factor: bool = False
 
     def part(self, operations: int, degree: int, is_factor: bool = False) -> "Budget":
-        return Budget(operations, degree, self.variables, self.largest, is_factor)
+        return Budget(operations, degree, self.variables, self.largest, self.divides, is_factor)
 
 
 class Part(Struct, gc=False):
@@ -118,7 +119,8 @@ def _few_terms(rng: Rng, budget: Budget, degree: int) -> Polynomial:
     """Two or three terms."""
     random, largest = rng.random, budget.largest
     terms: Polynomial = {}
-    count = 3 if random() < 0.15 else 2
+    has_three = degree > 1 or len(budget.variables) > 1
+    count = 3 if has_three and random() < 0.15 else 2
     while len(terms) < count:
         power = 0 if terms and random() < 0.45 else 2 if degree > 1 and random() < 0.4 else 1
         size = 1 + int(random() * (random() if power else 1) * largest)
@@ -182,8 +184,8 @@ GRAMMAR = Grammar(
         _rule("part part", lambda b: 3 * (b.operations > 0 and b.degree > 1), _plan_product, _product),
         _rule("part", lambda b: 1.5 * (b.operations > 0 and not b.is_factor), _plan_scaled, _scaled),
         _rule("part", lambda b: 2 * (0 < b.operations < 4 and b.degree > 1), _plan_power, _power),
-        _rule("", lambda b: 1.5 * (b.operations == 1), _plan_quotient, _quotient),
-        _rule("part", lambda b: 0.8 * (2 < b.operations < 5), _plan_quotient, _quotient),
+        _rule("", lambda b: 1.5 * (b.divides and b.operations == 1), _plan_quotient, _quotient),
+        _rule("part", lambda b: 0.8 * (b.divides and 2 < b.operations < 5), _plan_quotient, _quotient),
     ]
 )
 

@@ -1,7 +1,7 @@
 """Grow a random expression from its leaves, and record each reduction on the way."""
 
 from functools import lru_cache
-from math import gcd
+from math import floor, gcd
 
 from msgspec import Struct
 
@@ -13,10 +13,22 @@ from reasoning_core.kits.expressions.parsing import ATOM, POWER, PRODUCT, SUM
 from reasoning_core.kits.expressions.reduction import Formula
 from reasoning_core.tasks.arithmetic.steps import Reduce
 
-_BINARY = ("+",) * 5 + ("-",) * 5 + ("*",) * 5 + ("/",) * 3 + ("%", "%", "min", "max")
-_OPERATOR_TRIES = 12
+INTEGERS, DECIMALS, FRACTIONS = "integers", "decimals", "fractions"
+_CHOOSING = ("min", "max")
+_BINARY = ("+", "-", "*") * 4 + ("/", "%") * 3 + _CHOOSING * 2
+_OPERATOR_TRIES = range(12)
 _UNARY_SHARE = 0.2
 _DENOMINATORS = (2, 3, 3, 4, 5, 6, 6, 7, 8, 9, 12)
+
+
+class _Shares(Struct, frozen=True):
+    """How many of the given numbers are of each kind. The rest are fractions."""
+
+    integers: float
+    decimals: float
+
+
+_SHARES = {"": _Shares(0.78, 0.14), INTEGERS: _Shares(1, 0), DECIMALS: _Shares(0.5, 0.5), FRACTIONS: _Shares(0.5, 0)}
 
 
 class Part(Struct, gc=False):
@@ -38,42 +50,48 @@ class Part(Struct, gc=False):
 
 def grow(draw: Draw) -> Solved[Formula, Reduce]:
     growth = _Growth(draw)
-    whole = growth.tree(draw.whole(3.3 + 1.6 * draw.level))
-    return Solved(Formula(whole.text), growth.steps[-1].result, growth.steps)
+    whole = growth.tree(draw.whole(3.5 + 1.6 * draw.level))
+    return Solved(Formula(whole.text), growth.steps[-1].result, growth.steps, rests_on=range(len(growth.steps)))
 
 
 class _Growth:
     def __init__(self, draw: Draw) -> None:
         self.steps: list[Reduce] = []
         self._draw = draw
+        self._random = draw.random
         self._largest = int(24 + draw.level * (12 + 4 * draw.level))
+        self._integers = _integers(self._largest)
+        self._shares = _SHARES[draw.variant]
         self._most_places = 1 + draw.whole(draw.level / 4)
-        self._top_limit = self._largest**2 * 10**self._most_places
-        self._bottom_limit = 4 * 10**self._most_places
+        scale = 10**self._most_places
+        self._top_limit = self._largest * self._largest * scale
+        self._bottom_limit = 4 * scale
 
     def tree(self, operations: int) -> Part:
-        if not operations:
-            return self._leaf()
-        if self._draw.random() < _UNARY_SHARE:
-            part = self.tree(operations - 1)
+        """An expression of at least one operation."""
+        below = operations - 1
+        if self._random() < _UNARY_SHARE:
+            part = self.tree(below) if below else self._leaf()
             return self._unary(part) or self._binary(part, self._leaf())
-        on_left = int(self._draw.random() * operations)
-        return self._binary(self.tree(on_left), self.tree(operations - 1 - on_left))
+        on_left = floor(self._random() * operations)
+        left = self.tree(on_left) if on_left else self._leaf()
+        return self._binary(left, self.tree(below - on_left) if on_left < below else self._leaf())
 
     def _leaf(self) -> Part:
         """An integer, a decimal or a fraction."""
-        random, largest = self._draw.random, self._largest
-        kind, sign = random(), -1 if random() < 0.2 else 1
-        if kind < 0.72:
-            return _literal(sign * (2 + int(random() * largest)))
-        if kind < 0.9:
-            scale = 10 ** (1 + int(random() * self._most_places))
-            return _literal(sign * (1 + int(random() * largest * scale / 2)), scale)
-        return _literal(sign * (1 + int(random() * largest / 2)), self._draw.choice(_DENOMINATORS), as_fraction=True)
+        random, shares = self._random, self._shares
+        kind = random()
+        if kind < shares.integers:
+            return self._integers[floor(random() * len(self._integers))]
+        sign, size = -1 if random() < 0.2 else 1, random() * self._largest / 2
+        if kind < shares.integers + shares.decimals:
+            scale = 10 ** (1 + floor(random() * self._most_places))
+            return _literal(sign * (1 + floor(size * scale)), scale)
+        return _literal(sign * (1 + floor(size)), self._draw.choice(_DENOMINATORS), as_fraction=True)
 
     def _unary(self, part: Part) -> Part | None:
         """A power, a rounding or an absolute value, if one suits the part."""
-        random, size, bottom = self._draw.random, abs(part.top), part.bottom
+        random, size, bottom = self._random, abs(part.top), part.bottom
         if size**3 <= self._top_limit and bottom <= 10 and size != bottom and random() < 0.7:
             exponent = 3 if bottom <= 3 and random() < 0.3 else 2
             base = part.text if part.binding == ATOM else f"({part.text})"
@@ -92,9 +110,12 @@ class _Growth:
 
     def _binary(self, left: Part, right: Part) -> Part:
         are_whole = left.bottom == right.bottom == 1
-        for _ in range(_OPERATOR_TRIES):
-            operator = _BINARY[int(self._draw.random() * len(_BINARY))]
+        for _ in _OPERATOR_TRIES:
+            operator = _BINARY[floor(self._random() * len(_BINARY))]
             if operator == "%" and not (are_whole and 1 < abs(right.top) < abs(left.top)):
+                continue
+            # Where a given number wins against a part, an estimate of that part would do.
+            if operator in _CHOOSING and len(left.cites) != len(right.cites):
                 continue
             top, bottom = apply(operator, left.top, left.bottom, right.top, right.bottom)
             # A zero would wipe out what it is multiplied by, and `7 / 3` is a number with nothing to work out.
@@ -102,7 +123,7 @@ class _Growth:
                 break
         else:
             raise Reject("no operator keeps the numbers in range")
-        if operator in ("min", "max"):
+        if operator in _CHOOSING:
             text, binding = f"{operator}({left.argument()}, {right.argument()})", ATOM
             work = f"{operator}({left.shown.strip('()')}, {right.shown.strip('()')})"
         else:
@@ -113,10 +134,17 @@ class _Growth:
         return self._worked(text, binding, top, bottom, work, left.cites + right.cites)
 
     def _worked(self, text: str, binding: int, top: int, bottom: int, work: str, cites: tuple[int, ...]) -> Part:
-        result = numeral(top, bottom)
+        result = str(top) if bottom == 1 else numeral(top, bottom)
         self.steps.append(Reduce(work, result, cites=cites))
         shown = f"({result})" if top < 0 or "/" in result else result
         return Part(text, binding, top, bottom, shown, (len(self.steps) - 1,))
+
+
+@lru_cache(maxsize=128)
+def _integers(largest: int) -> list[Part]:
+    """The integers to draw from, of which one in five is negative."""
+    sizes = range(2, largest + 2)
+    return [_literal(size) for size in sizes] * 4 + [_literal(-size) for size in sizes]
 
 
 @lru_cache(maxsize=8192)
