@@ -104,6 +104,14 @@ def _follows(equation: Polynomial, cited: list[Polynomial]) -> bool:
     return any(in_span(equation, [result]) for result in _consequences(cited))
 
 
+def _has_wrong_constant(equation: Polynomial, cited: list[Polynomial]) -> bool:
+    """Whether an equation that does not follow would, with another constant. It then contradicts those cited."""
+    if not degree(equation):
+        return False
+    sources = [[result] for result in _consequences(cited)] + [cited] * (len(cited) <= 2)
+    return any(in_span(equation, [*source, {0: 1}]) for source in sources)
+
+
 class Solving(Ledger[System, Outcome]):
     """The facts are `CONTRADICTION` and `VALUE`, where they are derived under no supposition."""
 
@@ -158,7 +166,9 @@ class Deduction(Kind):
                 raise Refuted(f"it cites a line that holds only if {other.case}")
         if self.gone and self.keeps_gone(equation):
             raise Refuted(f"{self.gone} is still there")
-        if len(known.cited) > MOST_CITED or not _follows(equation, [other.polynomial() for other in known.cited]):
+        cited = [other.polynomial() for other in known.cited] if len(known.cited) <= MOST_CITED else []
+        if len(known.cited) > MOST_CITED or not _follows(equation, cited):
+            require(not _has_wrong_constant(equation, cited), "the lines cited give another constant")
             raise Skipped("no one combination, substitution or root of the lines cited gives it")
         if equation and not case:
             if not degree(equation):
@@ -170,7 +180,7 @@ class Deduction(Kind):
         # One contradiction is a multiple of any other.
         if self.left == "0":
             return None
-        if (isinstance(self, Factor) or at.rng.chance(0.4)) and (wrong := with_wrong_sign(self.left, at.rng)):
+        if (isinstance(self, Factor) or at.rng.chance(0.15)) and (wrong := with_wrong_sign(self.left, at.rng)):
             return replace(self, left=wrong)
         return replace(self, right=with_wrong_digit(self.right, at.rng))
 
