@@ -8,11 +8,16 @@ from typing import Any
 
 import sympy
 import z3
+from sympy.polys.groebnertools import groebner
 
-from reasoning_core.core.errors import Undecided
+from reasoning_core.audit.phrasebook import Phrasebook
+from reasoning_core.core.errors import Undecided, Unreadable
 
 TIME_LIMIT_MS = 20_000
 
+_SIMPLIFYING = Phrasebook.from_file("symbolic_arithmetics")
+_SYSTEMS = Phrasebook.from_file("equation_system")
+_SEQUENCES = Phrasebook.from_file("sequential_induction")
 _OPERATORS: dict[type, Callable[[Any, Any], Any]] = {
     ast.Add: operator.add,
     ast.Sub: operator.sub,
@@ -21,8 +26,10 @@ _OPERATORS: dict[type, Callable[[Any, Any], Any]] = {
     ast.Mod: operator.mod,
     ast.Pow: lambda base, power: base ** _exponent(power),
 }
-_POWER = r"[a-z](?:\^\d+)?"
-_TERM = re.compile(rf"\d+|(?:\d+\*)?{_POWER}(?:\*{_POWER})*")
+_NO_VALUE = (SyntaxError, KeyError, ValueError, ZeroDivisionError)
+_POWER = r"[a-z](?:\^[1-9]\d?)?"
+_OPERAND = re.compile(r"a\(n-\d\)|n|\d+")
+_TERM = re.compile(rf"0|[1-9]\d*|(?:[1-9]\d*\*)?{_POWER}(?:\*{_POWER})*")
 
 
 def _exponent(power: Any) -> int:
@@ -32,7 +39,7 @@ def _exponent(power: Any) -> int:
 
 
 def _value(text: str, names: Mapping[str, Any], number: Callable[[int], Any]) -> Any:
-    """Raises `SyntaxError`, `KeyError` or `ValueError` for what is no such expression."""
+    """Raises one of `_NO_VALUE` for what is no such expression."""
 
     def walk(node: ast.expr) -> Any:
         match node:
@@ -47,19 +54,33 @@ def _value(text: str, names: Mapping[str, Any], number: Callable[[int], Any]) ->
     return walk(ast.parse(text.strip().replace("^", "**"), mode="eval").body)
 
 
+def _given(text: str, names: Mapping[str, Any], number: Callable[[int], Any]) -> Any:
+    """The value of an expression in the prompt."""
+    try:
+        return _value(text, names, number)
+    except _NO_VALUE as error:
+        raise Unreadable(f"not an expression with a value: {text[:80]!r}") from error
+
+
 def _letters(text: str) -> list[str]:
     return sorted(set(re.findall("[a-z]", text)))
 
 
 def symbolic_arithmetics(prompt: str, answer: str) -> bool:
-    source = prompt.split("\n")[0].removeprefix("Simplify: ")
+    reading = _SIMPLIFYING.read(prompt)
+    source = reading.one("expression", "expression_and_question").slots["expression"]
+    reading.one("question", "expression_and_question")
+    reading.one("expanded_form")
+    if "/" in source:
+        reading.one("nonzero_divisors")
     terms = re.split(" [-+] ", answer.removeprefix("-"))
     if not all(_TERM.fullmatch(term) and len(_letters(term)) == sum(map(str.isalpha, term)) for term in terms):
         return False
     letters = _letters(source + answer)
     field, *generators = sympy.field(letters, sympy.ZZ)
-    given, stated = (_value(text, dict(zip(letters, generators, strict=True)), field) for text in (source, answer))
-    return bool(given == stated and len(stated.numer) == len(terms) and ("/" not in source or "nonzero" in prompt))
+    names = dict(zip(letters, generators, strict=True))
+    stated = _value(answer, names, field)
+    return bool(_given(source, names, field) == stated and max(len(stated.numer), 1) == len(terms))
 
 
 def _satisfying(equations: list[Any], context: Any) -> Any:
@@ -73,42 +94,61 @@ def _satisfying(equations: list[Any], context: Any) -> Any:
     return solver.model() if verdict == z3.sat else None
 
 
-def equation_system(prompt: str, answer: str) -> bool:
-    """sympy reduces the system to a Gröbner basis, which has the same solutions, and Z3 looks for real ones."""
-    (asked,) = re.findall(r"^Solve for (\w) over the real numbers", prompt)
-    sides = [f"{left} - ({right})" for left, right in re.findall(r"^E\d+: (.+) = (.+)$", prompt, re.MULTILINE)]
-    letters = _letters("".join(sides))
-    ring, *generators = sympy.ring(letters, sympy.QQ, "grevlex")
-    names = dict(zip(letters, generators, strict=True))
-    basis = sympy.polys.groebnertools.groebner([_value(side, names, ring) for side in sides], ring)
+def _outcome(basis: list[Any], asked: Any) -> str:
+    """What the real solutions of a reduced Gröbner basis say about one of its ring's generators."""
+    if basis == [asked.ring.one]:
+        return "none"
+    if all(polynomial.is_linear for polynomial in basis):
+        remainder = asked.rem(basis)
+        return str(remainder) if remainder.is_ground else "undetermined"
     context = z3.Context()
-    reals = {letter: z3.Real(letter, context) for letter in letters}
+    reals = {str(letter): z3.Real(str(letter), context) for letter in asked.ring.gens}
     equations = [
         _value(str(polynomial.clear_denoms()[1]), reals, lambda value: z3.RealVal(value, context)) == 0
         for polynomial in basis
     ]
     if (model := _satisfying(equations, context)) is None:
-        return answer == "none"
-    value = model.eval(reals[asked], model_completion=True)
-    if _satisfying([*equations, reals[asked] != value], context) is not None:
-        return answer == "undetermined"
-    return answer == str(value)
+        return "none"
+    unknown = reals[str(asked)]
+    value = model.eval(unknown, model_completion=True)
+    return str(value) if _satisfying([*equations, unknown != value], context) is None else "undetermined"
+
+
+def equation_system(prompt: str, answer: str) -> bool:
+    """sympy reduces the system to a Gröbner basis, which has the same solutions. Z3 solves one that is not linear."""
+    reading = _SYSTEMS.read(prompt)
+    asked = reading.one("question", "question_over_reals").slots["unknown"]
+    reading.one("reals", "question_over_reals")
+    sides = [f"{equation['left']} - ({equation['right']})" for equation in reading.every("equation")]
+    letters = _letters("".join(sides))
+    if reading.one("outcomes").slots["unknown"] != asked or asked not in letters:
+        raise Unreadable(f"the equations and the instructions are not all about {asked}")
+    ring, *generators = sympy.ring(letters, sympy.QQ, "grevlex")
+    names = dict(zip(letters, generators, strict=True))
+    polynomials = [polynomial for side in sides if (polynomial := _given(side, names, ring))]
+    return answer == _outcome(groebner(polynomials, ring), names[asked])
 
 
 def sequential_induction(prompt: str, answer: str) -> bool:
-    heading, listed, rules = prompt.split("\n")
-    first, last = map(int, re.findall(r"a\((\d+)\)", heading))
-    terms = dict(zip(range(first, last + 1), map(sympy.Integer, listed.split(", ")), strict=True))
-    start, largest, limit = (int(re.findall(rf"{lead}(\d+)", rules)[0]) for lead in (r"from a\(", "up to ", "at most "))
-    lags = list(map(int, re.findall(r"a\(n-(\d)\)", rules)))
-    operands = re.findall(r"a\(n-\d\)|n|\d+", answer)
-    if len(operands) > limit or any(part.isdigit() and int(part) > largest for part in operands) or "/" in answer:
+    reading = _SEQUENCES.read(prompt)
+    sequence, allowed = reading.one("sequence").slots, reading.one("operands").slots
+    reading.one("operators")
+    reading.one("formula_alone")
+    first, last, start = int(sequence["first"]), int(sequence["last"]), int(reading.one("question").slots["start"])
+    terms = dict(enumerate(map(sympy.Integer, sequence["terms"].split(", ")), first))
+    lags = list(map(int, re.findall(r"\d+", allowed["names"])))
+    if max(terms) != last or not first + max(lags, default=0) <= start <= last:
+        raise Unreadable("the indices do not match the listed terms")
+    operands = _OPERAND.findall(answer)
+    if not set(_OPERAND.sub("", answer)) <= set("+-*^%() ") or len(operands) > int(allowed["limit"]):
+        return False
+    if any(operand.isdigit() and int(operand) > int(allowed["largest"]) for operand in operands):
         return False
     for n in range(start, last + 1):
         names = {"n": sympy.Integer(n)} | {f"a(n-{lag})": terms[n - lag] for lag in lags}
         try:
             if _value(answer, names, sympy.Integer) != terms[n]:
                 return False
-        except (SyntaxError, KeyError, ValueError, ZeroDivisionError):
+        except _NO_VALUE:
             return False
     return True

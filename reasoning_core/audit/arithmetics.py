@@ -8,6 +8,11 @@ from typing import Any
 
 import sympy
 
+from reasoning_core.audit.phrasebook import Phrasebook
+from reasoning_core.core.errors import Unreadable
+
+_PHRASES = Phrasebook.from_file("arithmetic")
+_DEFINITIONS = {"^": "power", "%": "remainder", "round": "rounding"}
 _NUMBER = re.compile(r"-?\d+(\.\d+|/[1-9]\d*)?")
 
 
@@ -41,8 +46,17 @@ def _value(node: ast.expr, source: str) -> Any:
 
 
 def arithmetics(prompt: str, answer: str) -> bool:
-    source = prompt.split("\n")[0].removeprefix("Evaluate exactly: ").replace("^", "**")
-    if ("%" in source and "sign of b" not in prompt) or ("round" in source and "away from zero" not in prompt):
-        return False
-    value = _value(ast.parse(source, mode="eval").body, source)
+    reading = _PHRASES.read(prompt)
+    expression = reading.one("expression", "expression_and_question", "expression_and_exact_question")
+    reading.one("question", "exact_question", "expression_and_question", "expression_and_exact_question")
+    reading.one("exact", "exact_question", "expression_and_exact_question")
+    text = expression.slots["expression"]
+    for sign, definition in _DEFINITIONS.items():
+        if sign in text:
+            reading.one(definition)
+    source = text.replace("^", "**")
+    try:
+        value = _value(ast.parse(source, mode="eval").body, source)
+    except (SyntaxError, ValueError, TypeError) as error:
+        raise Unreadable(f"not an expression with a value: {text[:80]!r}") from error
     return bool(_NUMBER.fullmatch(answer) and value == sympy.Rational(answer))
