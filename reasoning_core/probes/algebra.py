@@ -82,6 +82,26 @@ def _brackets_dropped(problem: Formula) -> str:
         return "0"
 
 
+def _last_bracket_divided(operation: Operation) -> Expression:
+    """Of a numerator that needs work, only the last summand is divided."""
+    if operation.operator != "/" or simplified(operation.operands[0]) is not None:
+        return operation
+    match operation.operands[0]:
+        case Operation("+" | "-" as sign, (_, last)):
+            quotient = _expanded(Operation("/", (Operation(sign, (Fraction(0), last)), operation.operands[1])))
+            return parse(text({term: round(factor) for term, factor in quotient.items() if round(factor)}))
+    return operation
+
+
+def _numerators_skipped(problem: Formula) -> str | None:
+    whole = parse(problem.expression)
+    try:
+        rest = rebuilt(whole, _last_bracket_divided)
+        return None if rest == whole else text(_expanded(rest))
+    except Unreadable:
+        return "0"
+
+
 def _expression_structure(problem: Formula) -> str:
     """In a given polynomial, a term's sign and coefficient are values, and only its monomial counts."""
     letters = _letters(problem.expression)
@@ -104,7 +124,11 @@ SYMBOLIC_ARITHMETICS = Probes[Formula](
         "the last bracket": lambda problem: _innermost_brackets(problem)[-1],
         "the brackets added up": _brackets_added,
     },
-    weak_solvers={"the brackets dropped": _brackets_dropped, "three terms of each part": _changing(_first_terms)},
+    weak_solvers={
+        "the brackets dropped": _brackets_dropped,
+        "three terms of each part": _changing(_first_terms),
+        "the numerators skipped": _numerators_skipped,
+    },
     disguised=lambda problem, rng: Formula(reordered(parse(problem.expression), rng, _new_names(rng))),
     structure=_expression_structure,
 )
@@ -138,6 +162,23 @@ def _each_equation_votes(problem: System) -> str:
                 for monomial, coefficient in equation.items()
             )
             votes += np.log(np.equal(totals, 0).reshape(len(values), -1).sum(axis=1) + 0.01)
+    return str(values[votes.argmax()])
+
+
+def _sizes_and_remainders(problem: System) -> str:
+    """The likeliest value, if each linear equation had unknowns of its own. It sees divisibility as well as size."""
+    values, unit = np.arange(-LARGEST_VALUE, LARGEST_VALUE + 1), MONOMIALS[problem.asked]
+    votes = np.zeros(len(values))
+    for equation in problem.polynomials():
+        if unit not in equation or not equation.keys() <= {0, *MONOMIALS.values()}:
+            continue
+        ways = np.ones(1)
+        for monomial in equation.keys() - {0, unit}:
+            multiples = np.zeros(2 * LARGEST_VALUE * (step := abs(int(equation[monomial]))) + 1)
+            multiples[::step] = 1 / len(values)
+            ways = np.convolve(ways, multiples)
+        wanted = len(ways) // 2 - int(equation[unit]) * values - int(equation.get(0, 0))
+        votes += np.log(np.interp(wanted, np.arange(len(ways)), ways, left=0, right=0) + 1e-9)
     return str(values[votes.argmax()])
 
 
@@ -206,6 +247,7 @@ EQUATION_SYSTEM = Probes[System](
         "the other variables taken as 0": _others_taken_as_zero,
         "the equations counted": _equations_counted,
         "each equation votes": _each_equation_votes,
+        "sizes and remainders": _sizes_and_remainders,
     },
     weak_solvers={"the five nearest equations": _nearest_equations, "one elimination ahead": _one_elimination_ahead},
     disguised=_disguised_system,
@@ -225,6 +267,12 @@ _COLUMNS: dict[str, Callable[[Prefix, int], int]] = {
     "n^2": lambda problem, n: n**2,
     "n": lambda problem, n: n,
     "1": lambda problem, n: 1,
+}
+_WIDE_TEMPLATE = tuple(_COLUMNS)
+_COLUMNS |= {
+    "n*2^n": lambda problem, n: n << n,
+    "(-1)^n*n": lambda problem, n: -n if n % 2 else n,
+    "(-1)^n*n^2": lambda problem, n: -n * n if n % 2 else n * n,
 }
 
 
@@ -261,7 +309,7 @@ SEQUENTIAL_INDUCTION = Probes[Prefix](
         "Fibonacci's rule": lambda problem: "a(n-1) + a(n-2)",
         "one fixed template": _fitting("a(n-1)", "n^2", "n", "1"),
     },
-    weak_solvers={"one wide template": _fitting(*_COLUMNS)},
+    weak_solvers={"one wide template": _fitting(*_WIDE_TEMPLATE), "constant coefficients": _fitting(*_COLUMNS)},
     # A sequence has no names or order to change, but its indices may start elsewhere.
     disguised=lambda problem, rng: replace(problem, first=1 - problem.first, rule=""),
     structure=_rule_structure,

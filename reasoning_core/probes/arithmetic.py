@@ -60,6 +60,23 @@ def _largest_summand(problem: Formula) -> str:
     return str(max(summands, key=abs)) if len(summands) > 1 else "0"
 
 
+def _operations(expression: Expression) -> int:
+    if not isinstance(expression, Operation):
+        return 0
+    return (expression.operator != "neg") + sum(map(_operations, expression.operands))
+
+
+def _shorter_operand(operation: Operation) -> Expression:
+    return min(operation.operands, key=_operations) if operation.operator in ("min", "max") else operation
+
+
+def _choices_guessed(problem: Formula) -> str:
+    """Takes the shorter operand of each `min` and `max`, and gives up if over three quarters of the work remain."""
+    whole = _tree(problem)
+    rest = rebuilt(whole, _shorter_operand)
+    return str(_value(rest)) if 4 * _operations(rest) <= 3 * _operations(whole) else "0"
+
+
 def _structure(problem: Formula) -> str:
     """A given fraction is a number like any other."""
     return shape(_tree(Formula(_FRACTION.sub("1", problem.expression))), {})
@@ -76,6 +93,8 @@ ARITHMETICS = Probes[Formula](
     weak_solvers={
         "left to right": _left_to_right,
         "the top three levels": lambda problem: str(_value(_top_levels(_tree(problem), 3))),
+        "the top four levels": lambda problem: str(_value(_top_levels(_tree(problem), 4))),
+        "min and max guessed": _choices_guessed,
         "two digits of each result": _changing(_to_two_digits),
         "the largest summand": _largest_summand,
     },

@@ -1,3 +1,4 @@
+import ast
 import math
 import re
 from fractions import Fraction
@@ -6,6 +7,8 @@ import msgspec
 import pytest
 
 import reasoning_core as rc
+from reasoning_core.audit import arithmetics as auditor
+from reasoning_core.core.errors import Unreadable
 from reasoning_core.generation import get_source
 from reasoning_core.kits.expressions.reduction import Formula
 
@@ -62,3 +65,19 @@ def test_the_integers_variant_stays_whole():
     for index in range(50):
         trace = rc.generate("arithmetics", 3, index=index, variant="integers")["trace"]
         assert re.search(r"\.|\d/\d", trace) is None
+
+
+def test_no_long_part_is_thrown_away_or_rounded():
+    sizes = set()
+    for solved in map(get_source("arithmetics.decimals", 5, 0, "train").solve, range(100)):
+        for call in ast.walk(ast.parse(solved.problem.expression.replace("^", "**"))):
+            if isinstance(call, ast.Call) and call.func.id != "abs":
+                sizes |= {sum(isinstance(node, ast.BinOp | ast.Call) for node in ast.walk(part)) for part in call.args}
+    assert sizes == {0, 1}
+
+
+@pytest.mark.parametrize("expression", ["7 % (-3)", "2^3", "round(2.5)"])
+def test_the_auditor_needs_the_definitions_that_an_expression_uses(expression):
+    assert auditor.arithmetics("What is the exact value of 7 - 2?", "5")
+    with pytest.raises(Unreadable):
+        auditor.arithmetics(f"What is the exact value of {expression}?", "5")

@@ -18,6 +18,8 @@ _CHOOSING = ("min", "max")
 _BINARY = ("+", "-", "*") * 4 + ("/", "%") * 3 + _CHOOSING * 2
 _OPERATOR_TRIES = range(12)
 _UNARY_SHARE = 0.2
+# `min` and `max` throw away an operand, and `round` its last digits, so they take no part of more operations than this.
+_MOST_DISCARDED = 1
 _DENOMINATORS = (2, 3, 3, 4, 5, 6, 6, 7, 8, 9, 12)
 
 
@@ -42,10 +44,14 @@ class Part(Struct, gc=False):
     """The value as an operand, in brackets if it is negative or a fraction."""
     cites: tuple[int, ...] = ()
     """The step that gives the value. A literal has none."""
+    operations: int = 0
 
     def argument(self) -> str:
         """The text as a function's argument, where a literal needs no brackets."""
         return self.text if self.cites else self.text.strip("()")
+
+
+_NO_PART = Part("", ATOM, 0, 1, "")
 
 
 def grow(draw: Draw) -> Solved[Formula, Reduce]:
@@ -96,16 +102,16 @@ class _Growth:
             exponent = 3 if bottom <= 3 and random() < 0.3 else 2
             base = part.text if part.binding == ATOM else f"({part.text})"
             top, bottom = apply("^", part.top, bottom, exponent, 1)
-            return self._worked(f"{base}^{exponent}", POWER, top, bottom, f"{part.shown}^{exponent}", part.cites)
-        if 1 < bottom < size:
+            return self._worked(f"{base}^{exponent}", POWER, top, bottom, f"{part.shown}^{exponent}", part)
+        if 1 < bottom < size and part.operations <= _MOST_DISCARDED:
             places = self._draw.below(self._most_places + 1)
             places = places if 10**places % bottom else 0
             ending = f", {places})" if places else ")"
             top, bottom = apply("round", part.top, bottom, places, 1)
             work = f"round({part.shown.strip('()')}{ending}"
-            return self._worked(f"round({part.argument()}{ending}", ATOM, top, bottom, work, part.cites)
+            return self._worked(f"round({part.argument()}{ending}", ATOM, top, bottom, work, part)
         if part.cites and (part.top < 0 or random() < 0.3) and not part.text.startswith("abs"):
-            return self._worked(f"abs({part.text})", ATOM, size, bottom, f"abs({part.shown.strip('()')})", part.cites)
+            return self._worked(f"abs({part.text})", ATOM, size, bottom, f"abs({part.shown.strip('()')})", part)
         return None
 
     def _binary(self, left: Part, right: Part) -> Part:
@@ -115,7 +121,7 @@ class _Growth:
             if operator == "%" and not (are_whole and 1 < abs(right.top) < abs(left.top)):
                 continue
             # Where a given number wins against a part, an estimate of that part would do.
-            if operator in _CHOOSING and len(left.cites) != len(right.cites):
+            if operator in _CHOOSING and not left.operations == right.operations <= _MOST_DISCARDED:
                 continue
             top, bottom = apply(operator, left.top, left.bottom, right.top, right.bottom)
             # A zero would wipe out what it is multiplied by, and `7 / 3` is a number with nothing to work out.
@@ -131,13 +137,15 @@ class _Growth:
             first = left.text if left.binding >= binding else f"({left.text})"
             second = right.text if right.binding > binding else f"({right.text})"
             text, work = f"{first} {operator} {second}", f"{left.shown} {operator} {right.shown}"
-        return self._worked(text, binding, top, bottom, work, left.cites + right.cites)
+        return self._worked(text, binding, top, bottom, work, left, right)
 
-    def _worked(self, text: str, binding: int, top: int, bottom: int, work: str, cites: tuple[int, ...]) -> Part:
+    def _worked(
+        self, text: str, binding: int, top: int, bottom: int, work: str, left: Part, right: Part = _NO_PART
+    ) -> Part:
         result = str(top) if bottom == 1 else numeral(top, bottom)
-        self.steps.append(Reduce(work, result, cites=cites))
+        self.steps.append(Reduce(work, result, cites=left.cites + right.cites))
         shown = f"({result})" if top < 0 or "/" in result else result
-        return Part(text, binding, top, bottom, shown, (len(self.steps) - 1,))
+        return Part(text, binding, top, bottom, shown, (len(self.steps) - 1,), left.operations + right.operations + 1)
 
 
 @lru_cache(maxsize=128)
