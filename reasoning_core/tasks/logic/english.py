@@ -41,7 +41,9 @@ def _sentence(sentence: Formula, style: int) -> str:
     if sentence.positive:
         return f"{_sentence(left, inner)}, and {_sentence(right, inner)}"
     if style == 3:
-        return f"either {_sentence(negation(left), inner)}, or {_sentence(negation(right), inner)}"
+        choices = f"{_sentence(negation(left), inner)}, or {_sentence(negation(right), inner)}"
+        if " either " not in choices:
+            return f"either {choices}"
     return f"if {_sentence(left, inner)}, then {_sentence(negation(right), inner)}"
 
 

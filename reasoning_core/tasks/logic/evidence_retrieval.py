@@ -1,22 +1,24 @@
 """Name a minimal set of premises that entails or contradicts a hypothesis."""
 
 from collections.abc import Iterable
+from itertools import chain
 
 from reasoning_core.core.answer_types import AnswerType, Items, Judgement
 from reasoning_core.core.answers import f1
 from reasoning_core.core.draw import Draw
-from reasoning_core.core.errors import Skipped
+from reasoning_core.core.errors import Reject, Skipped
 from reasoning_core.core.kinds import Kinds
 from reasoning_core.core.task import Solved, Spec, Task
 from reasoning_core.core.wordings import Say
-from reasoning_core.tasks.logic.arguments import Debate, Plan, topic
-from reasoning_core.tasks.logic.english import in_english
-from reasoning_core.tasks.logic.problem import Problem
-from reasoning_core.tasks.logic.reading import read_sentence
-from reasoning_core.tasks.logic.steps import MAX_LINE, Argument, Evaluate, Infer, ShowWorld, proof_steps
+from reasoning_core.tasks.logic.ladders import CROSSINGS_PER_LEVEL, Ladder, draw_contrasts, in_words, proof_steps
+from reasoning_core.tasks.logic.layers import LANES, Lexicon
+from reasoning_core.tasks.logic.problem import Problem, outline
+from reasoning_core.tasks.logic.sentences import negation
+from reasoning_core.tasks.logic.steps import MAX_LINE, Argument, Evaluate, Infer, ShowWorld
 
 ONE_SET, TWO_SETS = VARIANTS = ("one_set", "two_sets")
-TWO_SETS_SHARE = 0.25
+FEWEST_LAYERS = 6
+"""With fewer, a guess at the lane after each layer that one cannot read earns too much partial credit."""
 
 Numbers = frozenset[int]
 
@@ -43,6 +45,22 @@ class _MinimalSet(AnswerType[Numbers]):
         return Judgement(answer in sets, measure, blind)
 
 
+class _Case:
+    """A ladder of which every lane is stated to start. Only the first ends in the hypothesis or its negation."""
+
+    def __init__(self, draw: Draw, two_sets: bool) -> None:
+        contrasts = draw_contrasts(draw, draw.whole(FEWEST_LAYERS + 1.65 * draw.level), FEWEST_LAYERS)
+        self.ladder = Ladder(Lexicon(draw), contrasts, draw.whole(CROSSINGS_PER_LEVEL * draw.level), all_hold=True)
+        first = self.ladder.layers[0]
+        self.grounds = [[first.claim(lane) for lane in range(LANES)]]
+        """Each way to start the lanes."""
+        if two_sets:
+            if not first.subject or not first.subject.name:
+                raise Reject("only what is said of a named person is also said of everyone")
+            self.grounds.append([first.everywhere(lane, True) for lane in range(LANES)])
+        self.premises = [*chain(*self.grounds), *self.ladder.premises]
+
+
 class _Argument(Argument[Numbers]):
     def support(self, answer: Numbers) -> None:
         lines = [line for line, premises in self.settling.items() if premises <= answer]
@@ -54,10 +72,10 @@ class _Argument(Argument[Numbers]):
 class EvidenceRetrieval(Task[Evidence, Numbers, Infer]):
     spec = Spec(
         name="evidence_retrieval",
-        version=1,
+        version=2,
         golden="421026985ef6dbea",
         summary="Name a minimal set of first-order premises, in English, that entails or contradicts a hypothesis.",
-        level_changes="Larger minimal sets, more deeply nested phrases and more people.",
+        level_changes="Larger minimal sets, and more premises that point the wrong way.",
         grading="Any minimal set, in any order. Partial credit is F1 against the nearest minimal set.",
         trace_shows="A proof from the premises named. It does not show that each of them is needed.",
         auditor="reasoning_core.audit.logic:evidence_retrieval",
@@ -71,20 +89,20 @@ class EvidenceRetrieval(Task[Evidence, Numbers, Infer]):
     trace_rules = Kinds(_Argument, Infer, ShowWorld, Evaluate, shows_citations=True, max_line=MAX_LINE)
 
     def sample(self, draw: Draw) -> Solved[Evidence, Infer]:
-        variant = draw.asked(*VARIANTS) or (TWO_SETS if draw.chance(TWO_SETS_SHARE) else ONE_SET)
-        detour = draw.between(2, 3) if variant == TWO_SETS else 0
-        debate = Debate(
-            draw, draw.label, Plan(size=draw.whole(3.8 + 1.3 * draw.level), twins=1, word_reuse=0.6, detour=detour)
+        two_sets = draw.pick(ONE_SET, ONE_SET, ONE_SET, TWO_SETS) == TWO_SETS
+        case = draw.in_split(lambda: draw.retry(lambda: _Case(draw, two_sets)), lambda made: outline(made.premises))
+        premises, route = draw.shuffled(case.premises), case.ladder.route(0)
+        conclusion = case.ladder.layers[-1].claim(0)
+        *texts, hypothesis = in_words(
+            [*premises, conclusion if draw.label == "entailment" else negation(conclusion)], draw
         )
-        sets = [sorted(debate.proof.numbers())]
-        if debate.detour:
-            replaced, added = (route.numbers() for route in debate.detour)
-            sets.append(sorted(set(sets[0]).difference(replaced).union(added)))
-        problem = Evidence(debate.premises, in_english(debate.hypothesis), tuple(sorted(map(tuple, sets))))
-        return Solved(problem, labels_of(sets[0]), proof_steps(debate.proof))
+        links = [premises.index(link.premise) + 1 for link in route]
+        sets = [tuple(sorted([premises.index(grounds[0]) + 1, *links])) for grounds in case.grounds]
+        problem = Evidence(tuple(texts), hypothesis, tuple(sorted(sets)))
+        return Solved(problem, labels_of(sets[0]), proof_steps(case.grounds[0][0], route, premises))
 
     def split_key(self, problem: Evidence) -> str:
-        return topic(read_sentence(problem.hypothesis))
+        return problem.split_key()
 
     def word(self, problem: Evidence, say: Say) -> str:
         return problem.worded(say, "evidence_question")

@@ -2,16 +2,20 @@
 
 from reasoning_core.core.answer_types import Label
 from reasoning_core.core.draw import Draw
-from reasoning_core.core.errors import Skipped
+from reasoning_core.core.errors import Reject, Skipped
 from reasoning_core.core.kinds import Kind, Kinds
 from reasoning_core.core.task import Solved, Spec, Task
 from reasoning_core.core.wordings import Say
-from reasoning_core.tasks.logic.arguments import Debate, Plan, topic
-from reasoning_core.tasks.logic.english import in_english
-from reasoning_core.tasks.logic.problem import Problem
+from reasoning_core.tasks.logic.ladders import CROSSINGS_PER_LEVEL, Ladder, draw_contrasts, in_words, proof_steps
+from reasoning_core.tasks.logic.layers import LANES, Contrast, Layer, Lexicon, Subject, draw_layer
+from reasoning_core.tasks.logic.problem import Problem, outline
 from reasoning_core.tasks.logic.reading import read_sentence
-from reasoning_core.tasks.logic.steps import MAX_LINE, Argument, Evaluate, Infer, ShowWorld, proof_steps
+from reasoning_core.tasks.logic.sentences import ANYONE, About, Exists, Formula, Is, World, negation
+from reasoning_core.tasks.logic.steps import MAX_LINE, Argument, Evaluate, Infer, ShowWorld
+from reasoning_core.tasks.logic.worlds import Conflict, Worlds
 
+NAMED, QUANTIFIED = VARIANTS = ("named", "quantified")
+FEWEST_LAYERS = 2
 LABELS = ("entailment", "contradiction", "neutral")
 SYNONYMS = {
     "entails": "entailment",
@@ -19,6 +23,62 @@ SYNONYMS = {
     "contradicts": "contradiction",
     "contradicted": "contradiction",
 }
+
+
+class _Debate:
+    """A ladder with a lane for each label: to the hypothesis, to its negation, and to nowhere.
+
+    The label decides nothing but the lane whose first sentence is stated.
+    """
+
+    def __init__(self, draw: Draw) -> None:
+        self._draw, self._lexicon, self.lane = draw, Lexicon(draw), LABELS.index(draw.label)
+        contrasts = draw_contrasts(draw, draw.whole(2.6 + 1.75 * draw.level), FEWEST_LAYERS)
+        self.ladder = Ladder(self._lexicon, contrasts, draw.whole(CROSSINGS_PER_LEVEL * draw.level), all_hold=False)
+        verdicts = self._verdicts()
+        self.hypothesis = verdicts.claim(0)
+        self.endings = self.ladder.links(self.ladder.layers[-1], verdicts)
+        self.ground = self.ladder.layers[0].claim(self.lane)
+        self.premises = [self.ground, *self.ladder.premises, *[link.premise for link in self.endings]]
+
+    def _verdicts(self) -> Layer:
+        """The hypothesis and its negation."""
+        draw, lexicon, subject = self._draw, self._lexicon, self.ladder.layers[-1].subject
+        body = draw_layer(lexicon, draw.choice(list(Contrast)), Subject()).lanes[0]
+        body = lexicon.literal() if draw.chance(0.4) else body
+        if draw.pick(*VARIANTS) == NAMED:
+            named = subject if subject and subject.name else Subject(draw.choice(lexicon.subjects))
+            return Layer([body, negation(body)], named)
+        sentence = Subject(group=lexicon.literal(), universal=lexicon.sign()).has(body)
+        return Layer([sentence, negation(sentence)])
+
+    def worlds(self) -> list[tuple[World, bool]]:
+        """Two worlds in which only the row's lane holds, each with the value that it gives the hypothesis."""
+        worlds = Worlds(self._lexicon.people, 1)
+        for layer in self.ladder.layers:
+            # An empty group would make "everyone" true of every lane.
+            if layer.subject and isinstance(layer.subject.group, Is):
+                self._settle(worlds, [Exists(layer.subject.group, ANYONE)])
+            self._settle(worlds, [layer.everywhere(lane, lane == self.lane) for lane in range(LANES)])
+        shared, found = worlds.facts, []
+        for value in self._draw.shuffled([True, False]):
+            worlds.facts = shared
+            self._settle(worlds, [self.hypothesis if value else negation(self.hypothesis)])
+            found.append((worlds.world(0), value))
+        return found
+
+    def _settle(self, worlds: Worlds, sentences: list[Formula]) -> None:
+        settled = worlds.facts
+
+        def attempt() -> None:
+            worlds.facts = dict(settled)
+            try:
+                for sentence in self._draw.shuffled(sentences):
+                    worlds.demand(sentence, True, 1, self._draw)
+            except Conflict:
+                raise Reject("a free choice spoilt a world") from None
+
+        self._draw.retry(attempt)
 
 
 class _Argument(Argument[str]):
@@ -35,15 +95,16 @@ class _Argument(Argument[str]):
 class LogicNli(Task[Problem, str, Kind]):
     spec = Spec(
         name="logic_nli",
-        version=1,
+        version=2,
         golden="f8cf370e9e3bdfbd",
         summary="Decide whether first-order premises, in English, entail or contradict a hypothesis, or neither.",
-        level_changes="Longer proofs, more deeply nested phrases and more people.",
+        level_changes="Longer proofs, and more premises that point the wrong way.",
         grading="The label, in any letter case.",
         trace_shows="A proof of the hypothesis or its negation; for neutral, a world for each of its two values.",
         auditor="reasoning_core.audit.logic:logic_nli",
         audited_by="cvc5",
         probes="reasoning_core.probes.logic:LOGIC_NLI",
+        variants=VARIANTS,
         labels=LABELS,
         choices=LABELS,
     )
@@ -52,20 +113,26 @@ class LogicNli(Task[Problem, str, Kind]):
     trace_rules = Kinds(_Argument, Infer, ShowWorld, Evaluate, shows_citations=True, max_line=MAX_LINE)
 
     def sample(self, draw: Draw) -> Solved[Problem, Kind]:
-        debate = Debate(draw, draw.label, Plan(size=draw.whole(3 + 1.9 * draw.level), twins=0.1, word_reuse=0.2))
-        problem = Problem(debate.premises, in_english(debate.hypothesis))
+        debate = draw.in_split(lambda: _Debate(draw), lambda made: outline(made.premises))
+        premises = draw.shuffled(debate.premises)
+        *texts, hypothesis = in_words([*premises, debate.hypothesis], draw)
+        problem = Problem(tuple(texts), hypothesis)
         if draw.label != "neutral":
-            return Solved(problem, draw.label, proof_steps(debate.proof))
+            route = [*debate.ladder.route(debate.lane), debate.endings[debate.lane]]
+            return Solved(problem, draw.label, proof_steps(debate.ground, route, premises))
         steps: list[Kind] = []
-        for world, value in debate.undecided_worlds():
+        for world, value in debate.worlds():
             steps += ShowWorld(world), Evaluate(value, cites=(len(steps),))
         return Solved(problem, "neutral", steps, rests_on=(1, 3))
 
     def split_key(self, problem: Problem) -> str:
-        return topic(read_sentence(problem.hypothesis))
+        return problem.split_key()
 
     def word(self, problem: Problem, say: Say) -> str:
         return problem.worded(say, "nli_question")
+
+    def variants_of(self, problem: Problem) -> list[str]:
+        return [NAMED if isinstance(read_sentence(problem.hypothesis), About) else QUANTIFIED]
 
 
 TASK = LogicNli()

@@ -159,6 +159,24 @@ def symbols(formula: Formula) -> Iterator[str]:
             pending.append(part.body)
 
 
+def signed(formula: Formula, sign: bool = True) -> list[tuple[str, bool]]:
+    """Each word and verb of a formula, and whether it occurs there as affirmed."""
+    if isinstance(formula, About):
+        return signed(formula.body, sign)
+    sign = sign == formula.positive
+    if isinstance(formula, Is):
+        return [(formula.word, sign)]
+    if isinstance(formula, (Both, Exists)):
+        return signed(formula.left, sign) + signed(formula.right, sign)
+    if isinstance(formula, Relates):
+        return [(formula.role.verb, sign)]
+    if isinstance(formula, Reaches):
+        return [(formula.role.verb, sign == formula.linked), *signed(formula.target, sign)]
+    if isinstance(formula, Overlaps):
+        return [(formula.first.verb, sign), (formula.second.verb, sign == formula.linked)]
+    return signed(formula.body, sign) if isinstance(formula, Unique) else []
+
+
 def is_name(symbol: str) -> bool:
     return symbol[0].isupper()
 

@@ -10,9 +10,8 @@ from reasoning_core.core.fields import Field, Slipping, Truth, flipped
 from reasoning_core.core.kinds import Kind
 from reasoning_core.core.ledger import Ledger, require
 from reasoning_core.core.steps import A
-from reasoning_core.tasks.logic.arguments import Proof
 from reasoning_core.tasks.logic.english import in_english
-from reasoning_core.tasks.logic.phrases import near_miss
+from reasoning_core.tasks.logic.near_misses import near_miss
 from reasoning_core.tasks.logic.problem import Problem
 from reasoning_core.tasks.logic.reading import read_sentence
 from reasoning_core.tasks.logic.sentences import About, Both, Formula, Is, Relates, World, negation, symbols
@@ -126,20 +125,6 @@ class Evaluate(Kind):
         value = known.cited[0].world.satisfies(known.hypothesis)
         require(self.value == value, f"the hypothesis is {str(value).lower()} in that world")
         known.establish(value)
-
-
-def proof_steps(proof: Proof) -> list[Infer]:
-    steps: list[Infer] = []
-
-    def derive(line: Proof) -> int | str:
-        if not line.parts:
-            return f"P{line.number}"
-        cites = (derive(line.parts[0]), derive(line.parts[1]))
-        steps.append(Infer(line.sentence, cites=cites))
-        return len(steps) - 1
-
-    derive(proof)
-    return steps
 
 
 def _follows(grounds: Sequence[Formula], sentence: Formula) -> bool:

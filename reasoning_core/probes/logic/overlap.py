@@ -1,9 +1,8 @@
-"""Probes of the logic tasks: guesses that look at words and not at logic."""
+"""Guesses that look at shared words and not at logic."""
 
 import re
 from collections import Counter
 
-from reasoning_core.core.probes import Probes
 from reasoning_core.tasks.logic.evidence_retrieval import Evidence, labels_of
 from reasoning_core.tasks.logic.problem import Problem
 from reasoning_core.tasks.logic.reading import read_sentence
@@ -16,14 +15,14 @@ def _symbols(text: str) -> list[str]:
     return list(symbols(read_sentence(text)))
 
 
-def _by_overlap(problem: Problem) -> list[int]:
+def by_overlap(problem: Problem) -> list[int]:
     """The premises' numbers, from the one that shares most symbols with the hypothesis."""
     wanted = set(_symbols(problem.hypothesis))
     shared = [len(wanted.intersection(_symbols(premise))) for premise in problem.premises]
     return sorted(range(1, len(shared) + 1), key=lambda number: -shared[number - 1])
 
 
-def _chain(problem: Problem) -> list[int]:
+def chain(problem: Problem) -> list[int]:
     """From the hypothesis, keep taking a premise with a word seen just once so far. Names seen so far break ties."""
     counts = Counter(_symbols(problem.hypothesis))
     left = {number: _symbols(premise) for number, premise in enumerate(problem.premises, 1)}
@@ -39,44 +38,25 @@ def _chain(problem: Problem) -> list[int]:
     return chain
 
 
-def _by_parity(problem: Problem, numbers: list[int]) -> str:
+def by_parity(problem: Problem, numbers: list[int]) -> str:
     text = " ".join([problem.hypothesis, *[problem.premises[number - 1] for number in numbers]])
     return "contradiction" if len(_DENIAL.findall(text)) % 2 else "entailment"
 
 
-def _by_nearest(problem: Problem) -> str:
-    return _by_parity(problem, _by_overlap(problem)[:1])
+def by_nearest(problem: Problem) -> str:
+    return by_parity(problem, by_overlap(problem)[:1])
 
 
-def _by_rare_word(problem: Problem) -> str:
+def by_rare_word(problem: Problem) -> str:
     mentions = Counter(symbol for premise in problem.premises for symbol in _symbols(premise))
-    return "neutral" if any(mentions[symbol] < 2 for symbol in _symbols(problem.hypothesis)) else _by_nearest(problem)
+    return "neutral" if any(mentions[symbol] < 2 for symbol in _symbols(problem.hypothesis)) else by_nearest(problem)
 
 
-def _sharing_a_word(problem: Problem) -> str:
+def sharing_a_word(problem: Problem) -> str:
     words = {symbol for symbol in _symbols(problem.hypothesis) if not is_name(symbol)}
     return labels_of(number for number, text in enumerate(problem.premises, 1) if words.intersection(_symbols(text)))
 
 
-def _size(problem: Evidence) -> int:
+def answer_size(problem: Evidence) -> int:
     """The size of the answer, which some probes are told."""
     return min(map(len, problem.minimal_sets))
-
-
-LOGIC_NLI = Probes[Problem](
-    fingerprints={
-        "negation in the hypothesis": lambda problem: _by_parity(problem, []),
-        "negations in the nearest premise": _by_nearest,
-        "negations along a chain of shared words": lambda problem: _by_parity(problem, _chain(problem)),
-        "neutral if the hypothesis has a rare word": _by_rare_word,
-    }
-)
-EVIDENCE_RETRIEVAL = Probes[Evidence](
-    fingerprints={
-        "every premise": lambda problem: labels_of(range(1, len(problem.premises) + 1)),
-        "the first premises": lambda problem: labels_of(range(1, _size(problem) + 1)),
-        "the most words in common": lambda problem: labels_of(_by_overlap(problem)[: _size(problem)]),
-        "any word in common": _sharing_a_word,
-        "a chain of shared words": lambda problem: labels_of(_chain(problem)),
-    }
-)
