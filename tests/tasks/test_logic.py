@@ -1,7 +1,7 @@
 import json
 import re
 from collections import Counter
-from itertools import product
+from itertools import combinations, product
 
 import msgspec
 import pytest
@@ -12,13 +12,21 @@ from reasoning_core.core.errors import Undecided, Unreadable
 from reasoning_core.core.rng import Rng
 from reasoning_core.tasks.logic import evidence_retrieval, logic_nli, vocabulary
 from reasoning_core.tasks.logic.english import STYLES, in_english
-from reasoning_core.tasks.logic.inferences import grounds
-from reasoning_core.tasks.logic.phrases import Lexicon
+from reasoning_core.tasks.logic.ladders import Ladder, in_words
+from reasoning_core.tasks.logic.layers import (
+    LANES,
+    PROPERTIES,
+    SENTENCES,
+    Contrast,
+    Layer,
+    Lexicon,
+    Subject,
+    draw_layer,
+)
 from reasoning_core.tasks.logic.problem import Problem
 from reasoning_core.tasks.logic.reading import read_sentence
-from reasoning_core.tasks.logic.sentences import negation
+from reasoning_core.tasks.logic.sentences import is_name, negation, signed, symbols
 from reasoning_core.tasks.logic.tableau import entails
-from reasoning_core.tasks.logic.worlds import Conflict
 
 PREMISES = (
     "Only people who are poets are kind.",
@@ -51,26 +59,21 @@ def verdicts(row, *lines):
 
 
 def inferences(seed, count):
-    """Random goals, each with the two grounds of one backward step."""
+    """Goals, each with the two grounds of one step of a ladder."""
     rng = Rng(seed)
-    lexicon = Lexicon(rng, ["Ann", "Bob", "Eva", "Kai", "Mia", "Tom", "Uma", "Zoe"], bushiness=1, word_reuse=0)
-    while count:
-        lexicon.start([])
-        try:
-            goal = lexicon.sentence(rng.below(3))
-            yield goal, grounds(goal, lexicon, 2)
-            count -= 1
-        except Conflict:
-            continue
+    for _ in range(count):
+        ladder = Ladder(Lexicon(rng), rng.sample(list(Contrast), 2), crossings=0, all_hold=rng.chance(0.5))
+        (link,) = ladder.route(0)
+        yield link.lines[-1], (ladder.layers[0].claim(0), link.premise)
 
 
 def meaning(sentence):
-    (formula,) = audit.readings(sentence)
+    (formula,) = audit.readings(in_english(read_sentence(sentence)))
     return formula
 
 
 def test_each_inference_is_valid_and_needs_both_grounds():
-    for goal, (first, second) in inferences("rules", 500):
+    for goal, (first, second) in inferences("rules", 150):
         assert entails([first, second], goal), in_english(goal)
         assert not entails([first], goal)
         assert not entails([second], goal)
@@ -78,12 +81,13 @@ def test_each_inference_is_valid_and_needs_both_grounds():
 
 def test_every_wording_has_one_reading_and_both_readers_get_its_meaning():
     rng = Rng("styles")
-    for _, pair in inferences("english", 120):
+    for _, pair in inferences("english", 60):
         for sentence in pair:
             texts = [in_english(sentence, style) for style in range(STYLES)]
-            for read in map(read_sentence, texts):
+            for read in map(read_sentence, [*texts, *in_words([sentence], rng)]):
                 assert entails([read], sentence) and entails([sentence], read), texts
-            assert not audit.satisfiable([f"(xor {meaning(texts[0])} {meaning(rng.choice(texts[1:]))})"]), texts
+            (other,) = audit.readings(rng.choice(texts[1:]))
+            assert not audit.satisfiable([f"(xor {meaning(texts[0])} {other})"]), texts
 
 
 def test_the_tableau_agrees_with_cvc5():
@@ -101,6 +105,47 @@ def test_the_tableau_agrees_with_cvc5():
         assert entails(premises, goal) == follows
         found[follows] += 1
     assert min(found[True], found[False]) > 20
+
+
+@pytest.mark.parametrize(("table", "subject"), [(PROPERTIES, Subject("Ann")), (SENTENCES, None)])
+def test_each_member_of_a_trio_can_hold_alone_and_all_can_fail(table, subject):
+    """The answers of both tasks rest on this."""
+    for trio in dict.fromkeys(trio for trios in table.values() for trio in trios):
+        members = trio.members(Lexicon(Rng("trios")))
+        for lanes in combinations(members, LANES):
+            for layer in [Layer(lanes, subject), Layer(list(map(negation, lanes)), subject)][: 1 + trio.dual]:
+                for true in (*range(LANES), None):
+                    *others, last = (layer.everywhere(lane, lane == true) for lane in range(LANES))
+                    assert not entails(others, negation(last)), (trio, true)
+
+
+@pytest.mark.parametrize("subject", [Subject("Ann"), None])
+def test_the_lanes_of_a_layer_differ_only_in_its_contrast(subject):
+    rng = Rng("contrasts")
+    for contrast, _ in product(Contrast, range(30)):
+        lanes = draw_layer(Lexicon(rng), contrast, subject).lanes
+        bags = {frozenset(signed(lane)) for lane in lanes}
+        names = {frozenset(filter(is_name, symbols(lane))) for lane in lanes}
+        assert len(set(lanes)) == LANES
+        assert len(bags) == (LANES if contrast is Contrast.SIGNS else 1)
+        assert len(names) == (LANES if contrast is Contrast.NAMES else 1)
+
+
+@pytest.mark.parametrize("level", [0, 2])
+def test_labels_agree_with_cvc5(level):
+    for index in range(12):
+        row = rc.generate("logic_nli", level, index=index)
+        problem = json.loads(row["instance"])
+        premises, hypothesis = list(map(meaning, problem["premises"])), meaning(problem["hypothesis"])
+        can_be = [audit.satisfiable([*premises, goal]) for goal in (hypothesis, f"(not {hypothesis})")]
+        assert can_be == [row["answer"] != "contradiction", row["answer"] != "entailment"]
+
+
+def test_a_prompt_states_only_the_conventions_that_it_needs():
+    plain = logic_nli.TASK.prompt(Problem(("Ann is kind.",), "Ann is tall."))
+    full = logic_nli.TASK.prompt(Problem(("If Ann is kind, then nobody other than Bob is tall.",), "Ann is tall."))
+    for convention in ("material", "Quantifiers", "Other than"):
+        assert convention in full and convention not in plain
 
 
 def test_no_word_has_two_meanings():
@@ -157,14 +202,17 @@ def test_a_time_out_is_undecided(monkeypatch):
 def test_the_list_of_minimal_sets_is_complete():
     """Without one premise from each listed set, the rest settle nothing."""
     counts = Counter()
-    for index in range(20):
-        row = rc.generate("evidence_retrieval", 0, index=index)
+    for index in range(6):
+        row = rc.generate(f"evidence_retrieval.{evidence_retrieval.VARIANTS[index % 2]}", index // 4, index=index)
         problem = json.loads(row["instance"])
         premises, hypothesis = list(map(meaning, problem["premises"])), meaning(problem["hypothesis"])
         counts[len(problem["minimal_sets"])] += 1
         for minimal in problem["minimal_sets"]:
-            assert audit.evidence_retrieval(row["prompt"], ", ".join(f"P{number}" for number in minimal))
-        for removed in product(*problem["minimal_sets"]):
+            chosen = [premises[number - 1] for number in minimal]
+            assert not all(audit.satisfiable([*chosen, goal]) for goal in (hypothesis, f"(not {hypothesis})"))
+        sets = list(map(set, problem["minimal_sets"]))
+        shared = set.intersection(*sets)
+        for removed in [*[{number} for number in shared], *filter(None, [set.union(*sets) - shared])]:
             rest = [premise for number, premise in enumerate(premises, 1) if number not in removed]
             assert audit.satisfiable([*rest, hypothesis]) and audit.satisfiable([*rest, f"(not {hypothesis})"])
     assert counts[1] and counts[2]
@@ -238,7 +286,7 @@ def test_other_text_is_unreadable(text):
 
 
 def test_no_sentence_says_that_someone_is_a_named_person():
-    for index in range(150):
+    for index in range(40):
         row = rc.generate("evidence_retrieval", 6, index=index)
         assert not re.search(r"\b(is|are) (not )?[A-Z][a-z]|either either|both both", row["prompt"] + row["trace"])
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from sklearn.ensemble import HistGradientBoostingClassifier
 
+from reasoning_core.probes.logic.parsed import premises_of
 from reasoning_core.tasks.logic.evidence_retrieval import Evidence, labels_of
 from reasoning_core.tasks.logic.problem import Problem
 from reasoning_core.tasks.logic.reading import read_sentence
@@ -33,7 +34,7 @@ class Bags:
     """The hypothesis has place 0, so that each premise has its number."""
 
     def __init__(self, problem: Problem) -> None:
-        self.sentences = [read_sentence(text) for text in (problem.hypothesis, *problem.premises)]
+        self.sentences = [read_sentence(problem.hypothesis), *premises_of(problem)]
         self.bags = list(map(signed, self.sentences))
         self.names = [set(filter(is_name, symbols(sentence))) for sentence in self.sentences]
         self.seen = Counter(item for bag in self.bags[1:] for item in bag)

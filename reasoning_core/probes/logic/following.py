@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
+from reasoning_core.probes.logic.parsed import premises_of
 from reasoning_core.tasks.logic.evidence_retrieval import labels_of
 from reasoning_core.tasks.logic.problem import Problem
 from reasoning_core.tasks.logic.reading import read_sentence
@@ -69,9 +70,9 @@ def _as_rule(sentence: Formula, others: list[set[str]]) -> Formula:
 
 
 @lru_cache(maxsize=4096)
-def _readings(problem: Problem) -> list[list[Mention]]:
+def _readings(problem: Problem) -> list[dict[str, Mention]]:
     """The mentions of each premise, without the words that only pick out a group, as in "every poet likes Ann"."""
-    sentences = [read_sentence(text) for text in problem.premises]
+    sentences = premises_of(problem)
     sides = [side for one in sentences if isinstance(one, Both) for side in (one.left, one.right)]
     groups = {
         group.word
@@ -82,7 +83,7 @@ def _readings(problem: Problem) -> list[list[Mention]]:
     }
     words = [{word for word, _ in signed(sentence)} for sentence in sentences]
     readings = [_mentions(_as_rule(sentence, words), True) for sentence in sentences]
-    return [[one for one in reading if one.word not in groups] for reading in readings]
+    return [{one.word: one for one in reading if one.word not in groups} for reading in readings]
 
 
 class Chain(NamedTuple):
@@ -108,18 +109,20 @@ class Follower(NamedTuple):
         waiting = {mention.word: mention for mention in _mentions(read_sentence(problem.hypothesis), assumed)}
         numbers, mismatches = list[int](), 0
         while waiting and len(numbers) < self.reach:
-            fits = {
-                number: (-len(shared), sum(self._mismatches(waiting[one.word], one, not numbers) for one in shared))
-                for number, mentions in left.items()
-                if (shared := [mention for mention in mentions if mention.word in waiting])
-            }
-            if not fits:
+            linked = [number for number, mentions in left.items() if not mentions.keys().isdisjoint(waiting)]
+            if not linked:
                 break
+            fits = {}
+            for number in linked:
+                shared = [mention for word, mention in left[number].items() if word in waiting]
+                misfits = sum(self._mismatches(waiting[one.word], one, not numbers) for one in shared)
+                fits[number] = -len(shared), misfits
             best = min(fits, key=fits.__getitem__)
             numbers.append(best)
             mismatches += fits[best][1]
-            done, waiting = waiting, {one.word: one for one in left[best] if one.word not in waiting}
-            left = {n: mentions for n, mentions in left.items() if not any(one.word in done for one in mentions)}
+            waiting = {word: mention for word, mention in left[best].items() if word not in waiting}
+            for number in linked:
+                del left[number]
         return Chain(numbers, mismatches, len(numbers) < self.reach)
 
     def label(self, problem: Problem) -> str:

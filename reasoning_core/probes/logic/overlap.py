@@ -2,7 +2,9 @@
 
 import re
 from collections import Counter
+from functools import lru_cache
 
+from reasoning_core.probes.logic.parsed import premises_of
 from reasoning_core.tasks.logic.evidence_retrieval import Evidence, labels_of
 from reasoning_core.tasks.logic.problem import Problem
 from reasoning_core.tasks.logic.reading import read_sentence
@@ -15,24 +17,32 @@ def _symbols(text: str) -> list[str]:
     return list(symbols(read_sentence(text)))
 
 
+@lru_cache(maxsize=4096)
+def _premise_symbols(problem: Problem) -> list[list[str]]:
+    return [list(symbols(premise)) for premise in premises_of(problem)]
+
+
 def by_overlap(problem: Problem) -> list[int]:
     """The premises' numbers, from the one that shares most symbols with the hypothesis."""
     wanted = set(_symbols(problem.hypothesis))
-    shared = [len(wanted.intersection(_symbols(premise))) for premise in problem.premises]
+    shared = [len(wanted.intersection(premise)) for premise in _premise_symbols(problem)]
     return sorted(range(1, len(shared) + 1), key=lambda number: -shared[number - 1])
 
 
 def chain(problem: Problem) -> list[int]:
     """From the hypothesis, keep taking a premise with a word seen just once so far. Names seen so far break ties."""
     counts = Counter(_symbols(problem.hypothesis))
-    left = {number: _symbols(premise) for number, premise in enumerate(problem.premises, 1)}
+    left = dict(enumerate(_premise_symbols(problem), 1))
 
     def score(number: int) -> tuple[int, int]:
         links = sum({0: 0, 1: 1}.get(counts[symbol], -1) for symbol in left[number] if not is_name(symbol))
         return links, sum(counts[symbol] > 0 for symbol in left[number] if is_name(symbol))
 
     chain = []
-    while left and score(best := max(left, key=score))[0] > 0:
+    words = {number: {symbol for symbol in own if not is_name(symbol)} for number, own in left.items()}
+    while linked := [number for number in left if not counts.keys().isdisjoint(words[number])]:
+        if score(best := max(linked, key=score))[0] <= 0:
+            break
         chain.append(best)
         counts.update(left.pop(best))
     return chain
@@ -48,13 +58,13 @@ def by_nearest(problem: Problem) -> str:
 
 
 def by_rare_word(problem: Problem) -> str:
-    mentions = Counter(symbol for premise in problem.premises for symbol in _symbols(premise))
+    mentions = Counter(symbol for premise in _premise_symbols(problem) for symbol in premise)
     return "neutral" if any(mentions[symbol] < 2 for symbol in _symbols(problem.hypothesis)) else by_nearest(problem)
 
 
 def sharing_a_word(problem: Problem) -> str:
     words = {symbol for symbol in _symbols(problem.hypothesis) if not is_name(symbol)}
-    return labels_of(number for number, text in enumerate(problem.premises, 1) if words.intersection(_symbols(text)))
+    return labels_of(number for number, own in enumerate(_premise_symbols(problem), 1) if words.intersection(own))
 
 
 def answer_size(problem: Evidence) -> int:

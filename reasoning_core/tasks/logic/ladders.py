@@ -98,7 +98,7 @@ class Ladder:
 
     def _crossing(self, earlier: Layer, later: Layer, all_hold: bool) -> list[Formula]:
         """Premises that join each lane to another, but point the wrong way to carry a proof across."""
-        shift, crossing = self.lexicon.rng.between(1, LANES - 1), []
+        shift, crossing = self.lexicon.rng.between(1, LANES - 1), list[Formula]()
         for lane in range(LANES):
             other = (lane + shift) % LANES
             if earlier.subject and later.subject:

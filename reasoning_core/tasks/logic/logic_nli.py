@@ -96,7 +96,7 @@ class LogicNli(Task[Problem, str, Kind]):
     spec = Spec(
         name="logic_nli",
         version=2,
-        golden="f8cf370e9e3bdfbd",
+        golden="00d92bccea0b8e35",
         summary="Decide whether first-order premises, in English, entail or contradict a hypothesis, or neither.",
         level_changes="Longer proofs, and more premises that point the wrong way.",
         grading="The label, in any letter case.",
