@@ -49,7 +49,9 @@ class _Case:
     """A ladder of which every lane is stated to start. Only the first ends in the hypothesis or its negation."""
 
     def __init__(self, draw: Draw, two_sets: bool) -> None:
-        contrasts = draw_contrasts(draw, draw.whole(FEWEST_LAYERS + 1.6 * draw.level), FEWEST_LAYERS)
+        # A second start lowers what listing every premise earns, and so raises the partial credit of a guess.
+        fewest = FEWEST_LAYERS + (draw.whole(0.6) if two_sets else 0)
+        contrasts = draw_contrasts(draw, max(fewest, draw.whole(FEWEST_LAYERS + 1.6 * draw.level)), fewest)
         self.ladder = Ladder(Lexicon(draw), contrasts, draw.whole(CROSSINGS_PER_LEVEL * draw.level), all_hold=True)
         first = self.ladder.layers[0]
         self.grounds = [[first.claim(lane) for lane in range(LANES)]]
@@ -73,7 +75,7 @@ class EvidenceRetrieval(Task[Evidence, Numbers, Infer]):
     spec = Spec(
         name="evidence_retrieval",
         version=2,
-        golden="ef60fb57cb998c80",
+        golden="34a696ad4f07af4f",
         summary="Name a minimal set of first-order premises, in English, that entails or contradicts a hypothesis.",
         level_changes="Larger minimal sets, and more premises that point the wrong way.",
         grading="Any minimal set, in any order. Partial credit is F1 against the nearest minimal set.",

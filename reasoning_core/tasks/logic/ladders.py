@@ -30,10 +30,10 @@ from reasoning_core.tasks.logic.steps import Infer
 
 SIGNS_SHARE = 0.4
 """The share of the layers beyond the fewest that differ in their signs."""
-PROPERTY_SHARE = {Contrast.NAMES: 0.8, Contrast.SIGNS: 0.9, Contrast.STRUCTURE: 0.5}
+PROPERTY_SHARE = {Contrast.NAMES: 0.8, Contrast.SIGNS: 0.9, Contrast.STRUCTURE: 0.4}
 CROSSINGS_PER_LEVEL = 0.6
 SHORT_LADDER = 6
-WEAKENING_PER_LAYER = 0.12
+WEAKENING_PER_LAYER = 0.125
 """The chance, for each layer past a short ladder, that a conditional asks for less than is known."""
 LONG_LIST = 30
 """From this many sentences on, a problem always says "someone" for "at least one person"."""
