@@ -66,6 +66,8 @@ _GRAMMAR: dict[str, dict[str, Callable[..., Any]]] = {
     "SENTENCE": {
         "CLAUSE": _same,
         "if CLAUSE , then CLAUSE": "(=> {} {})".format,
+        # Outside a condition, "someone who is tall is kind" could also be a rule about anyone.
+        "if someone who PHRASE PHRASE , then CLAUSE": lambda group, scope, then: f"(=> {_some(group, scope)} {then})",
         "either CLAUSE , or CLAUSE": "(or {} {})".format,
         "if a person PHRASE , then that person PHRASE": _all,
         "anyone who LINK a person also LINK that person": lambda first, second: _pairwise(first, second, "{}"),
@@ -77,7 +79,8 @@ _GRAMMAR: dict[str, dict[str, Callable[..., Any]]] = {
         "nobody GROUP PHRASE": lambda group, scope: f"(not {_some(group, scope)})",
         "not everyone GROUP PHRASE": lambda group, scope: f"(not {_all(group, scope)})",
         "at least one person GROUP PHRASE": _some,
-        "someone GROUP PHRASE": _some,
+        "someone PHRASE": lambda scope: _some(lambda x: "true", scope),
+        "someone other than NAME PHRASE": lambda name, scope: _some(lambda x: f"(distinct {x} {name})", scope),
         "only people who PHRASE PHRASE": lambda group, scope: _all(scope, group),
         "exactly one person PHRASE": lambda has: _some(has, lambda x: _all(has, lambda y: f"(= {x} {y})", x)),
         "it is false that CLAUSE": "(not {})".format,

@@ -5,7 +5,7 @@ people, or a refutation for any number. Its failure to find one proves nothing, 
 """
 
 import re
-from functools import cache
+import threading
 
 import cvc5
 import z3
@@ -51,13 +51,18 @@ def satisfiable(formulas: list[str]) -> bool:
     return bool(result.isSat())
 
 
-@cache
-def _context() -> z3.Context:
-    return z3.Context()
+class _PerThread(threading.local):
+    """A context is slow to make, and two threads must not share one."""
+
+    def __init__(self) -> None:
+        self.context = z3.Context()
+
+
+_LOCAL = _PerThread()
 
 
 def _quick_solver() -> z3.Solver:
-    solver = z3.SimpleSolver(_context())
+    solver = z3.SimpleSolver(_LOCAL.context)
     solver.set(timeout=QUICK_LIMIT_MS)
     return solver
 
@@ -66,13 +71,13 @@ class Formulas:
     """Spells out the quantifiers of some formulas once, and then answers questions about any subset of them."""
 
     def __init__(self, formulas: list[str]) -> None:
-        self._switches = {formula: z3.Bool(f"on{place}", _context()) for place, formula in enumerate(formulas)}
+        self._switches = {formula: z3.Bool(f"on{place}", _LOCAL.context) for place, formula in enumerate(formulas)}
         declared = "".join(f"(declare-const on{place} Bool)" for place in range(len(formulas)))
         switched = [f"(=> on{place} {formula})" for place, formula in enumerate(formulas)]
-        goal = z3.Goal(ctx=_context())
-        goal.add(z3.And(z3.parse_smt2_string(declared + _script(switched, small=True), ctx=_context())))
+        goal = z3.Goal(ctx=_LOCAL.context)
+        goal.add(z3.And(z3.parse_smt2_string(declared + _script(switched, small=True), ctx=_LOCAL.context)))
         self._small = _quick_solver()
-        self._small.add(z3.Tactic("elim-small-bv", _context())(goal).as_expr())
+        self._small.add(z3.Tactic("elim-small-bv", _LOCAL.context)(goal).as_expr())
 
     def are_consistent(self, formulas: list[str]) -> bool:
         verdict = self._small.check([self._switches[formula] for formula in formulas])

@@ -8,8 +8,13 @@ import pytest
 
 import reasoning_core as rc
 from reasoning_core.audit import logic as audit
+from reasoning_core.audit import logic_solving
+from reasoning_core.audit.logic_english import readings
+from reasoning_core.audit.logic_solving import Formulas, satisfiable
 from reasoning_core.core.errors import Undecided, Unreadable
 from reasoning_core.core.rng import Rng
+from reasoning_core.probes.logic import EVERYTHING
+from reasoning_core.probes.logic.following import Follower
 from reasoning_core.tasks.logic import evidence_retrieval, logic_nli, vocabulary
 from reasoning_core.tasks.logic.english import STYLES, in_english
 from reasoning_core.tasks.logic.ladders import Ladder, in_words
@@ -68,7 +73,7 @@ def inferences(seed, count):
 
 
 def meaning(sentence):
-    (formula,) = audit.readings(in_english(read_sentence(sentence)))
+    (formula,) = readings(in_english(read_sentence(sentence)))
     return formula
 
 
@@ -86,8 +91,8 @@ def test_every_wording_has_one_reading_and_both_readers_get_its_meaning():
             texts = [in_english(sentence, style) for style in range(STYLES)]
             for read in map(read_sentence, [*texts, *in_words([sentence], rng)]):
                 assert entails([read], sentence) and entails([sentence], read), texts
-            (other,) = audit.readings(rng.choice(texts[1:]))
-            assert not audit.satisfiable([f"(xor {meaning(texts[0])} {other})"]), texts
+            (other,) = readings(rng.choice(texts[1:]))
+            assert not satisfiable([f"(xor {meaning(texts[0])} {other})"]), texts
 
 
 def test_the_tableau_agrees_with_cvc5():
@@ -99,7 +104,7 @@ def test_the_tableau_agrees_with_cvc5():
         ]
         if any("that person" in in_english(ground) for ground in pair):
             premises = pair
-        follows = not audit.satisfiable(
+        follows = not satisfiable(
             [*(meaning(in_english(p)) for p in premises), f"(not {meaning(in_english(goal))})"]
         )
         assert entails(premises, goal) == follows
@@ -122,7 +127,7 @@ def test_each_member_of_a_trio_can_hold_alone_and_all_can_fail(table, subject):
 @pytest.mark.parametrize("subject", [Subject("Ann"), None])
 def test_the_lanes_of_a_layer_differ_only_in_its_contrast(subject):
     rng = Rng("contrasts")
-    for contrast, _ in product(Contrast, range(30)):
+    for contrast, _ in product(PROPERTIES if subject else SENTENCES, range(30)):
         lanes = draw_layer(Lexicon(rng), contrast, subject).lanes
         bags = {frozenset(signed(lane)) for lane in lanes}
         names = {frozenset(filter(is_name, symbols(lane))) for lane in lanes}
@@ -137,7 +142,7 @@ def test_labels_agree_with_cvc5(level):
         row = rc.generate("logic_nli", level, index=index)
         problem = json.loads(row["instance"])
         premises, hypothesis = list(map(meaning, problem["premises"])), meaning(problem["hypothesis"])
-        can_be = [audit.satisfiable([*premises, goal]) for goal in (hypothesis, f"(not {hypothesis})")]
+        can_be = [satisfiable([*premises, goal]) for goal in (hypothesis, f"(not {hypothesis})")]
         assert can_be == [row["answer"] != "contradiction", row["answer"] != "entailment"]
 
 
@@ -161,11 +166,13 @@ def test_no_word_has_two_meanings():
         "Ann does not like someone.",
         "Ann likes someone who is tall and is kind.",
         "Ann is tall or kind and calm.",
+        "Someone who is tall is kind.",
     ],
 )
 def test_the_auditor_refuses_english_with_two_readings(sentence):
-    assert audit.readings(sentence) == []
-    assert not audit.logic_nli(nli(sentence, "neutral")["prompt"], "neutral")
+    assert readings(sentence) == []
+    with pytest.raises(Unreadable):
+        audit.logic_nli(nli(sentence, "neutral")["prompt"], "neutral")
 
 
 @pytest.mark.parametrize(
@@ -189,14 +196,48 @@ def test_the_auditor_accepts_only_minimal_sets():
     assert [answer for answer in answers if audit.evidence_retrieval(evidence()["prompt"], answer)] == answers[:2]
 
 
+def test_the_auditor_needs_each_convention_that_the_sentences_use():
+    prompt = nli("Nobody other than Ann is kind.", "entailment")["prompt"]
+    without = re.sub(r'"Other than X"[^.]*\.', "", prompt)
+    assert without != prompt
+    with pytest.raises(Unreadable):
+        audit.logic_nli(without, "entailment")
+
+
+def test_having_no_small_model_is_not_taken_for_inconsistency():
+    many_names = [f"(P_tall N_{name})" for name in vocabulary.NAMES[:10]]
+    one_person = ["(forall ((x Person)) (= x N_Ann))"]
+    for formulas in (many_names, one_person):
+        assert Formulas(formulas).are_consistent(formulas)
+
+
+@pytest.mark.parametrize("task", [logic_nli.TASK, evidence_retrieval.TASK])
+def test_a_follower_that_overlooks_nothing_is_exact(task):
+    """Otherwise the low scores of the probes that overlook one thing would show nothing."""
+    follower = Follower(EVERYTHING)
+    solve = follower.label if task is logic_nli.TASK else follower.evidence
+    for index in range(30):
+        row = rc.generate(task.spec.name, index % 6, index=index)
+        assert rc.score_answer(solve(msgspec.json.decode(row["instance"], type=task.problem_type)), row) == 1
+
+
+@pytest.mark.parametrize("variant", evidence_retrieval.VARIANTS)
+def test_listing_all_three_lanes_earns_no_partial_credit(variant):
+    row = rc.generate(f"evidence_retrieval.{variant}", 5)
+    problem = json.loads(row["instance"])
+    lanes = set(range(1, len(problem["premises"]) + 1)) - set(problem["spare"])
+    assert len(lanes) == LANES * len(row["answer"].split(","))
+    assert rc.score_answer(evidence_retrieval.labels_of(lanes), row, partial=True) == 0
+
+
 def test_a_time_out_is_undecided(monkeypatch):
-    monkeypatch.setattr(audit, "TIME_LIMIT_MS", 20)
+    monkeypatch.setattr(logic_solving, "TIME_LIMIT_MS", 20)
     endless_order = [
         "(forall ((x Person)) (exists ((y Person)) (and (R_a x y) (not (R_a x x)))))",
         "(forall ((x Person) (y Person) (z Person)) (=> (and (R_a x y) (R_a y z)) (R_a x z)))",
     ]
     with pytest.raises(Undecided):
-        audit.satisfiable(endless_order)
+        satisfiable(endless_order)
 
 
 def test_the_list_of_minimal_sets_is_complete():
@@ -209,12 +250,12 @@ def test_the_list_of_minimal_sets_is_complete():
         counts[len(problem["minimal_sets"])] += 1
         for minimal in problem["minimal_sets"]:
             chosen = [premises[number - 1] for number in minimal]
-            assert not all(audit.satisfiable([*chosen, goal]) for goal in (hypothesis, f"(not {hypothesis})"))
+            assert not all(satisfiable([*chosen, goal]) for goal in (hypothesis, f"(not {hypothesis})"))
         sets = list(map(set, problem["minimal_sets"]))
         shared = set.intersection(*sets)
         for removed in [*[{number} for number in shared], *filter(None, [set.union(*sets) - shared])]:
             rest = [premise for number, premise in enumerate(premises, 1) if number not in removed]
-            assert audit.satisfiable([*rest, hypothesis]) and audit.satisfiable([*rest, f"(not {hypothesis})"])
+            assert satisfiable([*rest, hypothesis]) and satisfiable([*rest, f"(not {hypothesis})"])
     assert counts[1] and counts[2]
 
 

@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from msgspec.structs import replace
 
-from reasoning_core.core.probes import Boosting, Learner, Probes
+from reasoning_core.core.probes import Boosting, Learner, Probe, Probes
 from reasoning_core.core.rng import Rng
 from reasoning_core.probes.logic import counts, overlap
 from reasoning_core.probes.logic.following import Follower
@@ -19,19 +19,32 @@ from reasoning_core.tasks.logic.vocabulary import NAMES, VERBS, WORDS
 
 P = TypeVar("P", bound=Problem)
 
-_ALL = ("polarity", "name", "passive", "denied", "nested")
+EVERYTHING = ("polarity", "name", "passive", "some_object", "some_subject", "conjoined")
+
+
+def _blind_to(*fields: str) -> Follower:
+    return Follower(tuple(field for field in EVERYTHING if field not in fields))
+
+
 _BLURRED = {
     "following words alone": Follower(()),
     "following words and names": Follower(("name",)),
     "following signed words": Follower(("polarity",)),
     "following signed words and names": Follower(("polarity", "name")),
-    "following with names ignored": Follower(("polarity", "passive", "denied", "nested")),
+    "following with names ignored": _blind_to("name"),
 }
 _CUT_SHORT = {
-    "following with negations ignored": Follower(("name", "passive", "nested")),
-    "following rules in either direction": Follower(("name", "passive", "denied", "nested")),
-    "following four premises back": Follower(_ALL, reach=5),
+    "following with negations ignored": _blind_to("polarity", "conjoined"),
+    "following with voice ignored": _blind_to("passive"),
+    "following with quantifiers ignored": _blind_to("some_object", "some_subject"),
+    "following rules in either direction": Follower(EVERYTHING, either_way=True),
+    "following four premises back": Follower(EVERYTHING, reach=5),
 }
+
+
+def _picking_and_hedging(followers: dict[str, Follower]) -> dict[str, Probe[Evidence]]:
+    probes: dict[str, Probe[Evidence]] = {name: follower.evidence for name, follower in followers.items()}
+    return probes | {f"{name}, hedged": follower.hedged_evidence for name, follower in followers.items()}
 
 
 def _renamed(part: object, new: dict[str, str]) -> object:
@@ -49,6 +62,7 @@ def _disguised(problem: P, rng: Rng) -> P:
     if isinstance(problem, Evidence):
         sets = [tuple(sorted(order.index(number - 1) + 1 for number in one)) for one in problem.minimal_sets]
         changes["minimal_sets"] = tuple(sorted(sets))
+        changes["spare"] = tuple(sorted(order.index(number - 1) + 1 for number in problem.spare))
     return replace(problem, **changes)
 
 
@@ -87,9 +101,9 @@ EVIDENCE_RETRIEVAL = Probes[Evidence](
         "any word in common": overlap.sharing_a_word,
         "a chain of shared words": lambda problem: labels_of(overlap.chain(problem)),
         "a classifier of premises": Learner(counts.premise_classifier),
-        **{name: follower.evidence for name, follower in _BLURRED.items()},
+        **_picking_and_hedging(_BLURRED),
     },
-    weak_solvers={name: follower.evidence for name, follower in _CUT_SHORT.items()},
+    weak_solvers=_picking_and_hedging(_CUT_SHORT | {"following greedily": Follower(EVERYTHING, greedy=True)}),
     disguised=_disguised,
     structure=_structure,
 )

@@ -1,7 +1,8 @@
 """Name a minimal set of premises that entails or contradicts a hypothesis."""
 
 from collections.abc import Iterable
-from itertools import chain
+from itertools import chain, cycle
+from math import ceil
 
 from reasoning_core.core.answer_types import AnswerType, Items, Judgement
 from reasoning_core.core.answers import f1
@@ -10,8 +11,8 @@ from reasoning_core.core.errors import Reject, Skipped
 from reasoning_core.core.kinds import Kinds
 from reasoning_core.core.task import Solved, Spec, Task
 from reasoning_core.core.wordings import Say
-from reasoning_core.tasks.logic.ladders import CROSSINGS_PER_LEVEL, Ladder, draw_contrasts, in_words, proof_steps
-from reasoning_core.tasks.logic.layers import LANES, Lexicon
+from reasoning_core.tasks.logic.ladders import CROSSINGS_PER_LEVEL, Ladder, in_words, proof_steps
+from reasoning_core.tasks.logic.layers import LANES, Contrast, Lexicon
 from reasoning_core.tasks.logic.problem import Problem, outline
 from reasoning_core.tasks.logic.sentences import negation
 from reasoning_core.tasks.logic.steps import MAX_LINE, Argument, Evaluate, Infer, ShowWorld
@@ -19,6 +20,8 @@ from reasoning_core.tasks.logic.steps import MAX_LINE, Argument, Evaluate, Infer
 ONE_SET, TWO_SETS = VARIANTS = ("one_set", "two_sets")
 FEWEST_LAYERS = 6
 """With fewer, a guess at the lane after each layer that one cannot read earns too much partial credit."""
+SIGNS_SHARE = 0.55
+"""The share of the layers beyond the fewest that differ in their signs."""
 
 Numbers = frozenset[int]
 
@@ -26,6 +29,8 @@ Numbers = frozenset[int]
 class Evidence(Problem, frozen=True):
     minimal_sets: tuple[tuple[int, ...], ...]
     """All of them."""
+    spare: tuple[int, ...] = ()
+    """Premises that can be struck out without following a lane. Striking them out earns no partial credit."""
 
 
 def labels_of(numbers: Iterable[int]) -> str:
@@ -40,18 +45,28 @@ class _MinimalSet(AnswerType[Numbers]):
 
     def judge(self, problem: Evidence, answer: Numbers, reference: Numbers) -> Judgement:
         sets = list(map(frozenset, problem.minimal_sets))
-        everything = frozenset(range(1, len(problem.premises) + 1))
+        everything = frozenset(range(1, len(problem.premises) + 1)).difference(problem.spare)
         measure, blind = (max(f1(guess, minimal) for minimal in sets) for guess in (answer, everything))
         return Judgement(answer in sets, measure, blind)
+
+
+def _draw_contrasts(draw: Draw, count: int) -> list[Contrast]:
+    """Names take turns with the other contrasts, so that a reader who overlooks any one keeps losing the lane."""
+    first, second = draw.shuffled([Contrast.VOICE, Contrast.QUANTIFIERS])
+    turns = [first, Contrast.STRUCTURE, second, Contrast.STRUCTURE]
+    others, named = cycle(turns if draw.chance(0.5) else turns[::-1]), draw.below(2)
+    signs = ceil(SIGNS_SHARE * (count - FEWEST_LAYERS))
+    contrasts = [Contrast.NAMES if place % 2 == named else next(others) for place in range(count - signs)]
+    for _ in range(signs):
+        contrasts.insert(draw.below(len(contrasts) + 1), Contrast.SIGNS)
+    return contrasts
 
 
 class _Case:
     """A ladder of which every lane is stated to start. Only the first ends in the hypothesis or its negation."""
 
     def __init__(self, draw: Draw, two_sets: bool) -> None:
-        # A second start lowers what listing every premise earns, and so raises the partial credit of a guess.
-        fewest = FEWEST_LAYERS + (draw.whole(0.6) if two_sets else 0)
-        contrasts = draw_contrasts(draw, max(fewest, draw.whole(FEWEST_LAYERS + 1.6 * draw.level)), fewest)
+        contrasts = _draw_contrasts(draw, draw.whole(FEWEST_LAYERS + 1.5 * draw.level))
         self.ladder = Ladder(Lexicon(draw), contrasts, draw.whole(CROSSINGS_PER_LEVEL * draw.level), all_hold=True)
         first = self.ladder.layers[0]
         self.grounds = [[first.claim(lane) for lane in range(LANES)]]
@@ -81,7 +96,7 @@ class EvidenceRetrieval(Task[Evidence, Numbers, Infer]):
         grading="Any minimal set, in any order. Partial credit is F1 against the nearest minimal set.",
         trace_shows="A proof from the premises named. It does not show that each of them is needed.",
         auditor="reasoning_core.audit.logic:evidence_retrieval",
-        audited_by="cvc5",
+        audited_by="Z3 and cvc5",
         probes="reasoning_core.probes.logic:EVIDENCE_RETRIEVAL",
         variants=VARIANTS,
         labels=("entailment", "contradiction"),
@@ -100,7 +115,8 @@ class EvidenceRetrieval(Task[Evidence, Numbers, Infer]):
         )
         links = [premises.index(link.premise) + 1 for link in route]
         sets = [tuple(sorted([premises.index(grounds[0]) + 1, *links])) for grounds in case.grounds]
-        problem = Evidence(tuple(texts), hypothesis, tuple(sorted(sets)))
+        spare = [premises.index(premise) + 1 for premise in chain(case.ladder.crossings, *case.grounds[1:])]
+        problem = Evidence(tuple(texts), hypothesis, tuple(sorted(sets)), tuple(sorted(spare)))
         return Solved(problem, labels_of(sets[0]), proof_steps(case.grounds[0][0], route, premises))
 
     def split_key(self, problem: Evidence) -> str:

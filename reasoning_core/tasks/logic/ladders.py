@@ -4,9 +4,9 @@ The three lanes are drawn alike, so only following one from end to end shows whe
 share no words, so a world can give the lanes any of the values that each layer allows.
 """
 
+import re
 from collections.abc import Sequence
 from itertools import pairwise
-from math import ceil
 
 from msgspec import Struct
 
@@ -28,15 +28,17 @@ from reasoning_core.tasks.logic.sentences import (
 )
 from reasoning_core.tasks.logic.steps import Infer
 
-SIGNS_SHARE = 0.4
-"""The share of the layers beyond the fewest that differ in their signs."""
-PROPERTY_SHARE = {Contrast.NAMES: 0.8, Contrast.SIGNS: 0.9, Contrast.STRUCTURE: 0.4}
+PROPERTY_SHARE = {Contrast.NAMES: 0.8, Contrast.SIGNS: 0.9, Contrast.STRUCTURE: 0.7}
+"""The other contrasts take whole sentences."""
 CROSSINGS_PER_LEVEL = 0.6
 SHORT_LADDER = 6
-WEAKENING_PER_LAYER = 0.125
+WEAKENING_PER_LAYER = 0.15
 """The chance, for each layer past a short ladder, that a conditional asks for less than is known."""
 LONG_LIST = 30
-"""From this many sentences on, a problem always says "someone" for "at least one person"."""
+"""From this many sentences on, a problem speaks tersely."""
+_SHORT_STYLES = (0, 1, 3)
+_MAY_BE_SOMEONE = re.compile(r"(?<=If )at least one person|[Aa]t least one person(?! who)")
+"""Elsewhere, "someone who is tall is kind" could be read as a rule about anyone."""
 
 
 class Link(Struct, frozen=True):
@@ -44,15 +46,6 @@ class Link(Struct, frozen=True):
 
     premise: Formula
     lines: Sequence[Formula]
-
-
-def draw_contrasts(rng: Rng, count: int, fewest: int) -> list[Contrast]:
-    """Names and structure take turns, so that a reader who overlooks either keeps losing the lane."""
-    signs, pair = ceil(SIGNS_SHARE * (count - fewest)), rng.shuffled([Contrast.NAMES, Contrast.STRUCTURE])
-    contrasts = [pair[place % 2] for place in range(count - signs)]
-    for _ in range(signs):
-        contrasts.insert(rng.below(len(contrasts) + 1), Contrast.SIGNS)
-    return contrasts
 
 
 class Ladder:
@@ -63,14 +56,16 @@ class Ladder:
         self.layers: list[Layer] = []
         rng, subject = lexicon.rng, None
         for contrast in contrasts:
-            is_property = not self.layers or rng.chance(PROPERTY_SHARE[contrast])
+            is_property = contrast in PROPERTY_SHARE and (not self.layers or rng.chance(PROPERTY_SHARE[contrast]))
             subject = (subject or draw_subject(lexicon)) if is_property else None
             self.layers.append(draw_layer(lexicon, contrast, subject, negated=all_hold))
         steps = list(pairwise(self.layers))
         self.rungs = [self.links(*step) for step in steps]
         self.premises = [link.premise for rung in self.rungs for link in rung]
-        for earlier, later in rng.sample(steps, min(crossings, len(steps))):
-            self.premises += self._crossing(earlier, later, all_hold)
+        self.crossings: list[Formula] = []
+        for earlier, later in _spread(steps, crossings, rng):
+            self.crossings += self._crossing(earlier, later, all_hold)
+        self.premises += self.crossings
 
     def links(self, earlier: Layer, later: Layer) -> list[Link]:
         """A link for each lane of `later`, all of the same form."""
@@ -110,6 +105,12 @@ class Ladder:
         return crossing
 
 
+def _spread(steps: list[tuple[Layer, Layer]], count: int, rng: Rng) -> list[tuple[Layer, Layer]]:
+    """A step from each of `count` equal stretches, so that no long stretch is without one."""
+    count = min(count, len(steps))
+    return [rng.choice(steps[len(steps) * part // count : len(steps) * (part + 1) // count]) for part in range(count)]
+
+
 def _rule(condition: Formula, consequence: Formula, turned: bool) -> Formula:
     """Everyone with `condition` has `consequence`. If `turned`, it is said of a person whom one of them names."""
     if turned and isinstance(condition, Relates) and condition.positive:
@@ -121,14 +122,15 @@ def _rule(condition: Formula, consequence: Formula, turned: bool) -> Formula:
 
 def in_words(sentences: Sequence[Formula], rng: Rng) -> tuple[str, ...]:
     """The sentences in English, some with their two sides exchanged. A problem keeps to a few ways of speaking."""
-    styles, texts = rng.sample(range(STYLES), 2), []
-    terse = len(sentences) >= LONG_LIST or rng.chance(0.6)
+    is_long = len(sentences) >= LONG_LIST
+    styles, texts = rng.sample(_SHORT_STYLES if is_long else range(STYLES), 2), []
+    terse = is_long or rng.chance(0.6)
     for sentence in sentences:
         if isinstance(sentence, (Exists, Both)) and rng.chance(0.4):
             sentence = type(sentence)(sentence.right, sentence.left, sentence.positive)
         text = in_english(sentence, rng.choice(styles))
         if terse:
-            text = text.replace("At least one person", "Someone").replace("at least one person", "someone")
+            text = _MAY_BE_SOMEONE.sub(lambda found: "someone" if found.start() else "Someone", text)
         texts.append(text)
     return tuple(texts)
 

@@ -38,7 +38,9 @@ class Contrast(Enum):
 
     NAMES = "who is named"
     SIGNS = "what is denied"
-    STRUCTURE = "how the same names and signed words are put together"
+    VOICE = "which way the verbs point"
+    QUANTIFIERS = "what is said of some, and what of all"
+    STRUCTURE = "a verb's voice, or its quantifier, or both"
 
 
 class Lexicon:
@@ -165,6 +167,12 @@ def _directed(lexicon: Lexicon) -> list[Formula]:
     return [About(first, Reaches(one, True, Relates(other, last))) for one, other in ways]
 
 
+def _doubly_quantified(lexicon: Lexicon) -> list[Formula]:
+    """Someone who is tall likes someone who is kind, everyone who is not tall likes someone who is kind."""
+    group, bodies = lexicon.literal(), _some_or_every(lexicon.role(), lexicon.literal())
+    return [sentence for body in bodies for sentence in (Exists(group, body), every(negation(group), body))]
+
+
 # Repeats set the shares.
 PROPERTIES = {
     Contrast.NAMES: [Trio(_related_to)] * 5 + [Trio(_related_only_to, dual=False)],
@@ -174,7 +182,9 @@ PROPERTIES = {
 SENTENCES = {
     Contrast.NAMES: [Trio(_said_of)] * 4 + [Trio(_counted)],
     Contrast.SIGNS: [Trio(_overlapping)],
-    Contrast.STRUCTURE: [Trio(_quantified)] * 2 + [Trio(_directed)],
+    Contrast.VOICE: [Trio(_directed)],
+    Contrast.QUANTIFIERS: [Trio(_doubly_quantified)],
+    Contrast.STRUCTURE: [Trio(_quantified)],
 }
 
 

@@ -6,8 +6,8 @@ from reasoning_core.core.errors import Reject, Skipped
 from reasoning_core.core.kinds import Kind, Kinds
 from reasoning_core.core.task import Solved, Spec, Task
 from reasoning_core.core.wordings import Say
-from reasoning_core.tasks.logic.ladders import CROSSINGS_PER_LEVEL, Ladder, draw_contrasts, in_words, proof_steps
-from reasoning_core.tasks.logic.layers import LANES, Contrast, Layer, Lexicon, Subject, draw_layer
+from reasoning_core.tasks.logic.ladders import CROSSINGS_PER_LEVEL, Ladder, in_words, proof_steps
+from reasoning_core.tasks.logic.layers import LANES, PROPERTIES, Contrast, Layer, Lexicon, Subject, draw_layer
 from reasoning_core.tasks.logic.problem import Problem, outline
 from reasoning_core.tasks.logic.reading import read_sentence
 from reasoning_core.tasks.logic.sentences import ANYONE, About, Exists, Formula, Is, World, negation
@@ -15,7 +15,10 @@ from reasoning_core.tasks.logic.steps import MAX_LINE, Argument, Evaluate, Infer
 from reasoning_core.tasks.logic.worlds import Conflict, Worlds
 
 NAMED, QUANTIFIED = VARIANTS = ("named", "quantified")
-FEWEST_LAYERS = 2
+ALWAYS = (Contrast.NAMES, Contrast.VOICE)
+"""No count of words or negations tells the lanes of both apart, and one lost lane leaves the label to chance."""
+FURTHER = (Contrast.SIGNS, Contrast.STRUCTURE) * 2 + (Contrast.NAMES, Contrast.QUANTIFIERS)
+"""Each is taken once before any is taken again."""
 LABELS = ("entailment", "contradiction", "neutral")
 SYNONYMS = {
     "entails": "entailment",
@@ -23,6 +26,13 @@ SYNONYMS = {
     "contradicts": "contradiction",
     "contradicted": "contradiction",
 }
+
+
+def _draw_contrasts(draw: Draw, count: int) -> list[Contrast]:
+    contrasts = list(ALWAYS)
+    while len(contrasts) < count:
+        contrasts += draw.shuffled(FURTHER)
+    return draw.shuffled(contrasts[:count])
 
 
 class _Debate:
@@ -33,7 +43,7 @@ class _Debate:
 
     def __init__(self, draw: Draw) -> None:
         self._draw, self._lexicon, self.lane = draw, Lexicon(draw), LABELS.index(draw.label)
-        contrasts = draw_contrasts(draw, draw.whole(2.6 + 1.75 * draw.level), FEWEST_LAYERS)
+        contrasts = _draw_contrasts(draw, draw.whole(2.8 + 1.8 * draw.level))
         self.ladder = Ladder(self._lexicon, contrasts, draw.whole(CROSSINGS_PER_LEVEL * draw.level), all_hold=False)
         verdicts = self._verdicts()
         self.hypothesis = verdicts.claim(0)
@@ -44,7 +54,7 @@ class _Debate:
     def _verdicts(self) -> Layer:
         """The hypothesis and its negation."""
         draw, lexicon, subject = self._draw, self._lexicon, self.ladder.layers[-1].subject
-        body = draw_layer(lexicon, draw.choice(list(Contrast)), Subject()).lanes[0]
+        body = draw_layer(lexicon, draw.choice(list(PROPERTIES)), Subject()).lanes[0]
         body = lexicon.literal() if draw.chance(0.4) else body
         if draw.pick(*VARIANTS) == NAMED:
             named = subject if subject and subject.name else Subject(draw.choice(lexicon.subjects))
@@ -102,7 +112,7 @@ class LogicNli(Task[Problem, str, Kind]):
         grading="The label, in any letter case.",
         trace_shows="A proof of the hypothesis or its negation; for neutral, a world for each of its two values.",
         auditor="reasoning_core.audit.logic:logic_nli",
-        audited_by="cvc5",
+        audited_by="Z3 and cvc5",
         probes="reasoning_core.probes.logic:LOGIC_NLI",
         variants=VARIANTS,
         labels=LABELS,
