@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 _FUNCTION_WORDS = frozenset(
     "a also an and anyone are at both but by do does either everyone exactly false if is it least neither nobody nor "  # noqa: SIM905
-    "not one only or other people person someone than that then who".split()
+    "not one only or other people person some someone than that then who".split()
 )
 
 Phrase = Callable[[str], str]
@@ -79,6 +79,7 @@ _GRAMMAR: dict[str, dict[str, Callable[..., Any]]] = {
         "nobody GROUP PHRASE": lambda group, scope: f"(not {_some(group, scope)})",
         "not everyone GROUP PHRASE": lambda group, scope: f"(not {_all(group, scope)})",
         "at least one person GROUP PHRASE": _some,
+        "some person GROUP PHRASE": _some,
         "someone PHRASE": lambda scope: _some(lambda x: "true", scope),
         "someone other than NAME PHRASE": lambda name, scope: _some(lambda x: f"(distinct {x} {name})", scope),
         "only people who PHRASE PHRASE": lambda group, scope: _all(scope, group),

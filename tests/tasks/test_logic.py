@@ -104,9 +104,7 @@ def test_the_tableau_agrees_with_cvc5():
         ]
         if any("that person" in in_english(ground) for ground in pair):
             premises = pair
-        follows = not satisfiable(
-            [*(meaning(in_english(p)) for p in premises), f"(not {meaning(in_english(goal))})"]
-        )
+        follows = not satisfiable([*(meaning(in_english(p)) for p in premises), f"(not {meaning(in_english(goal))})"])
         assert entails(premises, goal) == follows
         found[follows] += 1
     assert min(found[True], found[False]) > 20

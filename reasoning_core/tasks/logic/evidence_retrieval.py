@@ -90,7 +90,7 @@ class EvidenceRetrieval(Task[Evidence, Numbers, Infer]):
     spec = Spec(
         name="evidence_retrieval",
         version=2,
-        golden="34a696ad4f07af4f",
+        golden="f567c780a4f8fb21",
         summary="Name a minimal set of first-order premises, in English, that entails or contradicts a hypothesis.",
         level_changes="Larger minimal sets, and more premises that point the wrong way.",
         grading="Any minimal set, in any order. Partial credit is F1 against the nearest minimal set.",

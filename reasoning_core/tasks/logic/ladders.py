@@ -131,6 +131,7 @@ def in_words(sentences: Sequence[Formula], rng: Rng) -> tuple[str, ...]:
         text = in_english(sentence, rng.choice(styles))
         if terse:
             text = _MAY_BE_SOMEONE.sub(lambda found: "someone" if found.start() else "Someone", text)
+            text = text.replace("At least one person", "Some person").replace("at least one person", "some person")
         texts.append(text)
     return tuple(texts)
 

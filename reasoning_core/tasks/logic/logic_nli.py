@@ -106,7 +106,7 @@ class LogicNli(Task[Problem, str, Kind]):
     spec = Spec(
         name="logic_nli",
         version=2,
-        golden="3ec92974c19df71f",
+        golden="c3d415a1caac88a6",
         summary="Decide whether first-order premises, in English, entail or contradict a hypothesis, or neither.",
         level_changes="Longer proofs, and more premises that point the wrong way.",
         grading="The label, in any letter case.",

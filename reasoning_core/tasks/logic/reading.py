@@ -115,7 +115,7 @@ class _Reader:
         if self.take("only people who"):
             scope = self.phrase()
             return every(self.phrase(), scope)
-        if self.take("at least one person") or self.take("someone"):
+        if self.take("at least one person") or self.take("some person") or self.take("someone"):
             return Exists(self.restriction(), self.phrase())
         if self.take("not everyone"):
             return negation(every(self.restriction(), self.phrase()))
