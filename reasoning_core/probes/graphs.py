@@ -1,32 +1,60 @@
 """Probes of the graph tasks."""
 
-from collections.abc import Iterable
-from itertools import chain
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from functools import partial
+from itertools import islice
 
-from reasoning_core.core.probes import Probes
-from reasoning_core.kits.graphs.graph import Graph
-from reasoning_core.kits.graphs.search import breadth_first, path_to
+from msgspec.structs import replace
+
+from reasoning_core.core.probes import Boosting, Probes
+from reasoning_core.core.rng import Rng
+from reasoning_core.kits.graphs.graph import Graph, degrees
+from reasoning_core.kits.graphs.presentation import present
+from reasoning_core.kits.graphs.search import dijkstra, path_length, path_to, rings
 from reasoning_core.tasks.graphs.graph_cycle_detection import inner_nodes
 from reasoning_core.tasks.graphs.graph_node_centrality import Ranking, greatest
-from reasoning_core.tasks.graphs.graph_pathfinding import greedy_walk
 from reasoning_core.tasks.graphs.isomorphism_steps import Pair
 from reasoning_core.tasks.graphs.pathfinding_steps import Route
 
-
-def _path(route: Route, nodes: Iterable[int]) -> str:
-    return " -> ".join(route.graph.named(nodes))
+BLIND_TRIES = 10
 
 
 def _set(graph: Graph, nodes: Iterable[int]) -> str:
     return ", ".join(graph.named(nodes)) or "none"
 
 
-def _yes_if(holds: bool) -> str:
-    return "yes" if holds else "no"
-
-
 def _degrees(graph: Graph) -> list[int]:
-    return list(map(len, graph.successors()))
+    return degrees(len(graph.names), graph.edges)
+
+
+def _ring_sizes(graph: Graph, radius: int | None = None) -> list[list[int]]:
+    """For each node, how many nodes are at distance 1, 2 and so on, up to `radius`."""
+    successors = graph.successors()
+    return [list(map(len, islice(rings(successors, node), radius))) for node in range(len(successors))]
+
+
+def _colours(graph: Graph, marked: Sequence[int] = ()) -> Hashable:
+    """Colour refinement, which isomorphic graphs always agree in. `marked` nodes start with colours of their own."""
+    sides = (graph.successors(), graph.predecessors())
+    colours = [marked.index(node) if node in marked else -1 for node in range(len(graph.names))]
+    for _ in range(6):
+        colours = [
+            hash((colour, *[tuple(sorted([colours[other] for other in side[node]])) for side in sides]))
+            for node, colour in enumerate(colours)
+        ]
+    return graph.directed, tuple(sorted(colours))
+
+
+def _disguised(graph: Graph, rng: Rng, places: list[int] | None = None) -> Graph:
+    return present(rng, places or rng.shuffled(range(len(graph.names))), graph.edges, graph.directed, graph.weights)
+
+
+# graph_pathfinding
+
+
+def _path(route: Route, nodes: Sequence[int]) -> str:
+    return " -> ".join(route.graph.named(nodes)) or "none"
 
 
 def _through_a_neighbour(route: Route) -> str:
@@ -35,52 +63,200 @@ def _through_a_neighbour(route: Route) -> str:
     return _path(route, [route.start, *middle[:1], route.goal])
 
 
-def _greedily(route: Route) -> str:
-    walk = greedy_walk(route.graph.costs(), route.start)
-    return _path(route, walk[: walk.index(route.goal) + 1] if route.goal in walk else walk)
+def _by_hops(route: Route, heaviest: int) -> str | None:
+    """The path of fewest edges, among those no heavier than `heaviest`."""
+    if not route.graph.weights:
+        return None
+    costs = [{head: 1 for head, cost in heads.items() if cost <= heaviest} for heads in route.graph.costs()]
+    settled = dijkstra(costs, route.start)
+    return _path(route, path_to(route.goal, settled) if route.goal in settled else [])
 
 
-def _without_weights(route: Route) -> str | None:
-    settled = breadth_first(route.graph.costs(), route.start)
-    return _path(route, path_to(route.goal, settled)) if route.graph.weights and route.goal in settled else None
+def _walk(route: Route, appeal: Callable[[int, int], float]) -> list[int]:
+    """One walk that never turns back. It sees the goal from two edges away, and else goes by an edge's `appeal`."""
+    successors, walk, seen = route.graph.successors(), [route.start], {route.start}
+    while (here := walk[-1]) != route.goal:
+        options = [node for node in successors[here] if node not in seen]
+        if not options:
+            return []
+        seen.update(options)
+        walk.append(max(options, key=lambda to: (to == route.goal, route.goal in successors[to], appeal(here, to))))
+    return walk
 
 
-def _degree_for_closeness(problem: Ranking) -> str | None:
-    return _set(problem.graph, greatest(_degrees(problem.graph))) if problem.measure == "closeness" else None
+def _to_the_busiest(route: Route) -> list[int]:
+    successors = route.graph.successors()
+    return _walk(route, lambda here, to: len(set(successors[to]).difference(successors[here])))
 
 
-def _busiest(graph: Graph) -> str:
-    ends, size = list(chain.from_iterable(graph.edges)), len(graph.names)
-    return _set(graph, sorted(range(size), key=ends.count)[-int(0.45 * size) :])
+def _by_the_lightest(route: Route) -> list[int]:
+    costs = route.graph.costs()
+    return _walk(route, lambda here, to: -costs[here][to])
+
+
+def _best_blind_try(route: Route) -> list[int]:
+    rng = Rng(str(route.graph.edges))
+    walks = [_walk(route, lambda here, to: rng.random()) for _ in range(BLIND_TRIES)]
+    return min(filter(None, walks), key=partial(path_length, route.graph.costs()), default=[])
+
+
+def _forwards(walker: Callable[[Route], list[int]], route: Route) -> str:
+    return _path(route, walker(route))
+
+
+def _backwards(walker: Callable[[Route], list[int]], route: Route) -> str:
+    turned = replace(route.graph, edges=[(head, tail) for tail, head in route.graph.edges])
+    return _path(route, walker(Route(turned, route.goal, route.start))[::-1])
+
+
+def _disguised_route(route: Route, rng: Rng) -> Route:
+    places = rng.shuffled(range(len(route.graph.names)))
+    return Route(_disguised(route.graph, rng, places), places[route.start], places[route.goal])
 
 
 PATHFINDING = Probes[Route](
     fingerprints={
         "straight to the goal": lambda route: _path(route, [route.start, route.goal]),
         "through a shared neighbour": _through_a_neighbour,
-        "a greedy walk": _greedily,
-        "the weights ignored": _without_weights,
-    }
+        "the weights ignored": lambda route: _by_hops(route, max(route.graph.weights, default=0)),
+    },
+    weak_solvers={
+        "a greedy walk": partial(_forwards, _by_the_lightest),
+        "a greedy walk from the goal": partial(_backwards, _by_the_lightest),
+        "a walk to the busiest neighbour": partial(_forwards, _to_the_busiest),
+        "the same from the goal": partial(_backwards, _to_the_busiest),
+        "the best of ten blind walks": partial(_forwards, _best_blind_try),
+        "the fewest light edges": lambda route: _by_hops(route, 9),
+    },
+    disguised=_disguised_route,
+    structure=lambda route: _colours(route.graph, (route.start, route.goal)),
 )
+
+
+# graph_node_centrality
+
+
+def _by_degree_rank(rank: int, problem: Ranking) -> str | None:
+    """For closeness, the nodes of the greatest degree, or of the next greatest."""
+    if problem.measure != "closeness":
+        return None
+    counts = _degrees(problem.graph)
+    wanted = sorted(set(counts), reverse=True)[rank : rank + 1]
+    return _set(problem.graph, [node for node, count in enumerate(counts) if count in wanted])
+
+
+def _within(radius: int, problem: Ranking) -> str | None:
+    """Closeness as if every node beyond `radius` were just one edge farther."""
+    if problem.measure != "closeness":
+        return None
+    sizes = _ring_sizes(problem.graph, radius)
+    scores = [sum(size * (radius - inner) for inner, size in enumerate(around)) for around in sizes]
+    return _set(problem.graph, greatest(scores))
+
+
+def _on_half_of_the_edges(problem: Ranking) -> str:
+    graph = problem.graph
+    return _set(graph, greatest(degrees(len(graph.names), graph.edges[: len(graph.edges) // 2])))
+
+
 NODE_CENTRALITY = Probes[Ranking](
     fingerprints={
         "every node": lambda problem: ", ".join(problem.graph.names),
         "the first node": lambda problem: problem.graph.names[0],
         "the ends of the first edge": lambda problem: _set(problem.graph, problem.graph.edges[0]),
-        "degree for closeness": _degree_for_closeness,
-    }
+        "degree for closeness": partial(_by_degree_rank, 0),
+        "the runners-up in degree for closeness": partial(_by_degree_rank, 1),
+    },
+    weak_solvers={
+        "half of the edges counted": _on_half_of_the_edges,
+        "distances up to 2": partial(_within, 2),
+        "distances up to 3": partial(_within, 3),
+    },
+    disguised=lambda problem, rng: Ranking(_disguised(problem.graph, rng), problem.measure),
+    structure=lambda problem: _colours(problem.graph),
 )
+
+
+# graph_cycle_detection
+
+
+def _busiest(graph: Graph) -> str:
+    size = len(graph.names)
+    return _set(graph, sorted(range(size), key=_degrees(graph).__getitem__)[-int(0.45 * size) :])
+
+
+def _trimmed(rounds: int, graph: Graph) -> str:
+    edges, inner = graph.edges, set[int]()
+    for _ in range(rounds):
+        inner = inner_nodes(edges, graph.directed)
+        edges = [edge for edge in edges if inner.issuperset(edge)]
+    return _set(graph, sorted(inner))
+
+
+def _on_short_cycles(longest: int, graph: Graph) -> str:
+    successors, found = graph.successors(), set()
+    paths = [[node] for node in range(len(successors))]
+    for length in range(1, longest + 1):
+        if length > 2 or graph.directed:
+            found.update([node for path in paths if path[0] in successors[path[-1]] for node in path])
+        paths = [[*path, to] for path in paths for to in successors[path[-1]] if to > path[0] and to not in path]
+    return _set(graph, sorted(found))
+
+
 CYCLE_DETECTION = Probes[Graph](
     fingerprints={
         "every node": lambda graph: ", ".join(graph.names),
-        "all but the ends": lambda graph: _set(graph, sorted(inner_nodes(graph.edges, graph.directed))),
+        "all but the ends": partial(_trimmed, 1),
         "the busiest": _busiest,
-    }
+    },
+    weak_solvers={
+        "the ends trimmed twice": partial(_trimmed, 2),
+        "the ends trimmed twelve times": partial(_trimmed, 12),
+        "cycles of up to five nodes": partial(_on_short_cycles, 5),
+    },
+    disguised=_disguised,
+    structure=_colours,
 )
+
+
+# graph_isomorphism
+
+
+def _agree_in(invariant: Callable[[Graph], object]) -> Callable[[Pair], str]:
+    return lambda pair: "yes" if invariant(pair.first) == invariant(pair.second) else "no"
+
+
+def _triangles(graph: Graph) -> int:
+    near = list(map(set, graph.successors()))
+    return sum(len(near[tail] & near[head]) for tail, head in graph.edges)
+
+
+def _two_hop_tally(graph: Graph) -> object:
+    counts = _degrees(graph)
+    near = [sorted([counts[other] for other in others]) for others in graph.successors()]
+    return sorted(zip(near, _ring_sizes(graph, 2), strict=True))
+
+
+def _counts_of_both(pair: Pair) -> list[int]:
+    tallies = [Counter(_degrees(graph)) for graph in (pair.first, pair.second)]
+    counts = [tally[degree] for tally in tallies for degree in range(1, 7)]
+    return [*counts, *_degrees(pair.first)[:3], *_degrees(pair.second)[:3], _triangles(pair.first)]
+
+
 ISOMORPHISM = Probes[Pair](
     fingerprints={
-        "the degrees agree": lambda pair: _yes_if(sorted(_degrees(pair.first)) == sorted(_degrees(pair.second))),
-        "the first nodes' degrees agree": lambda pair: _yes_if(_degrees(pair.first)[0] == _degrees(pair.second)[0]),
-        "the same edges are listed": lambda pair: _yes_if(pair.first.key() == pair.second.key()),
-    }
+        "the degrees agree": _agree_in(lambda graph: sorted(_degrees(graph))),
+        "the first nodes' degrees agree": _agree_in(lambda graph: _degrees(graph)[0]),
+        "the same edges are listed": _agree_in(lambda graph: sorted(map(sorted, graph.edges))),
+        "a classifier on degrees": Boosting(_counts_of_both),
+    },
+    weak_solvers={
+        "as many triangles": _agree_in(_triangles),
+        "as many pairs within distance 2": _agree_in(lambda graph: sum(map(sum, _ring_sizes(graph, 2)))),
+        "the same tally of what is within distance 2": _agree_in(_two_hop_tally),
+        "the same tally of what is within distance 3": _agree_in(lambda graph: sorted(_ring_sizes(graph, 3))),
+        "colour refinement": _agree_in(_colours),
+    },
+    disguised=lambda pair, rng: Pair(_disguised(pair.second, rng), _disguised(pair.first, rng)),
+    structure=lambda pair: _colours(pair.first),
 )

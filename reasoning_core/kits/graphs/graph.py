@@ -28,8 +28,8 @@ class Graph(Struct, frozen=True, omit_defaults=True):
         return "directed" if self.directed else "undirected"
 
     def key(self) -> str:
-        """The split key: which nodes are joined, in any order and direction."""
-        return str(sorted([1 << tail | 1 << head for tail, head in self.edges]))
+        """The split key, which is the same for every isomorphic copy."""
+        return shape_key(len(self.names), self.edges)
 
     def successors(self) -> list[list[int]]:
         """Each node's neighbours; in a directed graph, those that its edges lead to."""
@@ -64,6 +64,25 @@ class Graph(Struct, frozen=True, omit_defaults=True):
         """The nodes that a step lists."""
         require(len(set(names)) == len(names), "a node is listed twice")
         return {self.node(name) for name in names}
+
+
+def degrees(size: int, edges: list[Edge]) -> list[int]:
+    """How many edges meet each node, in either direction."""
+    counts = [0] * size
+    for tail, head in edges:
+        counts[tail] += 1
+        counts[head] += 1
+    return counts
+
+
+def shape_key(size: int, edges: list[Edge]) -> str:
+    """Each node's degree in the hundreds, plus its neighbours' degrees. Names, order and directions do not count."""
+    degree, marks = degrees(size, edges), [0] * size
+    for tail, head in edges:
+        marks[tail] += 100 + degree[head]
+        marks[head] += 100 + degree[tail]
+    marks.sort()
+    return str(marks)
 
 
 def adjacency(labels: Sequence[Label], edges: Iterable[Edge], directed: bool = False) -> list[list[Label]]:

@@ -29,10 +29,17 @@ def _edges(graph: Graph, link: Link, before_weight: str, after_weight: str = "")
     return [f"{edge}{before_weight}{weight}{after_weight}" for edge, weight in zip(edges, graph.weights, strict=True)]
 
 
+def _kind(graph: Graph) -> str:
+    return "a directed" if graph.directed else "an undirected"
+
+
+def _with_note(listing: str, graph: Graph, say: Say) -> str:
+    return f"{listing}\n{say(PHRASES['weights_in_brackets'])}" if graph.weights else listing
+
+
 def _edge_list(graph: Graph, say: Say) -> str:
-    edges = _edges(graph, _ARROW if graph.directed else _DASH, " (", ")")
-    phrase = PHRASES["weighted_edge_list" if graph.weights else "edge_list"]
-    return say(phrase, nodes=", ".join(graph.names), edges=", ".join(edges))
+    edges = ", ".join(_edges(graph, _ARROW if graph.directed else _DASH, " (", ")"))
+    return _with_note(say(PHRASES["edge_list"], kind=_kind(graph), nodes=", ".join(graph.names), edges=edges), graph, say)
 
 
 def _adjacency_list(graph: Graph, say: Say) -> str:
@@ -42,8 +49,7 @@ def _adjacency_list(graph: Graph, say: Say) -> str:
     else:
         lists = graph.successor_names()
     lines = "\n".join([f"{name}: {', '.join(heads) or 'none'}" for name, heads in zip(names, lists, strict=True)])
-    phrase = PHRASES["weighted_adjacency_list" if graph.weights else "adjacency_list"]
-    return say(phrase, heads=say(PHRASES[f"{graph.direction}_heads"]), lines=lines)
+    return _with_note(say(PHRASES["successor_list" if graph.directed else "neighbour_list"], lines=lines), graph, say)
 
 
 def _matrix(graph: Graph, say: Say) -> str:
@@ -55,27 +61,25 @@ def _matrix(graph: Graph, say: Say) -> str:
         if undirected:
             rows[head][tail] = entry
     lines = "\n".join([f"{name}: {' '.join(row)}" for name, row in zip(names, rows, strict=True)])
-    return say(PHRASES["weighted_matrix" if graph.weights else "matrix"], nodes=" ".join(names), lines=lines)
+    phrase = PHRASES["weighted_matrix" if graph.weights else "matrix"]
+    return say(phrase, kind=_kind(graph), nodes=" ".join(names), lines=lines)
 
 
 def _dot(graph: Graph, say: Say) -> str:
     keyword, link = ("digraph", _ARROW) if graph.directed else ("graph", _DASH)
     body = ";\n  ".join(["; ".join(graph.names), *_edges(graph, link, " [weight=", "]")])
-    return say(PHRASES["dot"], code=f"{keyword} {{\n  {body};\n}}")
+    return say(PHRASES["dot"], kind=_kind(graph), code=f"{keyword} {{\n  {body};\n}}")
 
 
 def _sentences(graph: Graph, say: Say) -> str:
     links = _DIRECTED if graph.directed else _UNDIRECTED
     edges = _edges(graph, links[sum(graph.edges[0]) % len(links)], ", with weight ")
-    return say(PHRASES["edge_sentences"], nodes=", ".join(graph.names), sentences=". ".join(edges))
+    return say(PHRASES["edge_sentences"], kind=_kind(graph), nodes=", ".join(graph.names), sentences=". ".join(edges))
 
 
 _LISTINGS = {"edges": _edge_list, "adjacency": _adjacency_list, "matrix": _matrix, "dot": _dot, "sentences": _sentences}
 
 
-def describe(graph: Graph, say: Say, number: int | None = None) -> str:
-    """A paragraph that gives the whole graph, in its style. Where a prompt has several, each has a `number`."""
-    kind, listing = "a directed" if graph.directed else "an undirected", _LISTINGS[graph.style](graph, say)
-    if number is None:
-        return say(PHRASES["graph"], kind=kind, listing=listing)
-    return say(PHRASES["numbered_graph"], number=number, kind=kind, listing=listing)
+def describe(graph: Graph, say: Say) -> str:
+    """The whole graph in its style, as lines that can follow "Here is " and must end their paragraph."""
+    return _LISTINGS[graph.style](graph, say)

@@ -1,4 +1,4 @@
-"""Breadth-first search and Dijkstra's algorithm, in the order in which a trace tells them."""
+"""Rings round a node and Dijkstra's algorithm, in the order in which a trace tells them."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from heapq import heappop, heappush
@@ -58,22 +58,6 @@ def dijkstra(costs: Costs, start: int) -> dict[int, Settled]:
                 total = best[other] = nearer[other] = distance + cost
                 heappush(queue, (total, other, node))
         settled[node] = Settled(distance, previous, nearer)
-    return settled
-
-
-def breadth_first(costs: Costs, start: int) -> dict[int, Settled]:
-    """What `dijkstra` would find if every weight were 1, but quicker."""
-    settled = {start: Settled(0, None, {})}
-    ring = [start]
-    while ring:
-        inner, ring = sorted(ring), []
-        for node in inner:
-            here = settled[node]
-            for other in costs[node]:
-                if other not in settled:
-                    here.nearer[other] = distance = here.distance + 1
-                    settled[other] = Settled(distance, node, {})
-                    ring.append(other)
     return settled
 
 

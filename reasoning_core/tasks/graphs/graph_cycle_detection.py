@@ -1,20 +1,20 @@
 """List the nodes that lie on a cycle."""
 
 from itertools import chain
+from math import floor
 
 from msgspec import Struct
 
 from reasoning_core.core.answer_types import SetOf
 from reasoning_core.core.answers import unwrap
 from reasoning_core.core.draw import Draw
-from reasoning_core.core.errors import Reject
 from reasoning_core.core.kinds import Kind, Kinds
 from reasoning_core.core.task import Solved, Spec, Task
 from reasoning_core.core.wordings import Say, read_phrases
-from reasoning_core.kits.graphs.graph import Edge, Graph, Names
+from reasoning_core.kits.graphs.graph import Edge, Graph, Names, shape_key
 from reasoning_core.kits.graphs.notation import NODE_ITEMS
 from reasoning_core.kits.graphs.renderings import describe
-from reasoning_core.kits.graphs.topologies import DIRECTIONS, Shape, draw_directed, draw_shape, present
+from reasoning_core.kits.graphs.presentation import DIRECTIONS, draw_directed, present
 from reasoning_core.tasks.graphs.cycle_detection_steps import (
     Alone,
     Cycle,
@@ -31,24 +31,14 @@ PHRASES = read_phrases(__file__)
 _NO_CYCLE = frozenset({"no cycle", "no cycles", "no nodes", "acyclic"})
 
 
-class Planted(Struct):
-    graph: Graph
-    cycles: list[list[int]]
+SECOND_EDGE = 0.3
+"""How often a node gets one more edge, where that cannot change which nodes lie on a cycle."""
+
+
+class Planted(Struct, gc=False):
+    edges: list[Edge]
+    cycles: list[range]
     """They cover all nodes that lie on a cycle."""
-
-
-def _cycle_through(parents: list[int], chord: Edge) -> list[int]:
-    """The cycle that an edge closes in the spanning tree."""
-    one, other = chord
-    up, down = [], []
-    while one != other:
-        if one > other:
-            up.append(one)
-            one = parents[one]
-        else:
-            down.append(other)
-            other = parents[other]
-    return [*up, one, *down[::-1]]
 
 
 def inner_nodes(edges: list[Edge], directed: bool) -> set[int]:
@@ -65,46 +55,38 @@ def inner_nodes(edges: list[Edge], directed: bool) -> set[int]:
     return inner
 
 
-def _plant_cycles(draw: Draw) -> Planted:
-    size, directed = draw.whole(7.5 + 3.5 * draw.level), draw_directed(draw)
-    shape = draw_shape(draw, size, density=0.5)
-    room = 0 if draw.label == "none" else max(4, int(size * (0.35 + 0.25 * draw.random())))
-    covered: set[int] = set()
-    cycles, closing = [], []
-    for chord in shape.chords if room else ():
-        cycle = _cycle_through(shape.parents, chord)
-        # Directed cycles share no node, so that each can be given a direction.
-        if len(covered.union(cycle)) <= room and (not directed or covered.isdisjoint(cycle)):
-            covered.update(cycle)
-            cycles.append(cycle)
-            closing.append(chord)
-    if room and not cycles:
-        raise Reject("no cycle is short enough")
-    edges = _directed(draw, size, shape.edges(), cycles) if directed else Shape(shape.parents, closing).edges()
-    if inner_nodes(edges, directed) == covered:
-        raise Reject("only the ends lie on no cycle")
-    places = draw.shuffled(range(size))
-    return Planted(present(draw, places, edges, directed), [[places[node] for node in cycle] for cycle in cycles])
-
-
-def _directed(draw: Draw, size: int, edges: list[Edge], cycles: list[list[int]]) -> list[Edge]:
-    """Edges lead from a lower rank to a higher, which closes no cycle; the nodes of one cycle share a rank."""
-    ranks = draw.shuffled(range(size))
-    following = {}
-    for cycle in cycles:
-        before = cycle[-1]
-        for node in cycle:
-            ranks[node], following[before], before = ranks[cycle[0]], node, node
-    return [(a, b) if ranks[a] < ranks[b] or (ranks[a] == ranks[b] and following[b] != a) else (b, a) for a, b in edges]
-
-
-def _fewest(cycles: list[list[int]]) -> list[list[int]]:
-    """The cycles, without those whose nodes all lie on the others."""
-    for cycle in cycles[::-1] if len(cycles) > 1 else ():
-        others = [other for other in cycles if other is not cycle]
-        if not set(cycle).difference(*others):
-            cycles = others
-    return cycles
+def _plant_cycles(draw: Draw, size: int, count: int, directed: bool) -> Planted:
+    """Cycles joined by corridors, whose nodes look like a cycle's and cannot be trimmed from the ends; then strays."""
+    random, closed = draw.random, draw.label != "none"
+    lengths, corridors = [3] * count, [0] + [1] * (count - 1)
+    for _ in range(floor(size * (0.35 + 0.25 * random())) - 3 * count):
+        lengths[floor(random() * count)] += 1
+    for _ in range((size - sum(lengths)) * 3 // 4 - count + 1 if count > 1 else 0):
+        corridors[1 + floor(random() * (count - 1))] += 1
+    edges, cycles, end = [], [], 0
+    for corridor, length in zip(corridors, lengths, strict=True):
+        entry, first, end = end, end + corridor, end + corridor + length
+        if entry:
+            edges.append((floor(random() * entry), entry))
+        for node in range(entry + 1, end):
+            edges.append((node - 1, node))
+            # An edge to a later node closes no directed cycle. An undirected one must stay inside its cycle.
+            least = 0 if directed else first if closed else node
+            if least < node - 1 and random() < SECOND_EDGE:
+                other = least + floor(random() * (node - 1 - least))
+                if (other, node) != (first, end - 1):
+                    edges.append((other, node))
+        if closed:
+            edges.append((end - 1, first))
+            cycles.append(range(first, end))
+        elif directed:
+            edges.append((first, end - 1))
+    for stray in range(end, size):
+        other, second, inward = floor(random() * stray), floor(random() * stray), random() < 0.5
+        edges.append((other, stray) if inward else (stray, other))
+        if directed and second != other and random() < SECOND_EDGE:
+            edges.append((second, stray) if inward else (stray, second))
+    return Planted(edges, cycles)
 
 
 def _removals(graph: Graph, waiting: list[int]) -> list[Kind]:
@@ -149,7 +131,7 @@ class NodesOnCycles(SetOf):
 class CycleDetection(Task[Graph, frozenset[str], Kind]):
     spec = Spec(
         name="graph_cycle_detection",
-        version=1,
+        version=2,
         golden="fe8938f881e9045c",
         summary="List the nodes of a directed or undirected graph that lie on a cycle.",
         level_changes="More nodes, and so more cycles and more paths between them.",
@@ -166,13 +148,18 @@ class CycleDetection(Task[Graph, frozenset[str], Kind]):
     trace_rules = Kinds(Findings, Cycle, Leaf, NoWayIn, NoWayOut, Alone, Reach, Parts)
 
     def sample(self, draw: Draw) -> Solved[Graph, Kind]:
-        planted = draw.in_split(lambda: _plant_cycles(draw), lambda planted: planted.graph.key())
-        graph, cycles = planted.graph, planted.cycles
-        covered = {node for cycle in cycles for node in cycle}
-        answer = graph.named(sorted(covered))
-        steps = _removals(graph, [node for node in range(len(graph.names)) if node not in covered])
-        steps += [Cycle(graph.named(cycle)) for cycle in _fewest(cycles)]
-        return Solved(graph, ", ".join(answer) or "none", steps, rests_on=range(len(steps)))
+        size, directed = draw.whole(11 + 5.4 * draw.level), draw_directed(draw)
+        count = draw.whole(1 + 0.5 * draw.level)
+        planted = draw.in_split(
+            lambda: _plant_cycles(draw, size, count, directed), lambda planted: shape_key(size, planted.edges)
+        )
+        places = draw.shuffled(range(size))
+        graph = present(draw, places, planted.edges, directed)
+        cycles = [places[cycle.start : cycle.stop] for cycle in planted.cycles]
+        covered = sorted(chain.from_iterable(cycles))
+        steps = _removals(graph, [node for node in reversed(places) if node not in covered])
+        steps += [Cycle(graph.named(cycle)) for cycle in cycles]
+        return Solved(graph, ", ".join(graph.named(covered)) or "none", steps, rests_on=range(len(steps)))
 
     def split_key(self, problem: Graph) -> str:
         return problem.key()

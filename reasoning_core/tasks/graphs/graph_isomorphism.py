@@ -1,6 +1,6 @@
 """Decide whether two graphs with the same degrees are isomorphic."""
 
-from collections.abc import Hashable
+from itertools import zip_longest
 
 from msgspec import Struct
 
@@ -10,9 +10,11 @@ from reasoning_core.core.errors import Reject
 from reasoning_core.core.kinds import Kind, Kinds
 from reasoning_core.core.task import Solved, Spec, Task
 from reasoning_core.core.wordings import Say, read_phrases
-from reasoning_core.kits.graphs.graph import Edge, adjacency
+from reasoning_core.kits.graphs.graph import Edge, adjacency, degrees, shape_key
+from reasoning_core.kits.graphs.presentation import present
 from reasoning_core.kits.graphs.renderings import describe
-from reasoning_core.kits.graphs.topologies import draw_shape, present
+from reasoning_core.kits.graphs.search import rings
+from reasoning_core.kits.graphs.topologies import swapped_pair, twisted_pair
 from reasoning_core.tasks.graphs.isomorphism_steps import (
     Comparison,
     DegreesSurvey,
@@ -22,71 +24,32 @@ from reasoning_core.tasks.graphs.isomorphism_steps import (
     Map,
     MapLeaf,
     Pair,
-    Tally,
-    neighbour_degrees,
-    second_ring,
 )
 
 PHRASES = read_phrases(__file__)
 CHOICES = ("yes", "no")
-SWAPS_TRIED = 40
 
 
-class Rewiring(Struct):
-    """A graph before and after a swap, and what `tally` counts to tell the two apart."""
+class Difference(Struct):
+    """Two graphs have different numbers of nodes of `degree` that have `count` nodes at `distance`."""
 
-    before: list[Edge]
-    after: list[Edge]
-    tally: type[Tally]
     degree: int
-    profile: Hashable
+    distance: int
+    count: int
 
 
-class Drawn(Struct):
-    """The graphs, with the mapping that serves if they are isomorphic and the rewiring that serves if not."""
-
-    pair: Pair
-    images: dict[int, int]
-    rewiring: Rewiring
-
-
-def _rewire(draw: Draw, size: int, subtle: bool) -> Rewiring:
-    """Swap the ends of two edges, which keeps all degrees. A subtle swap keeps the neighbours' degrees too."""
-    edges = draw_shape(draw, size, density=0.5).edges()
-    before = adjacency(range(size), edges)
-    tally = DistanceTally if subtle else DegreesTally
-    random = draw.random
-    for _ in range(SWAPS_TRIED):
-        one, other = int(random() * len(edges)), int(random() * len(edges))
-        (a, b), (c, d) = edges[one], edges[other] if random() < 0.5 else edges[other][::-1]
-        if a in (c, d) or b in (c, d) or d in before[a] or b in before[c]:
-            continue
-        if subtle != (len(before[a]) == len(before[c]) or len(before[b]) == len(before[d])):
-            continue
-        after = list(before)
-        for node, lost, gained in ((a, b, d), (b, a, c), (c, d, b), (d, c, a)):
-            after[node] = [gained if head == lost else head for head in before[node]]
-        touched = [a, b, c, d]
-        if subtle:
-            touched = list(dict.fromkeys([head for node in touched for head in before[node]]))
-        old, new = ([(len(lists[node]), tally.invariant(lists, node)) for node in touched] for lists in (before, after))
-        for degree, profile in old:
-            if old.count((degree, profile)) != new.count((degree, profile)):
-                swapped = list(edges)
-                swapped[one], swapped[other] = (a, d), (c, b)
-                return Rewiring(edges, swapped, tally, degree, profile)
-    raise Reject("no swap of edges changes the graph")
-
-
-def _draw_pair(draw: Draw) -> Drawn:
-    size = draw.whole(6.5 + 3.6 * draw.level)
-    subtle = bool(draw.whole(min(0.5 + 0.1 * draw.level, 0.95)))
-    # Both labels draw from the same pairs, so neither graph alone says anything of the answer.
-    rewiring = draw.retry(lambda: _rewire(draw, size, subtle))
-    first, second = (rewiring.after, rewiring.before) if draw.chance(0.5) else (rewiring.before, rewiring.after)
-    here, there = draw.shuffled(range(size)), draw.shuffled(range(size))
-    pair = Pair(present(draw, here, first), present(draw, there, first if draw.label == "yes" else second))
-    return Drawn(pair, dict(zip(here, there, strict=True)), rewiring)
+def _difference(size: int, twins: list[list[Edge]]) -> Difference:
+    """The nearest difference, at the rarest degree that shows one. Each node has the same degree in both graphs."""
+    successors, degree_of = [adjacency(range(size), edges) for edges in twins], degrees(size, twins[0])
+    for degree in sorted(sorted(set(degree_of)), key=degree_of.count):
+        nodes = [node for node in range(size) if degree_of[node] == degree]
+        searches = [rings(lists, node) for lists in successors for node in nodes]
+        for distance, found in enumerate(zip_longest(*searches, fillvalue=()), 1):
+            counts = list(map(len, found))
+            first, second = counts[: len(nodes)], counts[len(nodes) :]
+            if sorted(first) != sorted(second):
+                return Difference(degree, distance, max(n for n in counts if first.count(n) != second.count(n)))
+    raise Reject("no count of nodes tells the graphs apart")
 
 
 def _mapping_steps(pair: Pair, images: dict[int, int]) -> list[Kind]:
@@ -98,34 +61,36 @@ def _mapping_steps(pair: Pair, images: dict[int, int]) -> list[Kind]:
     ]
 
 
-def _difference_steps(pair: Pair, rewiring: Rewiring) -> list[Kind]:
-    tally, degree = rewiring.tally, rewiring.degree
+def _difference_steps(pair: Pair, difference: Difference) -> list[Kind]:
+    degree = difference.degree
     steps: list[Kind] = []
-    counts = {1: 0, 2: 0}
-    for number in counts:
+    tallies, counted = {1: 0, 2: 0}, []
+    for number in tallies:
         graph = pair.graph(number)
         successors = graph.successors()
         for node, name in enumerate(graph.names):
             if len(successors[node]) != degree:
                 continue
-            if tally is DegreesTally:
-                degrees = neighbour_degrees(successors, node)
-                counts[number] += degrees == rewiring.profile
-                steps.append(DegreesSurvey(number, name, degree, degrees))
-            else:
-                ring = graph.named(sorted(second_ring(successors, node)))
-                counts[number] += len(ring) == rewiring.profile
-                steps.append(DistanceSurvey(number, name, degree, len(ring), ring))
-    return [*steps, tally(degree, rewiring.profile, counts[1], counts[2], cites=tuple(range(len(steps))))]
+            around = rings(successors, node)
+            ring = next(around)
+            cites: tuple[int, ...] = ()
+            for distance in range(2, difference.distance + 1):
+                ring = sorted(next(around, []))
+                steps.append(DistanceSurvey(number, name, degree, len(ring), distance, graph.named(ring), cites=cites))
+                cites = (len(steps) - 1,)
+            tallies[number] += len(ring) == difference.count
+            counted += cites
+    tally = DistanceTally(degree, difference.count, tallies[1], tallies[2], difference.distance, cites=tuple(counted))
+    return [*steps, tally]
 
 
 class Isomorphism(Task[Pair, str, Kind]):
     spec = Spec(
         name="graph_isomorphism",
-        version=1,
+        version=2,
         golden="b2e70e00ffa41258",
         summary="Decide whether two undirected graphs of the same size and degree sequence are isomorphic.",
-        level_changes="More nodes, and more pairs that also agree in the degrees of each node's neighbours.",
+        level_changes="More nodes, and pairs that look alike out to a greater distance from every node.",
         grading="Yes or no.",
         trace_shows="A mapping, checked at each node (not how it was found), or a count of nodes that differs.",
         auditor="reasoning_core.audit.graphs:graph_isomorphism",
@@ -139,17 +104,29 @@ class Isomorphism(Task[Pair, str, Kind]):
     trace_rules = Kinds(Comparison, MapLeaf, Map, DegreesSurvey, DistanceSurvey, DegreesTally, DistanceTally)
 
     def sample(self, draw: Draw) -> Solved[Pair, Kind]:
-        drawn = draw.in_split(lambda: _draw_pair(draw), lambda drawn: self.split_key(drawn.pair))
+        # `whole` rounds once for the row, so that rejections do not favour one construction.
+        twisted = draw.whole(min(draw.level / 4, 1))
+        half = draw.whole(5.5 + 2.5 * draw.level)
+        size = 2 * half
+        twins = draw.in_split(
+            lambda: twisted_pair(draw, half) if twisted else swapped_pair(draw, size),
+            lambda twins: shape_key(size, twins[0]),
+        )
+        # Both labels draw from the same twins, so neither graph alone says anything of the answer.
+        difference = _difference(size, twins)
+        first, second = draw.shuffled(twins)
+        here, there = draw.shuffled(range(size)), draw.shuffled(range(size))
+        pair = Pair(present(draw, here, first), present(draw, there, first if draw.label == "yes" else second))
         if draw.label == "no":
-            return Solved(drawn.pair, "no", _difference_steps(drawn.pair, drawn.rewiring))
-        return Solved(drawn.pair, "yes", _mapping_steps(drawn.pair, drawn.images), rests_on=range(len(drawn.images)))
+            return Solved(pair, "no", _difference_steps(pair, difference))
+        return Solved(pair, "yes", _mapping_steps(pair, dict(zip(here, there, strict=True))), rests_on=range(size))
 
     def split_key(self, problem: Pair) -> str:
-        return "".join(sorted([problem.first.key(), problem.second.key()]))
+        # Both graphs of a generated pair have the same key. Those of a user's own pair may not.
+        return min(problem.first.key(), problem.second.key())
 
     def word(self, problem: Pair, say: Say) -> str:
-        first, second = describe(problem.first, say, number=1), describe(problem.second, say, number=2)
-        return say(PHRASES["isomorphic"], first=first, second=second)
+        return say(PHRASES["isomorphic"], first=describe(problem.first, say), second=describe(problem.second, say))
 
 
 TASK = Isomorphism()

@@ -15,9 +15,10 @@ from reasoning_core.core.task import Solved, Spec, Task
 from reasoning_core.core.wordings import Say, read_phrases
 from reasoning_core.kits.graphs.graph import Graph
 from reasoning_core.kits.graphs.notation import NODE_ITEMS, Node, Nodes, misread
+from reasoning_core.kits.graphs.presentation import draw_edges, draw_names, draw_style, present
 from reasoning_core.kits.graphs.renderings import describe
 from reasoning_core.kits.graphs.search import rings
-from reasoning_core.kits.graphs.topologies import draw_graph, draw_shape, with_rivals
+from reasoning_core.kits.graphs.topologies import scattered, stretched
 
 PHRASES = read_phrases(__file__)
 PRODUCT = Field(r"\d{1,6}(?: ?\* ?\d{1,6})*+")
@@ -51,7 +52,8 @@ class Degree(Kind):
     neighbours: Nodes = ()
 
     def check(self, known: Measurements) -> None:
-        graph, near = known.problem.graph, known.rings(self.node)[0]
+        graph = known.problem.graph
+        near = set(graph.successors()[graph.node(self.node)])
         require(self.count == len(near), f"{self.node} has degree {len(near)}")
         if self.neighbours:
             require(graph.nodes(self.neighbours) == near, f"those are not the neighbours of {self.node}")
@@ -102,24 +104,21 @@ def greatest(scores: list[int]) -> list[int]:
     return [node for node, score in enumerate(scores) if score == best]
 
 
-def _answer(graph: Graph, winners: list[int]) -> str:
-    if 2 * len(winners) > len(graph.names):
-        raise Reject("most nodes tie")
-    return ", ".join(graph.named(winners))
-
-
 def _by_degree(draw: Draw) -> Solved[Ranking, Kind]:
     size = draw.whole(10 + 3 * draw.level)
-    graph = draw_graph(draw, size, lambda: with_rivals(draw, size, draw_shape(draw, size, density=0.4).edges()))
+    graph = Graph(draw_names(draw, size), draw_edges(draw, size, scattered), draw_style(draw, size))
     neighbours = list(map(tuple, graph.successor_names()))
     degrees = list(map(len, neighbours))
+    winners = greatest(degrees)
+    if 2 * len(winners) > size:
+        raise Reject("most nodes tie")
     steps = list(map(Degree, graph.names, degrees, neighbours))
-    return Solved(Ranking(graph, "degree"), _answer(graph, greatest(degrees)), steps, rests_on=range(size))
+    return Solved(Ranking(graph, "degree"), ", ".join(graph.named(winners)), steps, rests_on=range(size))
 
 
 def _by_closeness(draw: Draw) -> Solved[Ranking, Kind]:
-    size = int(5.5 + draw.level + draw.random())
-    graph = draw_graph(draw, size, lambda: draw_shape(draw, size, density=0.25).edges())
+    size = draw.whole(13 + 1.4 * draw.level)
+    graph = present(draw, draw.shuffled(range(size)), draw_edges(draw, size, stretched))
     successors = graph.successors()
     steps: list[Kind] = []
     scores, total_positions = [], []
@@ -134,16 +133,13 @@ def _by_closeness(draw: Draw) -> Solved[Ranking, Kind]:
         total_positions.append(len(steps))
         steps.append(Total(name, total, tuple(terms), cites=cites))
         scores.append(-total)
-    winners = greatest(scores)
-    if winners == greatest(list(map(len, successors))):
-        raise Reject("degree gives the same nodes")
-    return Solved(Ranking(graph, "closeness"), _answer(graph, winners), steps, rests_on=total_positions)
+    return Solved(Ranking(graph, "closeness"), ", ".join(graph.named(greatest(scores))), steps, total_positions)
 
 
 class Centrality(Task[Ranking, frozenset[str], Kind]):
     spec = Spec(
         name="graph_node_centrality",
-        version=1,
+        version=2,
         golden="85c6490f39bc2b8c",
         summary="List all nodes of greatest degree or closeness.",
         level_changes="More nodes; from level 2, closeness in a growing share of rows.",
@@ -168,7 +164,7 @@ class Centrality(Task[Ranking, frozenset[str], Kind]):
         return problem.graph.key()
 
     def word(self, problem: Ranking, say: Say) -> str:
-        return say(PHRASES["most_central"], graph=describe(problem.graph, say), measure=say(PHRASES[problem.measure]))
+        return say(PHRASES[problem.measure], graph=describe(problem.graph, say))
 
     def variants_of(self, problem: Ranking) -> list[str]:
         return [problem.measure]

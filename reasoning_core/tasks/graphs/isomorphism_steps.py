@@ -1,7 +1,7 @@
 """The steps of `graph_isomorphism`: a mapping, node by node, or a count of nodes on which the graphs differ."""
 
-from collections.abc import Callable, Hashable
-from typing import Annotated, ClassVar
+from collections.abc import Hashable
+from typing import Annotated
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -11,9 +11,7 @@ from reasoning_core.core.kinds import Kind
 from reasoning_core.core.ledger import Ledger, require
 from reasoning_core.kits.graphs.graph import Graph
 from reasoning_core.kits.graphs.notation import Node, Nodes, with_stranger
-
-Invariant = Callable[[list[list[int]], int], Hashable]
-"""From a graph's successors and a node to its profile: what any isomorphism keeps of its surroundings."""
+from reasoning_core.kits.graphs.search import rings
 
 _NUMBERS = listed(INTEGER)
 Degrees = Annotated[tuple[int, ...], _NUMBERS._replace(read=lambda text: tuple(sorted(_NUMBERS.read(text))))]
@@ -35,17 +33,12 @@ def neighbour_degrees(successors: list[list[int]], node: int) -> tuple[int, ...]
     return tuple(sorted([len(successors[other]) for other in successors[node]]))
 
 
-def second_ring(successors: list[list[int]], node: int) -> set[int]:
-    near = successors[node]
-    return {far for other in near for far in successors[other]}.difference(near, [node])
-
-
-def second_ring_size(successors: list[list[int]], node: int) -> int:
-    return len(second_ring(successors, node))
+def ring_at(successors: list[list[int]], node: int, distance: int) -> list[int]:
+    return dict(enumerate([[node], *rings(successors, node)])).get(distance, [])
 
 
 class Comparison(Ledger[Pair, str]):
-    """A fact is a name in graph 1 that has been mapped, an invariant's value at a node, or that a count differs."""
+    """A fact is a name in graph 1 that has been mapped, what has been surveyed of a node, or that a count differs."""
 
     def __init__(self, problem: Pair) -> None:
         super().__init__(problem)
@@ -95,21 +88,16 @@ class MapLeaf(Map):
 class Survey(Kind):
     """What surrounds one node."""
 
-    invariant: ClassVar[Invariant]
-
     graph: Annotated[int, Field("[12]", read=int)]
     node: Node
     degree: Integer
 
-    def holds(self, graph: Graph, successors: list[list[int]], node: int) -> bool:
-        raise NotImplementedError
-
-    def check(self, known: Comparison) -> None:
-        graph, successors = known.problem.graph(self.graph), known.successors[self.graph]
-        node = graph.node(self.node)
-        holds = self.degree == len(successors[node]) and self.holds(graph, successors, node)
-        require(holds, f"that is not what surrounds {self.node}")
-        known.establish((type(self).invariant, self.graph, node))
+    def position(self, known: Comparison) -> int:
+        """The node's position in its graph, once its degree is checked."""
+        node = known.problem.graph(self.graph).node(self.node)
+        degree = len(known.successors[self.graph][node])
+        require(self.degree == degree, f"{self.node} has degree {degree}")
+        return node
 
 
 def _miscounted(degrees: tuple[int, ...], at: Slipping) -> tuple[int, ...] | None:
@@ -126,47 +114,61 @@ class DegreesSurvey(Survey):
     rule = "degrees"
     form = "In graph {graph}, {node} has degree {degree} and [[neighbours|neighbors]] of degrees {degrees}"
     slips = {"degrees": _miscounted}
-    invariant = neighbour_degrees
 
     degrees: Degrees
 
-    def holds(self, graph: Graph, successors: list[list[int]], node: int) -> bool:
-        return self.degrees == neighbour_degrees(successors, node)
+    def check(self, known: Comparison) -> None:
+        node = self.position(known)
+        holds = self.degrees == neighbour_degrees(known.successors[self.graph], node)
+        require(holds, f"those are not the degrees of the neighbours of {self.node}")
+        known.establish(("degrees", self.graph, node))
 
 
 class DistanceSurvey(Survey):
-    """a node of graph 1 or 2, and how many and which nodes are two edges away"""
+    """a node of graph 1 or 2, and how many and which nodes are at one distance. Start at 2, and skip no distance"""
 
     rule = "distance"
-    form = "In graph {graph}, {node} has degree {degree} and {count} at distance 2[[: {nodes}|]]"
+    form = "In graph {graph}, {node} has degree {degree} and {count} at distance {distance}[[: {nodes}|]]"
     slips = {"nodes": lambda nodes, at: with_stranger(at.problem.graph(at.step.graph), nodes, at.step.node, at.rng)}
-    invariant = second_ring_size
 
     count: NodeCount
+    distance: Integer
     nodes: Nodes = ()
 
-    def holds(self, graph: Graph, successors: list[list[int]], node: int) -> bool:
-        return self.count == len(self.nodes) and graph.nodes(self.nodes) == second_ring(successors, node)
+    def check(self, known: Comparison) -> None:
+        node, distance = self.position(known), self.distance
+        ring = ring_at(known.successors[self.graph], node, distance)
+        holds = known.problem.graph(self.graph).nodes(self.nodes) == set(ring)
+        require(holds, f"those are not the nodes at distance {distance} from {self.node}")
+        require(self.count == len(ring), f"the number of nodes listed is {len(ring)}")
+        if distance > 2:
+            known.need((distance - 1, self.graph, node), f"the nodes at distance {distance - 1} have not been listed")
+        known.establish((distance, self.graph, node))
 
 
 class Tally(Kind):
     """How many nodes of one degree have one profile, in each graph."""
-
-    invariant: ClassVar[Invariant]
 
     degree: Integer
     profile: Hashable
     first: Integer
     second: Integer
 
+    def surveyed(self) -> Hashable:
+        """What the lines on each node must have established."""
+        raise NotImplementedError
+
+    def profile_of(self, successors: list[list[int]], node: int) -> Hashable:
+        raise NotImplementedError
+
     def check(self, known: Comparison) -> None:
-        invariant, surveys = type(self).invariant, []
+        surveys = []
         for number, count in ((1, self.first), (2, self.second)):
             successors = known.successors[number]
             nodes = [node for node, others in enumerate(successors) if len(others) == self.degree]
-            profiles = [invariant(successors, node) for node in nodes]
+            profiles = [self.profile_of(successors, node) for node in nodes]
             require(count == profiles.count(self.profile), f"the count for graph {number} is wrong")
-            surveys += [(invariant, number, node) for node in nodes]
+            surveys += [(self.surveyed(), number, node) for node in nodes]
         for survey in surveys:
             known.need(survey, f"not every node of degree {self.degree} has been looked at")
         if self.first != self.second:
@@ -184,16 +186,27 @@ class DegreesTally(Tally):
         "Nodes of degree {degree} with [[neighbours|neighbors]] of degrees {profile}: "
         "{first} in graph 1, {second} in graph 2"
     )
-    invariant = neighbour_degrees
 
     profile: Degrees
 
+    def surveyed(self) -> Hashable:
+        return "degrees"
+
+    def profile_of(self, successors: list[list[int]], node: int) -> Hashable:
+        return neighbour_degrees(successors, node)
+
 
 class DistanceTally(Tally):
-    """the same, by the number of nodes at distance 2"""
+    """the same, by the number of nodes at one distance"""
 
     rule = "tally"
-    form = "Nodes of degree {degree} with {profile} at distance 2: {first} in graph 1, {second} in graph 2"
-    invariant = second_ring_size
+    form = "Nodes of degree {degree} with {profile} at distance {distance}: {first} in graph 1, {second} in graph 2"
 
     profile: NodeCount
+    distance: Integer
+
+    def surveyed(self) -> Hashable:
+        return self.distance
+
+    def profile_of(self, successors: list[list[int]], node: int) -> Hashable:
+        return len(ring_at(successors, node, self.distance))
