@@ -72,6 +72,17 @@ def _by_hops(route: Route, heaviest: int) -> str | None:
     return _path(route, path_to(route.goal, settled) if route.goal in settled else [])
 
 
+def _along_the_lightest_tree(route: Route) -> str | None:
+    """Dijkstra's algorithm with no sums: it always adds the lightest edge that leads to a new node."""
+    if not route.graph.weights:
+        return None
+    costs, paths = route.graph.costs(), {route.start: [route.start]}
+    while ways := [(cost, tail, head) for tail in paths for head, cost in costs[tail].items() if head not in paths]:
+        _, tail, head = min(ways)
+        paths[head] = [*paths[tail], head]
+    return _path(route, paths.get(route.goal, []))
+
+
 def _walk(route: Route, appeal: Callable[[int, int], float]) -> list[int]:
     """One walk that never turns back. It sees the goal from two edges away, and else goes by an edge's `appeal`."""
     successors, walk, seen = route.graph.successors(), [route.start], {route.start}
@@ -126,6 +137,7 @@ PATHFINDING = Probes[Route](
         "a walk to the busiest neighbour": partial(_forwards, _to_the_busiest),
         "the same from the goal": partial(_backwards, _to_the_busiest),
         "the best of ten blind walks": partial(_forwards, _best_blind_try),
+        "the lightest tree": _along_the_lightest_tree,
         "the fewest light edges": lambda route: _by_hops(route, 9),
     },
     disguised=_disguised_route,
@@ -145,13 +157,15 @@ def _by_degree_rank(rank: int, problem: Ranking) -> str | None:
     return _set(problem.graph, [node for node, count in enumerate(counts) if count in wanted])
 
 
-def _within(radius: int, problem: Ranking) -> str | None:
+def _cut_short(radius: int, sizes: list[int]) -> int:
     """Closeness as if every node beyond `radius` were just one edge farther."""
+    return sum(size * (radius - inner) for inner, size in enumerate(sizes[:radius]))
+
+
+def _by_ring_sizes(score: Callable[[list[int]], int], problem: Ranking) -> str | None:
     if problem.measure != "closeness":
         return None
-    sizes = _ring_sizes(problem.graph, radius)
-    scores = [sum(size * (radius - inner) for inner, size in enumerate(around)) for around in sizes]
-    return _set(problem.graph, greatest(scores))
+    return _set(problem.graph, greatest(list(map(score, _ring_sizes(problem.graph)))))
 
 
 def _on_half_of_the_edges(problem: Ranking) -> str:
@@ -169,8 +183,10 @@ NODE_CENTRALITY = Probes[Ranking](
     },
     weak_solvers={
         "half of the edges counted": _on_half_of_the_edges,
-        "distances up to 2": partial(_within, 2),
-        "distances up to 3": partial(_within, 3),
+        "distances up to 2": partial(_by_ring_sizes, partial(_cut_short, 2)),
+        "distances up to 3": partial(_by_ring_sizes, partial(_cut_short, 3)),
+        "the most nodes within distance 3": partial(_by_ring_sizes, lambda sizes: sum(sizes[:3])),
+        "only the farthest node": partial(_by_ring_sizes, lambda sizes: -len(sizes)),
     },
     disguised=lambda problem, rng: Ranking(_disguised(problem.graph, rng), problem.measure),
     structure=lambda problem: _colours(problem.graph),
@@ -231,6 +247,10 @@ def _triangles(graph: Graph) -> int:
     return sum(len(near[tail] & near[head]) for tail, head in graph.edges)
 
 
+def _sum_of_distances(graph: Graph) -> int:
+    return sum(distance * size for sizes in _ring_sizes(graph) for distance, size in enumerate(sizes, 1))
+
+
 def _two_hop_tally(graph: Graph) -> object:
     counts = _degrees(graph)
     near = [sorted([counts[other] for other in others]) for others in graph.successors()]
@@ -254,7 +274,9 @@ ISOMORPHISM = Probes[Pair](
         "as many triangles": _agree_in(_triangles),
         "as many pairs within distance 2": _agree_in(lambda graph: sum(map(sum, _ring_sizes(graph, 2)))),
         "the same tally of what is within distance 2": _agree_in(_two_hop_tally),
-        "the same tally of what is within distance 3": _agree_in(lambda graph: sorted(_ring_sizes(graph, 3))),
+        "the same tally of what is within distance 4": _agree_in(lambda graph: sorted(_ring_sizes(graph, 4))),
+        "the same greatest distances": _agree_in(lambda graph: sorted(map(len, _ring_sizes(graph)))),
+        "the same sum of all distances": _agree_in(_sum_of_distances),
         "colour refinement": _agree_in(_colours),
     },
     disguised=lambda pair, rng: Pair(_disguised(pair.second, rng), _disguised(pair.first, rng)),

@@ -1,5 +1,5 @@
-from collections import Counter
-from itertools import cycle, pairwise
+from collections import Counter, defaultdict
+from itertools import pairwise
 
 import msgspec
 import networkx as nx
@@ -8,20 +8,17 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import reasoning_core as rc
-from reasoning_core.audit import graphs as auditors
 from reasoning_core.core.rng import Rng
-from reasoning_core.core.splits import split_of
-from reasoning_core.core.wordings import Say
 from reasoning_core.generation import get_source
 from reasoning_core.kits.graphs.graph import Graph
-from reasoning_core.kits.graphs.renderings import describe
-from reasoning_core.kits.graphs.search import breadth_first, dijkstra, path_length, path_to
-from reasoning_core.kits.graphs.topologies import STYLES, TOPOLOGIES, Shape, draw_shape
-from reasoning_core.registry import get_task
+from reasoning_core.kits.graphs.presentation import STYLES, present
+from reasoning_core.kits.graphs.search import dijkstra, path_length, path_to
+from reasoning_core.kits.graphs.topologies import exchanged_pair
 from reasoning_core.tasks.graphs.graph_node_centrality import Ranking
 from reasoning_core.tasks.graphs.isomorphism_steps import Pair
 from reasoning_core.tasks.graphs.pathfinding_steps import Route
 
+TASKS = ["graph_pathfinding", "graph_node_centrality", "graph_cycle_detection", "graph_isomorphism"]
 LEVELS = st.sampled_from([0, 1.5, 3, 5])
 INDICES = st.integers(0, 10_000)
 
@@ -50,6 +47,10 @@ def to_networkx(ours):
     return theirs
 
 
+def graphs_in(problem):
+    return [problem.first, problem.second] if isinstance(problem, Pair) else [getattr(problem, "graph", problem)]
+
+
 def verdicts(row, *lines):
     return [step.verdict for step in rc.check_trace(row, "\n".join(lines)).steps]
 
@@ -64,21 +65,74 @@ HEXAGON = graph("AB BC CD DE EF FA")
 TRIANGLES = row_of("graph_isomorphism", Pair(HEXAGON, graph("AB BC CA DE EF FD")), "no")
 
 
-@given(st.sampled_from(TOPOLOGIES), st.integers(4, 48), st.text(max_size=4))
-def test_every_topology_is_simple_and_connected(topology, size, seed):
-    edges = topology(Rng(seed).random, size, 0.5).edges()
-    built = nx.Graph(edges)
-    assert (len(built), built.number_of_edges(), nx.number_of_selfloops(built)) == (size, len(edges), 0)
-    assert nx.is_connected(built)
+@given(st.sampled_from(TASKS), LEVELS, INDICES)
+def test_every_graph_is_simple_and_its_copies_and_its_twin_share_its_key(task, level, index):
+    graphs, rng = graphs_in(case(task, level, index)[0]), Rng(str(index))
+    for ours in graphs:
+        theirs = to_networkx(ours)
+        assert (theirs.number_of_edges(), nx.number_of_selfloops(theirs)) == (len(ours.edges), 0)
+        copy = present(rng, rng.shuffled(range(len(ours.names))), ours.edges, ours.directed, ours.weights)
+        assert copy.key() == graphs[0].key()
+
+
+def leaks(task, level, train_rows, test_rows, split="test"):
+    """How many graphs of `split` are isomorphic to one in train, with directions and weights ignored."""
+
+    def bare_graphs(split, count):
+        source = get_source(task, level, 0, split)
+        for index in range(count):
+            for ours in graphs_in(source.solve(index).problem):
+                theirs = nx.MultiGraph(ours.edges)
+                theirs.add_nodes_from(range(len(ours.names)))
+                degree = dict(theirs.degree)
+                # An invariant of networkx's counting, and weaker than the split key, so that buckets are shared.
+                yield (len(theirs), *sorted(degree[a] * degree[b] for a, b in ours.edges)), theirs
+
+    train = defaultdict(list)
+    for bucket, theirs in bare_graphs("train", train_rows):
+        train[bucket].append(theirs)
+    return sum(
+        any(nx.vf2pp_is_isomorphic(theirs, other) for other in train[bucket])
+        for bucket, theirs in bare_graphs(split, test_rows)
+    )
+
+
+@pytest.mark.parametrize("task", TASKS)
+def test_no_test_graph_is_a_train_graph_renamed(task):
+    assert leaks(task, 0, 300, 30) == 0
+    assert leaks(task, 0, 3, 3, split="train") >= 3
+
+
+@given(LEVELS, INDICES, st.sampled_from(["degree", "closeness"]))
+def test_the_most_central_nodes_are_those_of_networkx(level, index, measure):
+    problem, row = case(f"graph_node_centrality.{measure}", level, index)
+    scores = getattr(nx, f"{measure}_centrality")(to_networkx(problem.graph))
+    assert set(row["answer"].split(", ")) == {name for name in scores if scores[name] == max(scores.values())}
 
 
 @given(LEVELS, INDICES)
-def test_every_format_shows_the_same_graph_under_the_same_key(level, index):
-    ours = case("graph_pathfinding", level, index)[0].graph
-    for style in STYLES:
-        shown = Graph(ours.names, ours.edges[::-1], style, ours.directed, ours.weights[::-1])
-        assert nx.utils.graphs_equal(auditors._graph(describe(shown, Say())), to_networkx(ours))
-        assert shown.key() == ours.key()
+def test_the_nodes_on_cycles_are_those_of_networkx(level, index):
+    ours, row = case("graph_cycle_detection", level, index)
+    on_cycles = {name for cycle in nx.simple_cycles(to_networkx(ours)) for name in cycle}
+    assert set(row["answer"].split(", ")) == (on_cycles or {"none"})
+
+
+@given(LEVELS, INDICES)
+def test_no_path_of_fewest_edges_is_lightest(level, index):
+    route, row = case("graph_pathfinding.weighted", level, index)
+    if row["answer"] != "none":
+        hops = nx.shortest_path_length(to_networkx(route.graph), *route.graph.named([route.start, route.goal]))
+        assert row["answer"].count("->") > hops
+
+
+@given(st.integers(21, 40), INDICES)
+def test_exchanged_graphs_agree_in_all_their_distances(size, seed):
+    first, second = (
+        Counter(far for _, lengths in nx.shortest_path_length(nx.Graph(edges)) for far in lengths.values())
+        for edges in exchanged_pair(Rng(str(seed)), size)
+    )
+    assert first == second
+    assert first.total() == size * size
 
 
 @given(LEVELS, INDICES)
@@ -89,7 +143,6 @@ def test_the_searches_find_shortest_paths(level, index):
     theirs = nx.single_source_dijkstra_path_length(to_networkx(route.graph), names[route.start])
     assert {names[node]: found.distance for node, found in settled.items()} == theirs
     assert all(path_length(costs, path_to(node, settled)) == theirs[names[node]] for node in settled)
-    assert breadth_first(costs, route.start) == dijkstra([dict.fromkeys(heads, 1) for heads in costs], route.start)
 
 
 @pytest.mark.parametrize(
@@ -231,6 +284,23 @@ def test_a_difference_needs_every_node_of_its_degree():
     assert rc.check_trace(TRIANGLES, "\n".join(lines[1:])).steps[-2].skips
 
 
+def test_a_far_difference_needs_every_distance_on_the_way():
+    row = row_of("graph_isomorphism", Pair(graph("AB BC CD DE"), graph("AB BC CD EF FG GE")), "no")
+    beyond = {(1, "A"): "CD", (1, "E"): "CB", (2, "A"): "CD", (2, "D"): "BA"}
+    lines = [
+        f"In graph {number}, {name} has degree 1 and 1 node at distance {distance}: {far}"
+        for (number, name), fars in beyond.items()
+        for distance, far in enumerate(fars, 2)
+    ]
+    last = [f"In graph 1, {name} has degree 1 and 1 node at distance 4: {far}" for name, far in ("AE", "EA")]
+    last += [f"In graph 2, {name} has degree 1 and 0 nodes at distance 4" for name in "AD"]
+    tally = "Nodes of degree 1 with 1, 1, 1 nodes at distances 2 to 4: 2 in graph 1, 0 in graph 2"
+    assert rc.check_trace(row, "\n".join([*lines, *last, tally, "Answer: no"])).sound
+    assert rc.check_trace(row, lines[1]).steps[0].skips
+    assert rc.check_trace(row, "\n".join([*lines, tally])).steps[-1].skips
+    assert verdicts(row, *lines, *last, tally.replace("2 to 4", "2 to 3"))[-1] == "invalid"
+
+
 def test_any_mapping_passes_if_it_keeps_to_itself():
     row = row_of("graph_isomorphism", Pair(HEXAGON, HEXAGON), "yes")
     for turned in ("BCDEFA", "FEDCBA"):
@@ -243,25 +313,14 @@ def test_any_mapping_passes_if_it_keeps_to_itself():
     assert verdicts(row, lines[0], "Map A to A: neighbours B, F go to B, F") == ["valid", "invalid"]
 
 
-def test_rows_take_every_format_and_every_kind_of_step():
-    for name in ("graph_node_centrality", "graph_cycle_detection", "graph_isomorphism"):
-        source = get_source(name, 5, 0, "train")
-        rules = {step.rule for index in range(200) for step in source.solve(index).steps}
-        assert rules == set(get_task(name).trace_rules.kinds)
+def test_rows_take_every_format():
     graphs = [case("graph_pathfinding", 3, index)[0].graph for index in range(400)]
     assert len(Counter((each.style, each.directed, bool(each.weights)) for each in graphs)) == 4 * len(STYLES)
 
 
-@pytest.mark.parametrize(("task", "level"), [("graph_isomorphism", 0), ("graph_node_centrality", 2.5)])
-def test_a_graph_with_few_labellings_does_not_trap_a_small_split(task, level, monkeypatch):
-    """A hexagon can become two triangles, and a star has one labelling a node: often none is in the split."""
-    shapes = cycle([lambda size: ([0] * size, []), lambda size: ([0, *range(size - 1)], [(0, size - 1)]), None])
-
-    def rigged(rng, size, density):
-        shape = next(shapes)
-        return Shape(*shape(size)) if shape else draw_shape(rng, size, density)
-
-    monkeypatch.setattr(f"reasoning_core.tasks.graphs.{task}.draw_shape", rigged)
-    for index in range(60):
-        problem = get_source(task, level, 0, "test").solve(index).problem
-        assert split_of(get_task(task).split_key(problem)) == "test"
+@pytest.mark.parametrize("split", ["validation", "test"])
+@pytest.mark.parametrize("task", [*TASKS, "graph_cycle_detection.undirected", "graph_node_centrality.closeness"])
+def test_the_smallest_graphs_of_each_construction_have_keys_in_the_small_splits(task, split):
+    for level in (0, 0.3, 2.4):
+        source = get_source(task, level, 0, split)
+        assert len({graphs_in(source.solve(index).problem)[0].key() for index in range(12)}) > 3

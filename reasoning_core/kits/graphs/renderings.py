@@ -39,7 +39,9 @@ def _with_note(listing: str, graph: Graph, say: Say) -> str:
 
 def _edge_list(graph: Graph, say: Say) -> str:
     edges = ", ".join(_edges(graph, _ARROW if graph.directed else _DASH, " (", ")"))
-    return _with_note(say(PHRASES["edge_list"], kind=_kind(graph), nodes=", ".join(graph.names), edges=edges), graph, say)
+    return _with_note(
+        say(PHRASES["edge_list"], kind=_kind(graph), nodes=", ".join(graph.names), edges=edges), graph, say
+    )
 
 
 def _adjacency_list(graph: Graph, say: Say) -> str:

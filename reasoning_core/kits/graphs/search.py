@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from heapq import heappop, heappush
 from itertools import pairwise
+from math import inf
 
 from msgspec import Struct
 
@@ -45,7 +46,8 @@ def dijkstra(costs: Costs, start: int) -> dict[int, Settled]:
     >>> path_to(2, dijkstra([{1: 1, 2: 5}, {2: 1}, {}], 0))
     [0, 1, 2]
     """
-    best = {start: 0}
+    best = [inf] * len(costs)
+    best[start] = 0
     settled = {}
     queue: list[tuple[int, int, int | None]] = [(0, start, None)]
     while queue:
@@ -54,8 +56,8 @@ def dijkstra(costs: Costs, start: int) -> dict[int, Settled]:
             continue
         nearer = {}
         for other, cost in costs[node].items():
-            if other not in settled and (other not in best or distance + cost < best[other]):
-                total = best[other] = nearer[other] = distance + cost
+            if (total := distance + cost) < best[other]:
+                best[other] = nearer[other] = total
                 heappush(queue, (total, other, node))
         settled[node] = Settled(distance, previous, nearer)
     return settled

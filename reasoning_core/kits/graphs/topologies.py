@@ -5,9 +5,7 @@ from math import floor
 
 from reasoning_core.core.errors import Reject
 from reasoning_core.core.rng import Rng
-from reasoning_core.kits.graphs.graph import Edge, adjacency, degrees
-from reasoning_core.kits.graphs.search import rings
-
+from reasoning_core.kits.graphs.graph import Edge, degrees
 
 
 def scattered(rng: Rng, size: int) -> list[Edge]:
@@ -25,13 +23,17 @@ def scattered(rng: Rng, size: int) -> list[Edge]:
 
 
 def stretched(rng: Rng, size: int) -> list[Edge]:
-    """A long, connected strip that is busiest near its ends, so that its middle does not look central from nearby."""
-    random, leaves = rng.random, size // 4
-    length = size - leaves
+    """A long strip with a hub at each end. The hubs' leaves decide where along it the total distance is least."""
+    random, length = rng.random, size - size // 4 - 1
     edges = [(node - 1, node) for node in range(1, length)]
-    edges += [(node - 2, node) for node in range(2, length) if random() < 0.45]
-    hubs = (rng.below(2), length - 1 - rng.below(2))
-    return edges + [(rng.choice(hubs), leaf) for leaf in range(length, size)]
+    bypassed = set()
+    for node in range(3, length):
+        # No node gets two more edges, so that the strip looks the same all along.
+        if random() < 0.7 and (other := node - 2 - (random() < 0.3)) not in bypassed:
+            edges.append((other, node))
+            bypassed |= {other, node}
+    hubs, tilt = (rng.below(2), length - 1 - rng.below(2)), random()
+    return edges + [(hubs[random() < tilt], leaf) for leaf in range(length, size)]
 
 
 def swapped_pair(rng: Rng, size: int) -> list[list[Edge]]:
@@ -51,36 +53,24 @@ def swapped_pair(rng: Rng, size: int) -> list[list[Edge]]:
     raise Reject("no two edges are alike")
 
 
-def twisted_pair(rng: Rng, half: int) -> list[list[Edge]]:
-    """Two graphs that look the same from every node, until one has walked half way round a long cycle.
+def exchanged_pair(rng: Rng, size: int) -> list[list[Edge]]:
+    """A random core with two stalks. One ends in two rings, and the other in one ring of twice the length.
 
-    Each is two copies of one graph of `half` nodes, in which some edges cross over to the other copy. They differ in
-    whether one more edge does. That graph is a ring, with paths across it that close only longer cycles, and leaves.
+    The two graphs differ in which stalk has which end. So they have the same cycles and the same number of pairs at
+    each distance, and only a node that sees both round its ring and into the core can tell them apart.
     """
-    size = girth = 2 * (half // 6) + 1
-    edges = [(node, (node + 1) % size) for node in range(size)]
-    closing: list[Edge] = []
-    while True:
-        start = rng.below(size)
-        around = list(rings(adjacency(range(size), edges), start))
-        distance = max(1, len(around) - rng.below(2))
-        inner = max(1, girth - distance)
-        if size + inner >= half:
-            break
-        path = [start, *range(size, size + inner), rng.choice(around[distance - 1])]
-        edges += pairwise(path)
-        closing.append(edges[-1])
-        size += inner
-    if len(closing) < 2:
-        raise Reject("too few paths fit across the ring")
-    edges += [(rng.below(leaf), leaf) for leaf in range(size, half)]
-    joining, deciding, *others = rng.shuffled(closing)
-    crossing = [joining, *[edge for edge in others if rng.chance(0.5)]]
-    return [_doubled(half, edges, crossing), _doubled(half, edges, [*crossing, deciding])]
-
-
-def _doubled(half: int, edges: list[Edge], crossing: list[Edge]) -> list[Edge]:
-    doubled = []
-    for a, b in edges:
-        doubled += [(a, b + half), (a + half, b)] if (a, b) in crossing else [(a, b), (a + half, b + half)]
-    return doubled
+    half, stalk = size // 7, size // 12
+    core = size - 4 * half - 2 * stalk
+    edges = [(rng.below(node), node) for node in range(1, core)]
+    chords = [(rng.below(node), node) for node in rng.sample(range(2, core), core // 3 + 1)]
+    edges += [chord for chord in chords if chord not in edges]
+    ring = max(3, half - rng.below(2))
+    open_ring = [*pairwise(range(ring)), *[(rng.below(ring), leaf) for leaf in range(ring, half)]]
+    apart, joined = [], []
+    for root, first in zip(rng.sample(range(core), 2), (core, core + stalk + 2 * half), strict=True):
+        one, other = first + stalk, first + stalk + half
+        edges += [*pairwise([root, *range(first, one)]), (one - 1, one), (one - 1, other)]
+        edges += [(copy + tail, copy + head) for copy in (one, other) for tail, head in open_ring]
+        apart.append([(one + ring - 1, one), (other + ring - 1, other)])
+        joined.append([(one + ring - 1, other), (other + ring - 1, one)])
+    return [edges + apart[0] + joined[1], edges + joined[0] + apart[1]]

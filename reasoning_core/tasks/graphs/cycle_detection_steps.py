@@ -1,7 +1,7 @@
 """The steps of `graph_cycle_detection`: show a cycle through a node, or remove the node as lying on none."""
 
 import re
-from typing import Annotated
+from typing import Annotated, ClassVar
 
 from msgspec.structs import replace
 
@@ -91,6 +91,9 @@ class Cycle(Kind):
 class Removal(Kind):
     """Each subclass is one reason why a node lies on no cycle."""
 
+    fault: ClassVar[str]
+    """What is wrong where the reason does not hold."""
+
     node: Node
 
     def holds(self, graph: Graph, left: Remainder, node: int) -> bool:
@@ -98,7 +101,7 @@ class Removal(Kind):
 
     def check(self, known: Findings) -> None:
         node = known.problem.node(self.node)
-        require(self.holds(known.problem, known.left, node), f"that is not so of {self.node}, among the nodes left")
+        require(self.holds(known.problem, known.left, node), self.fault.format(self.node))
         require(self.node not in known, f"{self.node} was removed before")
         # Every removal is needed for the answer, so none has to name those that it builds on.
         known.establish(self.node)
@@ -109,6 +112,7 @@ class Leaf(Removal):
     """in an undirected graph"""
 
     form = "Remove {node}: its only [[neighbour|neighbor]] left is {other}"
+    fault = "that is not the only neighbour that {} has left"
     slips = {"other": lambda other, at: stranger(at.problem, (other, at.step.node), at.rng)}
 
     other: Node
@@ -135,6 +139,7 @@ class NoWayIn(DeadEnd):
 
     rule = "dead end"
     form = "Remove {node}: no edge into it is left"
+    fault = "an edge into {} is left"
 
     def holds(self, graph: Graph, left: Remainder, node: int) -> bool:
         return not left.predecessors[node]
@@ -145,6 +150,7 @@ class NoWayOut(DeadEnd):
 
     rule = "dead end"
     form = "Remove {node}: no edge out of it is left"
+    fault = "an edge out of {} is left"
 
     def holds(self, graph: Graph, left: Remainder, node: int) -> bool:
         return not left.successors[node]
@@ -155,6 +161,7 @@ class Alone(DeadEnd):
 
     rule = "dead end"
     form = "Remove {node}: it has no [[neighbour|neighbor]] left"
+    fault = "{} has a neighbour left"
 
     def holds(self, graph: Graph, left: Remainder, node: int) -> bool:
         return not left.predecessors[node] and not left.successors[node]
@@ -164,6 +171,7 @@ class Reach(Removal):
     """all that is left which the node reaches, with no way back to it"""
 
     form = "Remove {node}: it leads only to {nodes}"
+    fault = "those are not the nodes that {} leads to, or one of them leads back"
     slips = {"nodes": misread}
 
     nodes: Nodes
@@ -177,6 +185,7 @@ class Parts(Removal):
     """in an undirected graph, with the parts as `A, B, C; D, E, F`"""
 
     form = "Remove {node}: each of its edges leads to a separate part: {parts}"
+    fault = "those are not separate parts that the edges of {} lead to"
     slips = {"parts": in_one_item(misread)}
 
     parts: Annotated[tuple[Names, ...], listed(listed(NODE), "; ")]

@@ -1,6 +1,6 @@
 """List the nodes that lie on a cycle."""
 
-from itertools import chain
+from itertools import chain, pairwise
 from math import floor
 
 from msgspec import Struct
@@ -13,8 +13,8 @@ from reasoning_core.core.task import Solved, Spec, Task
 from reasoning_core.core.wordings import Say, read_phrases
 from reasoning_core.kits.graphs.graph import Edge, Graph, Names, shape_key
 from reasoning_core.kits.graphs.notation import NODE_ITEMS
-from reasoning_core.kits.graphs.renderings import describe
 from reasoning_core.kits.graphs.presentation import DIRECTIONS, draw_directed, present
+from reasoning_core.kits.graphs.renderings import describe
 from reasoning_core.tasks.graphs.cycle_detection_steps import (
     Alone,
     Cycle,
@@ -32,7 +32,7 @@ _NO_CYCLE = frozenset({"no cycle", "no cycles", "no nodes", "acyclic"})
 
 
 SECOND_EDGE = 0.3
-"""How often a node gets one more edge, where that cannot change which nodes lie on a cycle."""
+"""How often a node or a cycle gets one more edge, where that cannot change which nodes lie on a cycle."""
 
 
 class Planted(Struct, gc=False):
@@ -55,34 +55,39 @@ def inner_nodes(edges: list[Edge], directed: bool) -> set[int]:
     return inner
 
 
-def _plant_cycles(draw: Draw, size: int, count: int, directed: bool) -> Planted:
+def _plant_cycles(draw: Draw, size: int, directed: bool) -> Planted:
     """Cycles joined by corridors, whose nodes look like a cycle's and cannot be trimmed from the ends; then strays."""
     random, closed = draw.random, draw.label != "none"
+    count = floor(0.3 + size / 15 + random())
     lengths, corridors = [3] * count, [0] + [1] * (count - 1)
+    longest = floor(random() * count)
     for _ in range(floor(size * (0.35 + 0.25 * random())) - 3 * count):
-        lengths[floor(random() * count)] += 1
+        lengths[longest if random() < 0.5 else floor(random() * count)] += 1
     for _ in range((size - sum(lengths)) * 3 // 4 - count + 1 if count > 1 else 0):
         corridors[1 + floor(random() * (count - 1))] += 1
-    edges, cycles, end = [], [], 0
+    edges: list[Edge] = []
+    cycles, end = [], 0
     for corridor, length in zip(corridors, lengths, strict=True):
         entry, first, end = end, end + corridor, end + corridor + length
         if entry:
             edges.append((floor(random() * entry), entry))
-        for node in range(entry + 1, end):
-            edges.append((node - 1, node))
-            # An edge to a later node closes no directed cycle. An undirected one must stay inside its cycle.
-            least = 0 if directed else first if closed else node
-            if least < node - 1 and random() < SECOND_EDGE:
-                other = least + floor(random() * (node - 1 - least))
-                if (other, node) != (first, end - 1):
-                    edges.append((other, node))
+        edges += pairwise(range(entry, end))
+        # An edge from an earlier part closes no directed cycle.
+        for node in range(entry + 1, end) if directed and entry else ():
+            if random() < SECOND_EDGE:
+                edges.append((floor(random() * entry), node))
+        if length > 3 and (closed or directed) and random() < SECOND_EDGE:
+            edges.append((first + 1 + floor(random() * (length - 3)), end - 1))
         if closed:
             edges.append((end - 1, first))
             cycles.append(range(first, end))
         elif directed:
             edges.append((first, end - 1))
+    inward = random() < 0.5
     for stray in range(end, size):
-        other, second, inward = floor(random() * stray), floor(random() * stray), random() < 0.5
+        # Strays mostly hang from each other and keep one direction, so that many have a way in and a way out.
+        other, second = stray - 1 - floor(random() * random() * random() * stray), floor(random() * stray)
+        inward ^= random() < 0.15
         edges.append((other, stray) if inward else (stray, other))
         if directed and second != other and random() < SECOND_EDGE:
             edges.append((second, stray) if inward else (stray, second))
@@ -149,9 +154,8 @@ class CycleDetection(Task[Graph, frozenset[str], Kind]):
 
     def sample(self, draw: Draw) -> Solved[Graph, Kind]:
         size, directed = draw.whole(11 + 5.4 * draw.level), draw_directed(draw)
-        count = draw.whole(1 + 0.5 * draw.level)
         planted = draw.in_split(
-            lambda: _plant_cycles(draw, size, count, directed), lambda planted: shape_key(size, planted.edges)
+            lambda: _plant_cycles(draw, size, directed), lambda planted: shape_key(size, planted.edges)
         )
         places = draw.shuffled(range(size))
         graph = present(draw, places, planted.edges, directed)

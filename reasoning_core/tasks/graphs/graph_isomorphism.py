@@ -1,6 +1,6 @@
 """Decide whether two graphs with the same degrees are isomorphic."""
 
-from itertools import zip_longest
+from itertools import islice, zip_longest
 
 from msgspec import Struct
 
@@ -14,11 +14,12 @@ from reasoning_core.kits.graphs.graph import Edge, adjacency, degrees, shape_key
 from reasoning_core.kits.graphs.presentation import present
 from reasoning_core.kits.graphs.renderings import describe
 from reasoning_core.kits.graphs.search import rings
-from reasoning_core.kits.graphs.topologies import swapped_pair, twisted_pair
+from reasoning_core.kits.graphs.topologies import exchanged_pair, swapped_pair
 from reasoning_core.tasks.graphs.isomorphism_steps import (
     Comparison,
     DegreesSurvey,
     DegreesTally,
+    DistancesTally,
     DistanceSurvey,
     DistanceTally,
     Map,
@@ -31,24 +32,25 @@ CHOICES = ("yes", "no")
 
 
 class Difference(Struct):
-    """Two graphs have different numbers of nodes of `degree` that have `count` nodes at `distance`."""
+    """Two graphs have different numbers of nodes of `degree` that have `counts` nodes at distances 2, 3 and so on."""
 
     degree: int
-    distance: int
-    count: int
+    counts: tuple[int, ...]
 
 
 def _difference(size: int, twins: list[list[Edge]]) -> Difference:
-    """The nearest difference, at the rarest degree that shows one. Each node has the same degree in both graphs."""
+    """The rarest degree that shows a difference, at its least distance. A node has the same degree in both graphs."""
     successors, degree_of = [adjacency(range(size), edges) for edges in twins], degrees(size, twins[0])
     for degree in sorted(sorted(set(degree_of)), key=degree_of.count):
         nodes = [node for node in range(size) if degree_of[node] == degree]
         searches = [rings(lists, node) for lists in successors for node in nodes]
-        for distance, found in enumerate(zip_longest(*searches, fillvalue=()), 1):
-            counts = list(map(len, found))
-            first, second = counts[: len(nodes)], counts[len(nodes) :]
+        profiles: list[tuple[int, ...]] = [()] * len(searches)
+        for found in zip_longest(*searches, fillvalue=()):
+            profiles = [(*profile, len(ring)) for profile, ring in zip(profiles, found, strict=True)]
+            first, second = profiles[: len(nodes)], profiles[len(nodes) :]
             if sorted(first) != sorted(second):
-                return Difference(degree, distance, max(n for n in counts if first.count(n) != second.count(n)))
+                telling = max(profile for profile in profiles if first.count(profile) != second.count(profile))
+                return Difference(degree, telling[1:])
     raise Reject("no count of nodes tells the graphs apart")
 
 
@@ -62,26 +64,27 @@ def _mapping_steps(pair: Pair, images: dict[int, int]) -> list[Kind]:
 
 
 def _difference_steps(pair: Pair, difference: Difference) -> list[Kind]:
-    degree = difference.degree
+    degree, wanted = difference.degree, difference.counts
     steps: list[Kind] = []
-    tallies, counted = {1: 0, 2: 0}, []
+    tallies, counted = {1: 0, 2: 0}, list[int]()
     for number in tallies:
         graph = pair.graph(number)
         successors = graph.successors()
         for node, name in enumerate(graph.names):
             if len(successors[node]) != degree:
                 continue
-            around = rings(successors, node)
-            ring = next(around)
+            around, counts = islice(rings(successors, node), 1, None), []
             cites: tuple[int, ...] = ()
-            for distance in range(2, difference.distance + 1):
-                ring = sorted(next(around, []))
-                steps.append(DistanceSurvey(number, name, degree, len(ring), distance, graph.named(ring), cites=cites))
+            for distance in range(2, 2 + len(wanted)):
+                ring = graph.named(sorted(next(around, [])))
+                steps.append(DistanceSurvey(number, name, degree, len(ring), distance, ring, cites=cites))
                 cites = (len(steps) - 1,)
-            tallies[number] += len(ring) == difference.count
+                counts.append(len(ring))
+            tallies[number] += tuple(counts) == wanted
             counted += cites
-    tally = DistanceTally(degree, difference.count, tallies[1], tallies[2], difference.distance, cites=tuple(counted))
-    return [*steps, tally]
+    if len(wanted) == 1:
+        return [*steps, DistanceTally(degree, wanted[0], tallies[1], tallies[2], cites=tuple(counted))]
+    return [*steps, DistancesTally(degree, wanted, tallies[1], tallies[2], len(wanted) + 1, cites=tuple(counted))]
 
 
 class Isomorphism(Task[Pair, str, Kind]):
@@ -101,15 +104,16 @@ class Isomorphism(Task[Pair, str, Kind]):
     )
     problem_type = Pair
     answer_type = Label(*CHOICES, synonyms={"true": "yes", "false": "no", "not isomorphic": "no"})
-    trace_rules = Kinds(Comparison, MapLeaf, Map, DegreesSurvey, DistanceSurvey, DegreesTally, DistanceTally)
+    trace_rules = Kinds(
+        Comparison, MapLeaf, Map, DegreesSurvey, DistanceSurvey, DegreesTally, DistanceTally, DistancesTally
+    )
 
     def sample(self, draw: Draw) -> Solved[Pair, Kind]:
         # `whole` rounds once for the row, so that rejections do not favour one construction.
-        twisted = draw.whole(min(draw.level / 4, 1))
-        half = draw.whole(5.5 + 2.5 * draw.level)
-        size = 2 * half
+        far_apart = draw.whole(min(max(0, draw.level - 2) / 2, 1))
+        size = draw.whole(11 + 5 * draw.level)
         twins = draw.in_split(
-            lambda: twisted_pair(draw, half) if twisted else swapped_pair(draw, size),
+            lambda: exchanged_pair(draw, size) if far_apart else swapped_pair(draw, size),
             lambda twins: shape_key(size, twins[0]),
         )
         # Both labels draw from the same twins, so neither graph alone says anything of the answer.

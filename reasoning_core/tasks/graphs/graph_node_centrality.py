@@ -117,7 +117,7 @@ def _by_degree(draw: Draw) -> Solved[Ranking, Kind]:
 
 
 def _by_closeness(draw: Draw) -> Solved[Ranking, Kind]:
-    size = draw.whole(13 + 1.4 * draw.level)
+    size = draw.whole(15 + 1.2 * draw.level)
     graph = present(draw, draw.shuffled(range(size)), draw_edges(draw, size, stretched))
     successors = graph.successors()
     steps: list[Kind] = []
@@ -142,7 +142,7 @@ class Centrality(Task[Ranking, frozenset[str], Kind]):
         version=2,
         golden="85c6490f39bc2b8c",
         summary="List all nodes of greatest degree or closeness.",
-        level_changes="More nodes; from level 2, closeness in a growing share of rows.",
+        level_changes="More nodes; above level 2, closeness in a growing share of rows.",
         grading="The set, in any order. Partial credit is the overlap, above that of listing every node.",
         trace_shows="Every node's degree, or its distances and their sum.",
         auditor="reasoning_core.audit.graphs:graph_node_centrality",

@@ -19,12 +19,13 @@ from reasoning_core.tasks.graphs.pathfinding_steps import Offer, Route, Search, 
 
 PHRASES = read_phrases(__file__)
 WEIGHTINGS = ("weighted", "unweighted")
+SKIP_SHARE = 0.15
 LAYER_GAP = 5
 """In a weighted graph, about how much farther from the start each layer is than the one before."""
 
 
 class Terrain(Struct, gc=False):
-    """Node 0 is the start, and the last node is the goal."""
+    """Node 0 is the start, and the last node is the goal. `weights` may be empty."""
 
     edges: list[Edge]
     weights: list[int]
@@ -39,21 +40,25 @@ def _draw_terrain(draw: Draw, size: int, directed: bool, weighted: bool) -> Terr
         layers.append(range(first, end))
     parents, detours = [0], {}
     for depth in range(1, len(layers)):
-        before, layer = layers[depth - 1], layers[depth]
-        # Without weights, a detour must not skip ahead, or there would be many shortest paths.
+        layer = layers[depth]
+        for _ in layer:
+            # With weights, a shortest path may skip a layer too, so that a heavy edge need not be a detour.
+            before = layers[depth - 2 if weighted and depth > 3 and random() < SKIP_SHARE else depth - 1]
+            parents.append(before[floor(random() * len(before))])
+        # Without weights, a detour must not come from an earlier layer, or it would be a shortest way too.
         first = layers[max(0, depth - 2)].start if weighted else layer.start
         span = (min(size, layer.stop + 4) if directed else layer.stop) - first
-        for node in layer:
-            parents.append(before.start + floor(random() * len(before)))
+        for node in [*layer, *layer[::2]] if weighted else layer:
             other = first + floor(random() * span)
             if other != node and other != parents[node] and (node, other) not in detours:
                 detours[other, node] = None
     if weighted:
         # A dearer edge cuts a corner of the shortest path, so the path of fewest edges is never the right one.
-        corner = size - 1
-        for _ in range(draw.below(len(layers) - 2)):
-            corner = parents[corner]
-        detours[parents[parents[corner]], corner] = None
+        path = [size - 1]
+        while path[-1]:
+            path.append(parents[path[-1]])
+        corner = draw.below(len(path) - 2)
+        detours[path[corner + 2], path[corner]] = None
     edges = [(parents[node], node) for node in range(1, size)] + list(detours)
     if draw.label == "none":
         edges = _cut_off(edges, layers[-2].start, directed)

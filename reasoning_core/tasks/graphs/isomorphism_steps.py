@@ -197,16 +197,39 @@ class DegreesTally(Tally):
 
 
 class DistanceTally(Tally):
-    """the same, by the number of nodes at one distance"""
+    """the same, by the number of nodes at distance 2."""
 
     rule = "tally"
-    form = "Nodes of degree {degree} with {profile} at distance {distance}: {first} in graph 1, {second} in graph 2"
+    form = "Nodes of degree {degree} with {profile} at distance 2: {first} in graph 1, {second} in graph 2"
 
     profile: NodeCount
-    distance: Integer
 
     def surveyed(self) -> Hashable:
-        return self.distance
+        return 2
 
     def profile_of(self, successors: list[list[int]], node: int) -> Hashable:
-        return len(ring_at(successors, node, self.distance))
+        return len(ring_at(successors, node, 2))
+
+
+class DistancesTally(Tally):
+    """the same, by the numbers of nodes at several distances, such as `3, 4, 2`"""
+
+    rule = "tally"
+    form = (
+        "Nodes of degree {degree} with {profile} nodes at distances 2 to {farthest}: "
+        "{first} in graph 1, {second} in graph 2"
+    )
+
+    profile: Annotated[tuple[int, ...], _NUMBERS]
+    farthest: Integer
+
+    def surveyed(self) -> Hashable:
+        return self.farthest
+
+    def profile_of(self, successors: list[list[int]], node: int) -> Hashable:
+        sizes = [len(ring) for ring in rings(successors, node)] + [0] * self.farthest
+        return tuple(sizes[1 : self.farthest])
+
+    def check(self, known: Comparison) -> None:
+        require(len(self.profile) == self.farthest - 1, "each distance needs one number")
+        super().check(known)
