@@ -105,7 +105,7 @@ def greatest(scores: list[int]) -> list[int]:
 
 
 def _by_degree(draw: Draw) -> Solved[Ranking, Kind]:
-    size = draw.whole(10 + 3 * draw.level)
+    size = draw.whole(12 + 3 * draw.level)
     graph = Graph(draw_names(draw, size), draw_edges(draw, size, scattered), draw_style(draw, size))
     neighbours = list(map(tuple, graph.successor_names()))
     degrees = list(map(len, neighbours))
