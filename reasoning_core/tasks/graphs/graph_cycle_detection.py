@@ -137,7 +137,7 @@ class CycleDetection(Task[Graph, frozenset[str], Kind]):
     spec = Spec(
         name="graph_cycle_detection",
         version=2,
-        golden="fe8938f881e9045c",
+        golden="79000010ba774b0f",
         summary="List the nodes of a directed or undirected graph that lie on a cycle.",
         level_changes="More nodes, and so more cycles and more paths between them.",
         grading="The set, in any order. Partial credit is the overlap, above that of all nodes or all but the ends.",

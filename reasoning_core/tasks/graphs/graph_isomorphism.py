@@ -91,7 +91,7 @@ class Isomorphism(Task[Pair, str, Kind]):
     spec = Spec(
         name="graph_isomorphism",
         version=2,
-        golden="b2e70e00ffa41258",
+        golden="1f748a0dd250eff8",
         summary="Decide whether two undirected graphs of the same size and degree sequence are isomorphic.",
         level_changes="More nodes, and pairs that look alike out to a greater distance from every node.",
         grading="Yes or no.",

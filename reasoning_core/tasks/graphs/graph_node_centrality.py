@@ -140,7 +140,7 @@ class Centrality(Task[Ranking, frozenset[str], Kind]):
     spec = Spec(
         name="graph_node_centrality",
         version=2,
-        golden="85c6490f39bc2b8c",
+        golden="da18dc08b53cb6b6",
         summary="List all nodes of greatest degree or closeness.",
         level_changes="More nodes; above level 2, closeness in a growing share of rows.",
         grading="The set, in any order. Partial credit is the overlap, above that of listing every node.",

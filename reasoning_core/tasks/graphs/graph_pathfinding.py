@@ -109,7 +109,7 @@ class Pathfinding(Task[Route, Names, Visit]):
     spec = Spec(
         name="graph_pathfinding",
         version=2,
-        golden="5dd330dff34db6a7",
+        golden="ea6f164bbbf08a27",
         summary="Find a shortest path in a directed or undirected graph, or say that there is none.",
         level_changes="More nodes, longer paths, and more often weights.",
         grading="Any shortest path is correct. A longer path earns nothing.",
