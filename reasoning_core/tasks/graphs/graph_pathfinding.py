@@ -38,7 +38,8 @@ def _draw_terrain(draw: Draw, size: int, directed: bool, weighted: bool) -> Terr
     while end < size:
         first, end = end, min(size, end + 3 + floor(random() * 2))
         layers.append(range(first, end))
-    parents, detours = [0], {}
+    parents = [0]
+    detours: dict[Edge, None] = {}
     for depth in range(1, len(layers)):
         layer = layers[depth]
         for _ in layer:
