@@ -1,6 +1,6 @@
 import difflib
 import re
-from itertools import pairwise
+from itertools import combinations, pairwise, product
 
 import pytest
 from hypothesis import given
@@ -8,15 +8,14 @@ from hypothesis import strategies as st
 
 import reasoning_core as rc
 from reasoning_core.audit import diffs as audit
-from reasoning_core.core.errors import Reject
 from reasoning_core.core.rng import Rng
 from reasoning_core.core.rows import user_row
 from reasoning_core.core.task import Solved
 from reasoning_core.grading import grader_of
 from reasoning_core.tasks.diffs import diff_patching, diff_prediction, patching_steps, prediction_steps
 from reasoning_core.tasks.diffs.alignment import cost, least_cost, minimal_changes
-from reasoning_core.tasks.diffs.history import next_version
-from reasoning_core.tasks.diffs.texts import STYLES, make_file
+from reasoning_core.tasks.diffs.history import repeats
+from reasoning_core.tasks.diffs.patches import MARGIN, SIZE, changes_moving, with_changes
 from reasoning_core.tasks.diffs.unified import apply, numbered, read_diff, write_diff
 
 OLD = ["a:", "  one", "", "b:", "  two", "  three", "", "c:"]
@@ -50,20 +49,56 @@ def test_diffs_are_minimal_and_apply(old, new, context):
         assert audit._patched(old, diff + "\n") == new
 
 
-def test_crowded_edits_report_the_changes_that_they_make():
-    rng, accepted = Rng("edits"), 0
-    for style in STYLES * 100:
-        old = make_file(rng, style, 6)
-        try:
-            new, changes = next_version(rng, style, old, 4)
-        except Reject:
-            continue
-        if changes:
-            accepted += 1
-            assert apply(old, read_diff(write_diff("f", old, new, changes, 1)[0])) == (new, True)
-            assert all([old[i] for i in change.old] != [new[j] for j in change.new] for change in changes)
-            assert "\n".join(new) == "\n".join(new).strip()
-    assert accepted > 200
+def test_a_patch_of_fixed_size_moves_the_chosen_line_even_in_the_shortest_file():
+    rng, old, stock = Rng("edits"), [f"old {line}" for line in range(2 * MARGIN + 1)], list("abcd")
+    for shift, origin, _ in product((-4, -3, -2, -1, 1, 2, 3, 4), range(MARGIN - 2, MARGIN + 3), range(10)):
+        changes = changes_moving(rng, len(old), MARGIN, MARGIN + shift, origin)
+        new = with_changes(rng, old, changes, stock)
+        assert (new[0], new[MARGIN + shift]) == (old[0], old[MARGIN])
+        assert len(new) == len(old) and cost(changes) == least_cost(old, new) == 2 * SIZE
+        assert audit._patched(old, write_diff("f", old, new, changes, 1)[0] + "\n") == new
+
+
+@pytest.mark.parametrize("level", [0, 5, 10])
+def test_a_position_is_where_the_line_lands_when_hunks_are_replayed_on_line_numbers(level):
+    for index in range(20):
+        row = rc.generate("diff_patching.position", level, index=index)
+        problem = grader_of(row).problem
+        lines = list(range(len(problem.original)))
+        for patch in problem.patches:
+            for line in patch.split("\n")[2:]:
+                if line[0] == "@":
+                    at = int(re.search(r"\+(\d+)", line)[1]) - 1
+                    continue
+                if line[0] == "-":
+                    del lines[at]
+                    continue
+                if line[0] == "+":
+                    lines.insert(at, None)
+                at += 1
+        place = lines.index(problem.line) + 1
+        assert row["answer"] == str(place) and place != problem.line + 1
+        assert [rc.score_answer(f"Line {number}", row) for number in (place, place + 1)] == [1, 0]
+
+
+def test_exactly_the_smallest_sets_of_removals_are_correct():
+    def can_stay(lines, new):
+        return any(list(chosen) == lines for chosen in combinations(new, len(lines)))
+
+    for index in range(6):
+        row = rc.generate("diff_prediction.removals", index=index)
+        problem, size = grader_of(row).problem, row["answer"].count(",") + 1
+        for count in (size - 1, size, size + 1):
+            for removed in combinations(range(1, len(problem.old) + 1), count):
+                enough = can_stay([line for at, line in enumerate(problem.old, 1) if at not in removed], problem.new)
+                assert not (enough and count < size)
+                assert rc.score_answer(", ".join(map(str, removed)), row) == (enough and count == size)
+        assert rc.score_answer(f"Lines {row['answer']}", row) == 1
+        assert rc.score_answer(f"{row['answer']}, 99", row) == 0
+
+
+def test_the_key_is_the_pattern_of_repeats():
+    assert repeats(list("abab")) == repeats(list("yxyx")) != repeats(list("abba"))
 
 
 def test_blank_lines_are_numbered_without_a_trailing_space():
@@ -117,14 +152,16 @@ def test_whitespace_survives_extraction(form, newline):
         assert rc.score_answer(form.format("\n".join(wrong)).replace("\n", newline), patching) == 0
 
 
-def test_difflib_is_correct_exactly_when_the_auditor_says_so():
+def test_difflib_is_correct_exactly_when_it_is_minimal():
     verdicts = []
     for index in range(60):
-        row = rc.generate("diff_prediction", level=6, index=index)
+        row = rc.generate("diff_prediction.diff", level=2, index=index)
         problem = grader_of(row).problem
         diff = "\n".join(difflib.unified_diff(problem.old, problem.new, lineterm="", n=index % 4))
         verdicts.append(rc.grade(diff, row).correct)
-        assert verdicts[-1] == audit.diff_prediction(row["prompt"], diff)
+        changed = sum(line[0] in "+-" for line in diff.split("\n")[2:])
+        common = audit._common_length(problem.old, problem.new)
+        assert verdicts[-1] == (changed == len(problem.old) + len(problem.new) - 2 * common)
     assert set(verdicts) == {True, False}
 
 

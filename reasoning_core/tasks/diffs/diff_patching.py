@@ -1,17 +1,21 @@
 """Apply a series of unified diffs to a file."""
 
-from functools import partial
+import re
+from fractions import Fraction
+from typing import Any
 
 from reasoning_core.core.answer_types import AnswerType, Judgement
+from reasoning_core.core.answers import read_number, unwrap
 from reasoning_core.core.draw import Draw
 from reasoning_core.core.errors import Reject
 from reasoning_core.core.kinds import Kind, Kinds
 from reasoning_core.core.task import Solved, Spec, Task
 from reasoning_core.core.wordings import Say, read_phrases
-from reasoning_core.tasks.diffs.alignment import Change
-from reasoning_core.tasks.diffs.history import first_version, next_version
+from reasoning_core.tasks.diffs.history import first_version, repeats
+from reasoning_core.tasks.diffs.patches import MARGIN, SIZE, changes_moving, next_place, with_changes
 from reasoning_core.tasks.diffs.patching_steps import Add, Keep, Patching, Remove, Series, derive
-from reasoning_core.tasks.diffs.texts import GENRES, Style, genres_of
+from reasoning_core.tasks.diffs.position_steps import AddedAbove, Move, RemovedAbove, follow
+from reasoning_core.tasks.diffs.texts import GENRES, genres_of, new_lines
 from reasoning_core.tasks.diffs.unified import numbered, read_diff, similarity, write_diff
 
 PHRASES = read_phrases(__file__)
@@ -41,70 +45,83 @@ class PatchedFile(AnswerType[list[str]]):
         return Judgement(False, similarity(answer, reference), blind)
 
 
-class DiffPatching(Task[Series, list[str], Kind]):
+class LineNumber(AnswerType[Fraction]):
+    def read(self, problem: Series, text: str) -> Fraction:
+        return read_number(re.sub(r"(?i)^line ", "", unwrap(text)))
+
+
+class DiffPatching(Task[Series, Any, Kind]):
     spec = Spec(
         name="diff_patching",
-        version=1,
+        version=2,
         golden="57498a56967fc5f1",
-        summary="Apply one or more unified diffs, in turn, to a file of prose, code or configuration.",
-        level_changes="The length of the file, the number of patches and the edits in each.",
-        grading="The resulting file, exactly. Partial credit is character similarity to it, above that of the "
-        "unchanged file and of other answers that only copy from the prompt.",
+        summary="Apply unified diffs, in turn, to a file of prose, code or configuration, and give the resulting "
+        "file or the last number of one line.",
+        level_changes="The length of the file and the number of patches.",
+        grading="The resulting file or the line's number, exactly. A file's partial credit is character similarity to "
+        "the right one, above that of the unchanged file and of other answers that only copy from the prompt.",
         trace_shows="For each patch, the lines that it removes, adds and keeps, with their new numbers and where they "
-        "came from. The last patch's steps give every line of the result.",
+        "came from. For one line's number, how many lines each patch removes and adds above it, and where that "
+        "puts it.",
         auditor="reasoning_core.audit.diffs:diff_patching",
         audited_by="git apply",
         probes="reasoning_core.probes.diffs:DIFF_PATCHING",
-        variants=GENRES,
+        variants=("file", "position", *GENRES),
         max_answer=20_000,
     )
     problem_type = Series
     answer_type = PatchedFile()
-    trace_rules = Kinds(Patching, Keep, Remove, Add)
+    _line_number = LineNumber()
+    trace_rules = Kinds(Patching, Keep, Remove, Add, RemovedAbove, AddedAbove, Move)
 
     def sample(self, draw: Draw) -> Solved[Series, Kind]:
-        name, style, original = first_version(draw, draw.whole(9 + 4 * draw.level) + draw.below(4))
-        context = draw.choice((1, 1, 2, 3))
-        edits = draw.whole(2 + 0.3 * draw.level)
-        versions, series, patches = [original], [], []
-        for _ in range(draw.whole(1 + 0.4 * draw.level)):
-            old = versions[-1]
-            new, changes = draw.retry(partial(_commit, draw, style, old, edits))
-            if new in versions:
-                raise Reject("a patch undoes the earlier ones")
+        whole_file = draw.pick("file", "position") == "file"
+        name, style, original = first_version(draw, draw.whole(16 + 2.4 * draw.level) + draw.below(3))
+        context = draw.choice((1, 1, 1, 2)) if whole_file else 1
+        middle, anywhere = range(MARGIN, len(original) - MARGIN), range(len(original))
+        line = origin = draw.choice(middle)
+        old, versions, series, patches = original, [original], [], []
+        # A guess at one patch's shift is often right, so a line is followed through more of them.
+        count = draw.whole(1 + (0.4 if whole_file else 0.6) * draw.level)
+        stock = new_lines(draw, style, SIZE + count - 1)
+        for later in reversed(range(count)):
+            place = next_place(draw, line, origin, middle if later else anywhere)
+            changes, line = changes_moving(draw, len(old), line, place, origin), place
+            new = with_changes(draw, old, changes, stock)
             patch, spans = write_diff(name, old, new, changes, context)
-            versions.append(new)
+            versions.append(old := new)
             series.append(changes)
             patches.append(patch)
+        if not whole_file:
+            return Solved(Series(name, original, patches, origin), str(line + 1), follow(origin, series))
+        if not new[-1]:
+            raise Reject("the file ends with a blank line")
         if sum([span.new_end - span.new_start for span in spans]) == len(new):
             raise Reject("the last patch shows the whole result")
         steps = derive(versions, series)
         return Solved(Series(name, original, patches), "\n".join(new), steps, range(len(steps)))
 
     def split_key(self, problem: Series) -> str:
-        return "\n".join(problem.original)
+        return repeats(problem.original)
 
     def word(self, problem: Series, say: Say) -> str:
+        line, patches = problem.line, problem.patches
         return say(
             PHRASES["patching"],
             name=problem.name,
             numbering=say(PHRASES["numbering"]),
             original=numbered(problem.original),
-            patches="\n\n".join([f"Patch {number}:\n{patch}" for number, patch in enumerate(problem.patches, 1)]),
-            request=say(PHRASES["apply_one" if len(problem.patches) == 1 else "apply_several"]),
+            patches="\n\n".join([f"Patch {number}:\n{patch}" for number, patch in enumerate(patches, 1)]),
+            request=say(PHRASES["apply_one" if len(patches) == 1 else "apply_several"]),
             notation=say(PHRASES["notation_to_read"]),
-            answer_format=say(PHRASES["file_format"]),
+            question=say(PHRASES["give_file"]) if line is None else say(PHRASES["give_position"], line=line + 1),
         )
 
+    def answer_type_of(self, problem: Series) -> AnswerType[Any]:
+        return self.answer_type if problem.line is None else self._line_number
+
     def variants_of(self, problem: Series) -> list[str]:
-        return genres_of(problem.name)
-
-
-def _commit(draw: Draw, style: Style, old: list[str], edits: int) -> tuple[list[str], list[Change]]:
-    new, changes = next_version(draw, style, old, edits)
-    if len(changes) < 2:
-        raise Reject("the edits run together")
-    return new, changes
+        return ["file" if problem.line is None else "position", *genres_of(problem.name)]
 
 
 TASK = DiffPatching()

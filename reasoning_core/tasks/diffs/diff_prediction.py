@@ -1,23 +1,36 @@
-"""Write a minimal unified diff between two versions of a file."""
+"""Write a minimal unified diff between two versions of a file, or name the lines that one removes."""
 
 from operator import ne
+from typing import Any
 
 from msgspec.structs import replace
 
-from reasoning_core.core.answer_types import AnswerType, Judgement
+from reasoning_core.core.answer_types import AnswerType, Items, Judgement
 from reasoning_core.core.draw import Draw
 from reasoning_core.core.errors import Reject
 from reasoning_core.core.kinds import Kind, Kinds
 from reasoning_core.core.task import Solved, Spec, Task
 from reasoning_core.core.wordings import Say, read_phrases
 from reasoning_core.tasks.diffs.alignment import Change, cost, least_cost, minimal_changes
-from reasoning_core.tasks.diffs.history import first_version, next_version
-from reasoning_core.tasks.diffs.prediction_steps import Add, Aligning, HunkHeader, Keep, Remove, Versions, derive
+from reasoning_core.tasks.diffs.history import first_version, rearranged, repeats
+from reasoning_core.tasks.diffs.prediction_steps import (
+    Add,
+    Aligning,
+    HunkHeader,
+    Keep,
+    Remove,
+    Versions,
+    derive,
+    derive_removals,
+)
 from reasoning_core.tasks.diffs.texts import GENRES, genres_of
 from reasoning_core.tasks.diffs.unified import Hunk, apply, changed_lines, numbered, read_diff, similarity, write_diff
 
 PHRASES = read_phrases(__file__)
 CONTEXT = 1
+MOST_WASTE = 4
+"""A diff with this many needless changes earns nothing: a greedy alignment comes that close."""
+_LINE_NUMBERS = Items(r"\d{1,6}", int, noise=r"\b(?:old )?lines?\b:?")
 
 
 def lazy_changes(old: list[str], new: list[str]) -> dict[str, list[Change]]:
@@ -45,71 +58,96 @@ class MinimalDiff(AnswerType[list[Hunk]]):
         changed, least = (sum(map(len, changed_lines(hunks))) for hunks in (answer, reference))
         if clean and patched == new and changed <= least:
             return Judgement(True)
-        # Rewriting everything also gives the new version, so credit falls to 0 at the waste of the best lazy diff.
+        # Rewriting everything also gives the new version, so credit falls to 0 by the waste of the best lazy diff.
         lazy_waste = min(map(cost, lazy_changes(old, new).values())) - least
         waste = changed - least_cost(old, patched)
-        thrift = max(0.0, 1 - waste / max(1, lazy_waste))
+        thrift = max(0.0, 1 - waste / max(1, min(lazy_waste, MOST_WASTE)))
         blind = similarity(old, new)
         return Judgement(False, blind + thrift * (similarity(patched, new) - blind), blind)
 
 
-class DiffPrediction(Task[Versions, list[Hunk], Kind]):
+class RemovedLines(AnswerType[frozenset[int]]):
+    """The numbers, from 1, of the old lines that some minimal diff removes."""
+
+    def read(self, problem: Versions, text: str) -> frozenset[int]:
+        return frozenset(_LINE_NUMBERS.read(text))
+
+    def judge(self, problem: Versions, answer: frozenset[int], reference: frozenset[int]) -> Judgement:
+        kept, unmatched = [line for at, line in enumerate(problem.old, 1) if at not in answer], iter(problem.new)
+        fewest = len(answer) == len(reference) == len(problem.old) - len(kept)
+        return Judgement(fewest and all(line in unmatched for line in kept))
+
+
+class DiffPrediction(Task[Versions, Any, Kind]):
     spec = Spec(
         name="diff_prediction",
-        version=1,
+        version=2,
         golden="837967f493ad248a",
-        summary="Write a minimal unified diff between two versions of a file of prose, code or configuration.",
-        level_changes="The length of the file and the number of edits between its versions.",
+        summary="Write a minimal unified diff between two versions of a file of prose, code or configuration, "
+        "or name the lines that one removes.",
+        level_changes="The length of the file and the number of blocks that move between its versions.",
         grading="Any diff is correct that applies with exact headers, gives the new version and changes no more "
         "lines than needed. Partial credit is the character similarity of the patched file to the new version, above "
-        "that of the old version, and less for each needless change.",
+        "that of the old version, and less for each needless change. A list of removed lines is correct if some "
+        "minimal diff removes just those, and has no partial credit.",
         trace_shows="Which lines are kept, removed and added, and each hunk's header. The steps witness the diff but "
         "do not argue that it is minimal; the checker refuses any step that no minimal diff takes.",
         auditor="reasoning_core.audit.diffs:diff_prediction",
         audited_by="git apply, and a separate longest common subsequence",
         probes="reasoning_core.probes.diffs:DIFF_PREDICTION",
-        variants=GENRES,
+        variants=("diff", "removals", *GENRES),
         max_answer=20_000,
     )
     problem_type = Versions
     answer_type = MinimalDiff()
+    _removed_lines = RemovedLines()
     trace_rules = Kinds(Aligning, Keep, Remove, Add, HunkHeader)
 
     def sample(self, draw: Draw) -> Solved[Versions, Kind]:
-        name, style, old = first_version(draw, draw.whole(7 + 6 * draw.level) + draw.below(4))
-        edits = draw.whole(2 + 1.8 * draw.level)
+        name, style, old = first_version(draw, draw.whole(8 + 8 * draw.level) + draw.below(4))
+        moves = draw.whole(2 + 3.4 * draw.level)
 
         def edited() -> tuple[list[str], list[Change]]:
-            new = next_version(draw, style, old, edits)[0]
+            new = rearranged(draw, style, old, moves)
             changes = minimal_changes(old, new)
-            if len(changes) < max(2, edits // 2):
-                raise Reject("the edits run together")
-            if cost(changes) == 2 * sum(map(ne, old, new)) + abs(len(old) - len(new)):
+            if len(changes) < 2 or (least := cost(changes)) < moves + 2:
+                raise Reject("the moves undo each other")
+            if least == 2 * sum(map(ne, old, new)) + abs(len(old) - len(new)):
                 raise Reject("comparing lines of the same number is enough")
             return new, changes
 
         new, changes = draw.retry(edited)
-        problem = Versions(name, old, new)
-        diff, spans = write_diff(name, old, new, changes, CONTEXT)
-        steps = derive(problem, changes, spans)
-        return Solved(problem, diff, steps, range(len(steps)))
+        problem = Versions(name, old, new, draw.pick("diff", "removals") == "removals")
+        if problem.removals_only:
+            steps = derive_removals(problem, changes)
+            answer = ", ".join([str(step.line + 1) for step in steps if type(step) is Remove])
+        else:
+            answer, spans = write_diff(name, old, new, changes, CONTEXT)
+            steps = derive(problem, changes, spans)
+        return Solved(problem, answer, steps, range(len(steps)))
 
     def split_key(self, problem: Versions) -> str:
-        return "\n".join(problem.old)
+        return repeats(problem.old)
 
     def word(self, problem: Versions, say: Say) -> str:
+        if problem.removals_only:
+            request = say(PHRASES["list_removals"])
+        else:
+            request = say(PHRASES["write_diff"], notation=say(PHRASES["notation_to_write"]))
         return say(
             PHRASES["prediction"],
             name=problem.name,
             numbering=say(PHRASES["numbering"]),
             old=numbered(problem.old),
             new=numbered(problem.new),
-            request=say(PHRASES["write_diff"]),
-            notation=say(PHRASES["notation_to_write"]),
+            request=request,
         )
 
+    def answer_type_of(self, problem: Versions) -> AnswerType[Any]:
+        return self._removed_lines if problem.removals_only else self.answer_type
+
     def variants_of(self, problem: Versions) -> list[str]:
-        return genres_of(problem.name)
+        return ["removals" if problem.removals_only else "diff", *genres_of(problem.name)]
 
 
 TASK = DiffPrediction()

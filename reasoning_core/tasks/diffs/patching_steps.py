@@ -1,7 +1,7 @@
 """The steps of `diff_patching`: follow each line through each patch."""
 
 from collections.abc import Iterable, Sequence
-from typing import Annotated, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -24,10 +24,12 @@ from reasoning_core.tasks.diffs.steps import (
 from reasoning_core.tasks.diffs.unified import apply, changed_lines, read_diff
 
 
-class Series(Struct, frozen=True):
+class Series(Struct, frozen=True, omit_defaults=True):
     name: str
     original: list[str]
     patches: list[str]
+    line: int | None = None
+    """The original line, from 0, whose last number is asked for. None asks for the whole file."""
 
 
 class Effect(NamedTuple):
@@ -52,7 +54,7 @@ def _effects(problem: Series) -> dict[int, Effect]:
     return effects
 
 
-class Patching(Ledger[Series, list[str]]):
+class Patching(Ledger[Series, Any]):
     """A fact is that a patch "removes" a line, numbered as before it, or "places" one, numbered as after it."""
 
     def __init__(self, problem: Series) -> None:
@@ -68,7 +70,10 @@ class Patching(Ledger[Series, list[str]]):
         for line in lines if patch else ():
             self.need((patch, "places", line), f"no step says what line {line + 1} is after patch {patch}")
 
-    def support(self, answer: list[str]) -> None:
+    def support(self, answer: Any) -> None:
+        if self.problem.line is not None:
+            self.need_placed(len(self._effects), [int(answer) - 1])
+            return
         for patch, effect in self._effects.items():
             for line in effect.removed:
                 self.need((patch, "removes", line), f"no step removes line {line + 1} for patch {patch}")

@@ -1,7 +1,7 @@
 """The steps of `diff_prediction`: keep, remove or add each line, then work out each hunk's header."""
 
 from collections.abc import Sequence
-from typing import Annotated
+from typing import Annotated, Any
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -12,16 +12,18 @@ from reasoning_core.core.kinds import Kind
 from reasoning_core.core.ledger import Ledger, require
 from reasoning_core.tasks.diffs.alignment import Change, Stretch, Table, closed, least_cost
 from reasoning_core.tasks.diffs.steps import QUOTED_LINE, STRETCH, Line, Text, lines_at, miscounted, nearby
-from reasoning_core.tasks.diffs.unified import HEADER, Hunk, changed_lines, header, read_header
+from reasoning_core.tasks.diffs.unified import HEADER, changed_lines, header, read_header
 
 Partners = dict[int, int | None]
 """For each settled line, its place in the other version, or None if it is removed or added."""
 
 
-class Versions(Struct, frozen=True):
+class Versions(Struct, frozen=True, omit_defaults=True):
     name: str
     old: list[str]
     new: list[str]
+    removals_only: bool = False
+    """Whether the question is which old lines a minimal diff removes, and not the diff itself."""
 
 
 class Side(Struct):
@@ -41,7 +43,7 @@ class Side(Struct):
         return sorted(line for line, partner in self.partners.items() if partner is None)
 
 
-class Aligning(Ledger[Versions, list[Hunk]]):
+class Aligning(Ledger[Versions, Any]):
     """A fact is a side's name with a line that is settled, or the span of a hunk."""
 
     def __init__(self, problem: Versions) -> None:
@@ -85,9 +87,13 @@ class Aligning(Ledger[Versions, list[Hunk]]):
             self.need((side.name, line), f"no step accounts for {side.name} line {line + 1}")
         return [line for line in stretch if side.partners[line] is not None]
 
-    def support(self, answer: list[Hunk]) -> None:
-        for side in (self.old, self.new):
-            self.need_settled(side, Stretch(0, len(side.lines)))
+    def support(self, answer: Any) -> None:
+        self.need_settled(self.old, Stretch(0, len(self.old.lines)))
+        if self.problem.removals_only:
+            if answer != {line + 1 for line in self.old.changed()}:
+                raise Skipped("the steps remove other lines than these")
+            return
+        self.need_settled(self.new, Stretch(0, len(self.new.lines)))
         if changed_lines(answer) != (self.old.changed(), self.new.changed()):
             raise Skipped("the diff changes other lines than the steps do")
         for hunk in answer:
@@ -176,6 +182,20 @@ class HunkHeader(Kind):
         for old, new in _with_one_miscounted(self.span.old, self.span.new, at):
             return replace(self, span=Change(old.start, old.stop, new.start, new.stop))
         return None
+
+
+def derive_removals(problem: Versions, changes: Sequence[Change]) -> list[Kind]:
+    old = problem.old
+    steps: list[Kind] = []
+    i = j = 0
+    for change in closed(changes, old, problem.new):
+        if i < change.old_start:
+            steps.append(Keep(Stretch(i, change.old_start), Stretch(j, change.new_start)))
+        i, j = change.old_start, change.new_end
+        while i < change.old_end:
+            steps.append(Remove(i, old[i]))
+            i += 1
+    return steps
 
 
 def derive(problem: Versions, changes: Sequence[Change], spans: Sequence[Change]) -> list[Kind]:

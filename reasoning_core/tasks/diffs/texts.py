@@ -1,4 +1,4 @@
-"""Files of prose, code and configuration, made of blocks of random lines."""
+"""Files of prose, code and configuration, whose blocks use the same few lines again and again."""
 
 import re
 from math import floor
@@ -36,9 +36,8 @@ _WORDS = {
     "number": " ".join(map(str, range(100))),
 }
 _POOLS = {kind: tuple(words.split()) for kind, words in _WORDS.items()}
-_ALTERNATIVES = {word: pool for pool in _POOLS.values() for word in pool}
 _SLOT = re.compile(r"\$(\w+?)\b")
-_TOKEN = re.compile(r"([A-Za-z0-9]+)")
+_STOCK = 4
 
 Table = tuple[list[str], float]
 """Phrases and their number, as a float because a draw multiplies it by one."""
@@ -166,47 +165,34 @@ def file_name(rng: Rng, style: Style) -> str:
 
 
 def make_file(rng: Rng, style: Style, length: int) -> list[str]:
-    """Whole blocks, with blank lines between them, until there are `length` lines or slightly more."""
+    """Blocks with blank lines between them, until there are `length` lines or slightly more.
+
+    All blocks draw on one small stock of passages, so a line's text does not tell where it is.
+    """
+    random, stock = rng.random, [[line] for line in new_lines(rng, style, _STOCK)]
+    if style.branches and random() < 0.5:
+        branch: list[str] = []
+        style.branches.add(rng, branch, style.indent)
+        style.lines.add(rng, branch, 2 * style.indent)
+        stock.append([*branch, style.indent + style.closing] if style.closing else branch)
     lines: list[str] = []
+    size = float(len(stock))
     while len(lines) < length:
         if lines:
             lines.append("")
         style.headings.add(rng, lines)
-        end = len(lines) + 2 + floor(rng.random() * 6.0)
-        _add_body(rng, style, lines, "", end if end < length else length)
+        end = len(lines) + 5 + floor(random() * 9.0)
+        # A block too short for a heading and some lines is joined to the one before.
+        end = end if end + 4 < length else length
+        while len(lines) < end:
+            lines += stock[floor(random() * size)]
+        if style.closing:
+            lines.append(style.closing)
     return lines
 
 
-def _add_body(rng: Rng, style: Style, lines: list[str], margin: str, end: int) -> None:
-    inner, random, branches = margin + style.indent, rng.random, style.branches
-    plain = 1  # lines that are due before the next branch
-    while branches and len(lines) + plain < end:
-        if random() < 0.25:
-            style.lines.add(rng, lines, inner, plain)
-            branches.add(rng, lines, inner)
-            _add_body(rng, style, lines, inner, min(len(lines) + rng.between(1, 3), end))
-            plain = 0
-        else:
-            plain += 1
-    style.lines.add(rng, lines, inner, plain if len(lines) + plain > end else end - len(lines))
-    if style.closing:
-        lines.append(margin + style.closing)
-
-
-def lines_beside(rng: Rng, style: Style, neighbour: str, count: int) -> list[str]:
-    """New lines, indented like their neighbour."""
+def new_lines(rng: Rng, style: Style, count: int) -> list[str]:
+    """Lines for the body of a block."""
     lines: list[str] = []
-    style.lines.add(rng, lines, neighbour.removesuffix(neighbour.lstrip()) or style.indent, count)
+    style.lines.add(rng, lines, style.indent, count)
     return lines
-
-
-def reworded(rng: Rng, line: str) -> str:
-    """The line with one word or number redrawn from its kind. It may come out the same."""
-    parts = _TOKEN.split(line)
-    words = parts[1::2]
-    if not _ALTERNATIVES.keys().isdisjoint(words):
-        random = rng.random
-        while words[place := floor(random() * len(words))] not in _ALTERNATIVES:
-            pass
-        parts[2 * place + 1] = rng.choice(_ALTERNATIVES[words[place]])
-    return "".join(parts)

@@ -29,9 +29,13 @@ class Hunk(Struct, frozen=True):
 
 
 def header(span: Change) -> str:
-    old_count, new_count = span.old_end - span.old_start, span.new_end - span.new_start
-    # An empty range is named by the line before it.
-    return f"@@ -{span.old_start + (old_count > 0)},{old_count} +{span.new_start + (new_count > 0)},{new_count} @@"
+    return f"@@ -{_range(span.old_start, span.old_end)} +{_range(span.new_start, span.new_end)} @@"
+
+
+@lru_cache(maxsize=4096)
+def _range(start: int, end: int) -> str:
+    """An empty range is named by the line before it."""
+    return f"{start + (end > start)},{end - start}"
 
 
 def read_header(text: str) -> Change:
@@ -51,19 +55,19 @@ def write_diff(name: str, old: Lines, new: Lines, changes: Sequence[Change], con
             kept = first = old_start - context if old_start > context else 0
             new_first = new_start - (old_start - first)
         while kept < old_start:
-            body += "\n " + old[kept]
+            body = f"{body}\n {old[kept]}"
             kept += 1
         while old_start < old_end:
-            body += "\n-" + old[old_start]
+            body = f"{body}\n-{old[old_start]}"
             old_start += 1
         while new_start < new_end:
-            body += "\n+" + new[new_start]
+            body = f"{body}\n+{new[new_start]}"
             new_start += 1
         kept = old_end
         if number == last or changes[number].old_start - old_end > 2 * context:
             end = old_end + context if old_end + context < len(old) else len(old)
             while kept < end:
-                body += "\n " + old[kept]
+                body = f"{body}\n {old[kept]}"
                 kept += 1
             spans.append(span := Change(first, end, new_first, new_end + end - old_end))
             text, body = f"{text}\n{header(span)}{body}", ""
