@@ -196,7 +196,9 @@ def _by_context(problem: Series, line: int) -> int:
 
 def _signs(problem: Series) -> list[int]:
     """Counts of added lines, removed lines and hunks."""
-    return [sum(patch.count(f"\n{sign}") for patch in problem.patches) for sign in "+-@"]
+    hunks = [hunk for patch in problem.patches for hunk in read_diff(patch)]
+    removed, added = changed_lines(hunks)
+    return [len(added), len(removed), len(hunks)]
 
 
 def _copied(how: str) -> Probe[Series]:

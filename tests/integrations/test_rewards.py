@@ -50,7 +50,7 @@ def test_thinking_that_the_prompt_opened_must_be_closed():
 
 
 def test_partial_credit_is_offered():
-    row = rc.generate("diff_patching", 3)
+    row = rc.generate("diff_patching.file", 3)
     near = row["answer"][:-1]
     assert reward([near], row=row) == [0] and 0 < reward([near], row=row, partial=True)[0] <= 0.9
 

@@ -54,7 +54,7 @@ class DiffPatching(Task[Series, Any, Kind]):
     spec = Spec(
         name="diff_patching",
         version=2,
-        golden="57498a56967fc5f1",
+        golden="8e782c9894f2f3bb",
         summary="Apply unified diffs, in turn, to a file of prose, code or configuration, and give the resulting "
         "file or the last number of one line.",
         level_changes="The length of the file and the number of patches.",
@@ -76,7 +76,9 @@ class DiffPatching(Task[Series, Any, Kind]):
 
     def sample(self, draw: Draw) -> Solved[Series, Kind]:
         whole_file = draw.pick("file", "position") == "file"
-        name, style, original = first_version(draw, draw.whole(16 + 2.4 * draw.level) + draw.below(3))
+        # In a short file the line has so few places that the headers alone would hint at its number.
+        length = 16 + 2.4 * draw.level if whole_file else 27 + 0.4 * draw.level
+        name, style, original = first_version(draw, draw.whole(length) + draw.below(3))
         context = draw.choice((1, 1, 1, 2)) if whole_file else 1
         middle, anywhere = range(MARGIN, len(original) - MARGIN), range(len(original))
         line = origin = draw.choice(middle)

@@ -82,7 +82,7 @@ class DiffPrediction(Task[Versions, Any, Kind]):
     spec = Spec(
         name="diff_prediction",
         version=2,
-        golden="837967f493ad248a",
+        golden="20fe7e5ec1ea6534",
         summary="Write a minimal unified diff between two versions of a file of prose, code or configuration, "
         "or name the lines that one removes.",
         level_changes="The length of the file and the number of blocks that move between its versions.",

@@ -75,7 +75,8 @@ def _distances(rng: Rng, count: int, room: int, reach: int) -> list[int]:
 
     The first is also below `reach`, if that is positive.
     """
-    distances, least = [], 0
+    distances: list[int] = []
+    least = 0
     while count:
         # Each takes at most its share of the room that is left, so that the changes spread out.
         share = (room - least) // count
