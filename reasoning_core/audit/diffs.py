@@ -1,71 +1,118 @@
-"""Audit the diff tasks with `git apply`, and minimality with the textbook longest common subsequence."""
+"""Audit the diff tasks with `git apply`, and minimality with the textbook table of edit costs."""
 
 import os
 import re
 import subprocess
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
-from reasoning_core.core.errors import InputError, Undecided
+from reasoning_core.audit.phrasebook import Phrasebook, Reading
+from reasoning_core.core.errors import InputError, Undecided, Unreadable
 
 TIME_LIMIT = 60
 
-_NUMBERED = re.compile(r"(\d+) \|(?: (.*))?")
-_PATCH = re.compile(r"^Patch \d+:\n((?:.+\n)+)", re.MULTILINE)
+_BOOK = Phrasebook.from_file("diffs")
 _HEADER = re.compile(r"^@@ -(\d{1,9})(?:,(\d{1,9}))? \+(\d{1,9})(?:,(\d{1,9}))? @@.*\n", re.MULTILINE)
 _FILE_HEADERS = re.compile(r"(?:(?:diff|index|---|\+\+\+) .*\n)*")
 
 
+class Line(NamedTuple):
+    text: str
+    first_number: int | None
+    """None is for a line that a patch added."""
+
+
+class Best(NamedTuple):
+    changed: int
+    """The fewest lines that a diff removes and adds."""
+    removed_sum: int
+    """The least sum of the removed lines' numbers, among the diffs that change so few."""
+
+
 def diff_prediction(prompt: str, answer: str) -> bool:
-    old, new = _file(prompt, "Old version:"), _file(prompt, "New version:")
-    if not old or not new or _patched(old, answer + "\n") != new:
+    reading = _BOOK.read(prompt)
+    old, new = _file(reading, "old"), _file(reading, "new")
+    if reading.every("least_removed_sum"):
+        _require(reading, "old", "new", "margin", "least_removed_sum")
+        return answer == str(_best(old, new).removed_sum)
+    _require(reading, "old", "new", "margin", "headers", "marks", "diff", "minimal")
+    patched = _patched(old, [answer + "\n"])
+    if patched is None or [line.text for line in patched] != new:
         return False
-    hunks = answer[answer.index("@@ -") :]
-    changed = sum(line.startswith(("+", "-")) for line in hunks.split("\n"))
-    return changed == len(old) + len(new) - 2 * _common_length(old, new)
+    kept = sum(line.first_number is not None for line in patched)
+    return len(old) + len(new) - 2 * kept == _best(old, new).changed
 
 
 def diff_patching(prompt: str, answer: str) -> bool:
-    lines, patches = _file(prompt, "Original version:"), _PATCH.findall(prompt)
-    for patch in patches:
-        lines = _patched(lines, patch) if lines else None
-    return bool(patches) and lines == answer.split("\n")
+    reading = _BOOK.read(prompt)
+    patches, question = reading.every("patch"), reading.one("file", "position")
+    order = "apply_one" if len(patches) == 1 else "apply_in_order"
+    _require(reading, "original", "patch", "margin", "headers", "marks", order, question.meaning)
+    if any(patch["number"] != str(number) for number, patch in enumerate(patches, 1)):
+        raise Unreadable("the patches are not numbered in order")
+    patched = _patched(_file(reading, "original"), [patch["hunks"].lstrip("\n") + "\n" for patch in patches])
+    if patched is None:
+        raise Unreadable("the patches do not apply")
+    if question.meaning == "file":
+        return answer.split("\n") == [line.text for line in patched]
+    asked = int(question.slots["number"])
+    return answer in [str(number) for number, line in enumerate(patched, 1) if line.first_number == asked]
 
 
-def _file(prompt: str, title: str) -> list[str] | None:
-    """The file shown under `title`, if its lines are numbered rightly."""
-    lines = []
-    for number, shown in enumerate(prompt.partition(f"\n{title}\n")[2].partition("\n\n")[0].split("\n"), 1):
-        match = _NUMBERED.fullmatch(shown)
-        if match is None or match[1] != str(number):
+def _require(reading: Reading, *facts: str) -> None:
+    """Refuse a prompt that does not say just these things."""
+    said = {fact for sentence in reading for fact in sentence.meaning.split("-")} - {"setting", "aside"}
+    if odd := said ^ set(facts):
+        raise Unreadable(f"the prompt lacks, or has no use for: {', '.join(sorted(odd))}")
+
+
+def _file(reading: Reading, version: str) -> list[str]:
+    shown = [line.partition(" |") for line in reading.one(version).slots["listing"].split("\n")[1:]]
+    if any(label != str(number) for number, (label, _, _) in enumerate(shown, 1)):
+        raise Unreadable(f"the {version} file's lines are not numbered in order")
+    return [text.removeprefix(" ") for _, _, text in shown]
+
+
+def _patched(old: list[str], diffs: list[str]) -> list[Line] | None:
+    """What the diffs, in turn, make of `old`. None unless every header is exact and git gets the same text."""
+    lines, for_git = [Line(text, number) for number, text in enumerate(old, 1)], ""
+    for diff in diffs:
+        first = _HEADER.search(diff)
+        if first is None or not _FILE_HEADERS.fullmatch(diff, 0, first.start()):
             return None
-        lines.append(match[2] or "")
-    return lines
+        hunks = diff[first.start() :]
+        if (replayed := _replayed(lines, hunks)) is None:
+            return None
+        lines, for_git = replayed, f"{for_git}--- a/file\n+++ b/file\n{hunks}"
+    return lines if _git_apply(old, for_git) == [line.text for line in lines] else None
 
 
-def _patched(old: list[str], diff: str) -> list[str] | None:
-    """What git makes of `old`, or None unless the diff is one file's hunks, each exactly where its header says."""
-    preamble, *parts = _HEADER.split(diff)
-    if not parts or not _FILE_HEADERS.fullmatch(preamble):
-        return None
-    # git forgives wrong line numbers and reads on into other files' patches, so the headers are checked here.
-    shift = end = 0
+def _replayed(old: list[Line], hunks: str) -> list[Line] | None:
+    """Put each hunk exactly where its header says. git forgives wrong numbers, and does not tell where a line went."""
+    parts, done = _HEADER.split(hunks)[1:], 0
+    new: list[Line] = []
     for at in range(0, len(parts), 5):
         old_first, old_count, new_first, new_count = (int(number or 1) for number in parts[at : at + 4])
         body = parts[at + 4].split("\n")[:-1]
         start = old_first - (old_count > 0)
-        if start < end or not all(line.startswith((" ", "+", "-")) for line in body):
+        if start < done or start + old_count > len(old) or not all(line.startswith((" ", "+", "-")) for line in body):
             return None
-        end = start + old_count
-        if end > len(old) or [line[1:] for line in body if line[0] != "+"] != old[start:end]:
+        new += old[done:start]
+        done = start + old_count
+        if [line[1:] for line in body if line[0] != "+"] != [line.text for line in old[start:done]]:
             return None
-        if sum(line[0] != "-" for line in body) != new_count or new_first - (new_count > 0) != start + shift:
+        if sum(line[0] != "-" for line in body) != new_count or new_first - (new_count > 0) != len(new):
             return None
-        shift += new_count - old_count
-    return _git_apply(old, diff[len(preamble) :])
+        covered = iter(old[start:done])
+        for line in body:
+            traced = Line(line[1:], None) if line[0] == "+" else next(covered)
+            if line[0] != "-":
+                new.append(traced)
+    return new + old[done:]
 
 
-def _git_apply(old: list[str], hunks: str) -> list[str] | None:
+def _git_apply(old: list[str], patches: str) -> list[str] | None:
     with TemporaryDirectory() as folder:
         path = Path(folder, "file")
         path.write_bytes(("\n".join(old) + "\n").encode(errors="replace"))
@@ -74,7 +121,7 @@ def _git_apply(old: list[str], hunks: str) -> list[str] | None:
         try:
             run = subprocess.run(
                 ["git", "apply", "--unidiff-zero", "--whitespace=nowarn"],
-                input=f"--- a/file\n+++ b/file\n{hunks}".encode(errors="replace"),
+                input=patches.encode(errors="replace"),
                 cwd=folder,
                 env={"PATH": os.environ.get("PATH", os.defpath), **settings},
                 capture_output=True,
@@ -87,10 +134,13 @@ def _git_apply(old: list[str], hunks: str) -> list[str] | None:
         return path.read_bytes().decode().split("\n")[:-1] if run.returncode == 0 else None
 
 
-def _common_length(old: list[str], new: list[str]) -> int:
-    row = [0] * (len(new) + 1)
-    for line in old:
-        above, row = row, [0]
+def _best(old: list[str], new: list[str]) -> Best:
+    # A change costs more than all line numbers together, so their sum only breaks ties.
+    change = len(old) ** 2 + 1
+    row = [change * added for added in range(len(new) + 1)]
+    for number, line in enumerate(old, 1):
+        above, row = row, [row[0] + change + number]
         for j, other in enumerate(new):
-            row.append(above[j] + 1 if line == other else max(above[j + 1], row[j]))
-    return row[-1]
+            edited = min(above[j + 1] + change + number, row[j] + change)
+            row.append(min(edited, above[j]) if line == other else edited)
+    return Best(*divmod(row[-1], change))

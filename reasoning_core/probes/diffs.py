@@ -25,11 +25,23 @@ WINDOW = 6
 _ROTATED = str.maketrans("abcdefghijklmnopqrstuvwxyz0123456789", "nopqrstuvwxyzabcdefghijklm5678901234")
 
 
+def _least_sum(old: list[str], changes: list[Change]) -> int:
+    """The sum of the removed lines' numbers, once each kept line has slid as far down as it can."""
+    removed = {line for change in changes for line in change.old}
+    kept, total = [line for at, line in enumerate(old) if at not in removed], 0
+    for at in reversed(range(len(old))):
+        if kept and kept[-1] == old[at]:
+            kept.pop()
+        else:
+            total += at + 1
+    return total
+
+
 def _answer_by(align: Aligner) -> Callable[[Versions], str]:
     def answer(file: Versions) -> str:
         changes = align(file.old, file.new)
-        if file.removals_only:
-            return ", ".join(str(line + 1) for change in changes for line in change.old)
+        if file.sum_only:
+            return str(_least_sum(file.old, changes))
         return write_diff(file.name, file.old, file.new, changes, CONTEXT)[0]
 
     return answer
@@ -110,7 +122,13 @@ def _backwards(file: Versions) -> str:
 
 def _surplus_lines(file: Versions) -> str | None:
     surplus = Counter(file.old) - Counter(file.new)
-    return ", ".join(str(file.old.index(line) + 1) for line in surplus) if file.removals_only else None
+    return str(sum(file.old.index(line) + 1 for line in surplus)) if file.sum_only else None
+
+
+def _differences(file: Versions) -> list[float]:
+    """The lengths, and where lines of the same number differ."""
+    unequal = [at for at, (old, new) in enumerate(zip(file.old, file.new, strict=False)) if old != new] or [0]
+    return [file.sum_only, len(file.old), len(file.new), unequal[0], unequal[-1], len(unequal), sum(unequal)]
 
 
 def _renamed(lines: list[str]) -> list[str]:
@@ -130,6 +148,7 @@ DIFF_PREDICTION = Probes[Versions](
         "context only": lambda file: f"@@ -1,1 +1,1 @@\n {file.old[0]}",
         "the new version": lambda file: "\n".join(file.new),
         "lines that the old version has more of": _surplus_lines,
+        "lengths and places of differences": Boosting(_differences),
     },
     weak_solvers={
         name: _answer_by(align) for name, align in {**_GREEDY, "the best of the greedy ways": _best_greedy}.items()
@@ -182,6 +201,11 @@ def _farthest(hunks: list[Hunk]) -> Hunk:
     return max(hunks, key=lambda hunk: abs(hunk.span.new_start - hunk.span.old_start))
 
 
+def _in_proportion(problem: Series, line: int) -> int:
+    added, removed, _ = _signs(problem)
+    return round((added - removed) * (line + 0.5) / len(problem.original))
+
+
 def _by_context(problem: Series, line: int) -> int:
     """Find lines of the last patch in the original, and move the line as far as the nearest of them have moved."""
     old, found = problem.original, []
@@ -228,16 +252,19 @@ DIFF_PATCHING = Probes[Series](
         "one line down": _shifted(lambda problem, line: 1),
         "one line up": _shifted(lambda problem, line: -1),
         "plus signs less minus signs": _shifted(lambda problem, line: _signs(problem)[0] - _signs(problem)[1]),
+        "the line's share of the file's growth": _shifted(_in_proportion),
+        "the offset of each patch's last hunk": _by_header(lambda hunks: hunks[-1]),
+        "the offset of each patch's middle hunk": _by_header(lambda hunks: hunks[len(hunks) // 2]),
+        "the largest offset of each patch": _by_header(_farthest),
         "sizes and counts": Boosting(lambda problem: [problem.line or 0, len(problem.original), *_signs(problem)]),
     },
     weak_solvers={
         "the first patch only": _with_only(lambda patches: patches[:1]),
+        "all patches but the last": _with_only(lambda patches: patches[:-1]),
+        "all patches but the first": _with_only(lambda patches: patches[1:]),
         "the last patch only": _with_only(lambda patches: patches[-1:]),
         "the first hunk of each patch": _with_only(lambda patches: [hunks[:1] for hunks in patches]),
         "the line's first number in every patch": _shifted(_by_first_number),
-        "the offset of each patch's last hunk": _by_header(lambda hunks: hunks[-1]),
-        "the offset of each patch's middle hunk": _by_header(lambda hunks: hunks[len(hunks) // 2]),
-        "the largest offset of each patch": _by_header(_farthest),
         "the last patch's context in the original": _shifted(_by_context),
     },
     disguised=_disguised_series,

@@ -1,6 +1,7 @@
 import difflib
 import re
-from itertools import combinations, pairwise, product
+from collections import Counter
+from itertools import combinations, pairwise
 
 import pytest
 from hypothesis import given
@@ -8,14 +9,15 @@ from hypothesis import strategies as st
 
 import reasoning_core as rc
 from reasoning_core.audit import diffs as audit
+from reasoning_core.core.errors import Reject, Unreadable
 from reasoning_core.core.rng import Rng
 from reasoning_core.core.rows import user_row
 from reasoning_core.core.task import Solved
 from reasoning_core.grading import grader_of
 from reasoning_core.tasks.diffs import diff_patching, diff_prediction, patching_steps, prediction_steps
-from reasoning_core.tasks.diffs.alignment import cost, least_cost, minimal_changes
+from reasoning_core.tasks.diffs.alignment import Change, cost, earliest_changes, least_cost, minimal_changes
 from reasoning_core.tasks.diffs.history import repeats
-from reasoning_core.tasks.diffs.patches import MARGIN, SIZE, changes_moving, with_changes
+from reasoning_core.tasks.diffs.patches import line_to_follow
 from reasoning_core.tasks.diffs.unified import apply, numbered, read_diff, write_diff
 
 OLD = ["a:", "  one", "", "b:", "  two", "  three", "", "c:"]
@@ -42,21 +44,21 @@ def patching_row(*versions):
 @given(files, files, st.integers(0, 3))
 def test_diffs_are_minimal_and_apply(old, new, context):
     changes = minimal_changes(old, new)
-    assert cost(changes) == least_cost(old, new) == len(old) + len(new) - 2 * audit._common_length(old, new)
+    assert cost(changes) == least_cost(old, new) == audit._best(old, new).changed
     if changes:
         diff = write_diff("f", old, new, changes, context)[0]
         assert apply(old, read_diff(diff)) == (new, True)
-        assert audit._patched(old, diff + "\n") == new
+        assert [line.text for line in audit._patched(old, [diff + "\n"])] == new
 
 
-def test_a_patch_of_fixed_size_moves_the_chosen_line_even_in_the_shortest_file():
-    rng, old, stock = Rng("edits"), [f"old {line}" for line in range(2 * MARGIN + 1)], list("abcd")
-    for shift, origin, _ in product((-4, -3, -2, -1, 1, 2, 3, 4), range(MARGIN - 2, MARGIN + 3), range(10)):
-        changes = changes_moving(rng, len(old), MARGIN, MARGIN + shift, origin)
-        new = with_changes(rng, old, changes, stock)
-        assert (new[0], new[MARGIN + shift]) == (old[0], old[MARGIN])
-        assert len(new) == len(old) and cost(changes) == least_cost(old, new) == 2 * SIZE
-        assert audit._patched(old, write_diff("f", old, new, changes, 1)[0] + "\n") == new
+def test_every_shift_is_asked_equally_often_however_many_lines_have_it():
+    rng = Rng("shifts")
+    changes = [Change(at, at, at + shift, at + shift + 1) for shift, at in enumerate(range(10, 17))]
+    moves = [line_to_follow(rng, 40, [changes]) for _ in range(700)]
+    counts = Counter(place - line for line, place in moves)
+    assert sorted(counts) == list(range(1, 8)) and max(counts.values()) < 130
+    with pytest.raises(Reject):
+        line_to_follow(rng, 40, [changes[:-1]])
 
 
 @pytest.mark.parametrize("level", [0, 5, 10])
@@ -81,20 +83,40 @@ def test_a_position_is_where_the_line_lands_when_hunks_are_replayed_on_line_numb
         assert [rc.score_answer(f"Line {number}", row) for number in (place, place + 1)] == [1, 0]
 
 
-def test_exactly_the_smallest_sets_of_removals_are_correct():
-    def can_stay(lines, new):
-        return any(list(chosen) == lines for chosen in combinations(new, len(lines)))
+@given(files, files)
+def test_the_sum_is_the_least_over_all_smallest_sets_of_removals(old, new):
+    def is_enough(removed):
+        unmatched = iter(new)
+        return all(line in unmatched for number, line in enumerate(old, 1) if number not in removed)
 
-    for index in range(6):
-        row = rc.generate("diff_prediction.removals", index=index)
-        problem, size = grader_of(row).problem, row["answer"].count(",") + 1
-        for count in (size - 1, size, size + 1):
-            for removed in combinations(range(1, len(problem.old) + 1), count):
-                enough = can_stay([line for at, line in enumerate(problem.old, 1) if at not in removed], problem.new)
-                assert not (enough and count < size)
-                assert rc.score_answer(", ".join(map(str, removed)), row) == (enough and count == size)
-        assert rc.score_answer(f"Lines {row['answer']}", row) == 1
-        assert rc.score_answer(f"{row['answer']}, 99", row) == 0
+    sets = [removed for size in range(len(old) + 1) for removed in combinations(range(1, len(old) + 1), size)]
+    _, least = min((len(removed), sum(removed)) for removed in sets if is_enough(removed))
+    changes = earliest_changes(old, new)
+    assert cost(changes) == least_cost(old, new)
+    problem = prediction_steps.Versions("f.txt", old, new, sum_only=True)
+    assert prediction_steps.derive_sum(problem, changes)[1] == audit._best(old, new).removed_sum == least
+
+
+def test_a_sum_takes_each_removed_line_once():
+    problem = prediction_steps.Versions("f.txt", list("abcd"), list("bd"), sum_only=True)
+    steps, total = prediction_steps.derive_sum(problem, earliest_changes(problem.old, problem.new))
+    row = user_row(diff_prediction.TASK, Solved(problem, str(total), steps, range(len(steps))))
+    settled = [line for line in row["trace"].split("\n") if line.startswith(("Keep", "Remove"))]
+
+    def checked(*lines):
+        return rc.check_trace(row, "\n".join([*settled, *lines]))
+
+    assert checked("Sum: 0 + 3 = 3", "Sum: 3 + 1 = 4", "Answer: 4").sound
+    assert not checked("Sum: 0 + 3 = 3", "Answer: 4").sound
+    for slip in ("Sum: 3 + 3 = 6", "Sum: 3 + 2 = 5", "Sum: 3 + 1 = 5", "Sum: 7 + 1 = 8"):
+        assert checked("Sum: 0 + 3 = 3", slip).first_error == len(settled) + 1
+    assert audit.diff_prediction(row["prompt"], "4") and not audit.diff_prediction(row["prompt"], "3")
+
+
+def test_a_file_that_is_a_patch_away_earns_nothing():
+    original, halfway, final = ([f"{word} {line}" if line % 3 else "kept" for line in range(12)] for word in "abc")
+    row = patching_row(original, halfway, [*halfway[:6], *final[6:]])
+    assert rc.score_answer("\n".join(halfway), row, partial=True) == 0
 
 
 def test_the_key_is_the_pattern_of_repeats():
@@ -160,8 +182,7 @@ def test_difflib_is_correct_exactly_when_it_is_minimal():
         diff = "\n".join(difflib.unified_diff(problem.old, problem.new, lineterm="", n=index % 4))
         verdicts.append(rc.grade(diff, row).correct)
         changed = sum(line[0] in "+-" for line in diff.split("\n")[2:])
-        common = audit._common_length(problem.old, problem.new)
-        assert verdicts[-1] == (changed == len(problem.old) + len(problem.new) - 2 * common)
+        assert verdicts[-1] == (changed == audit._best(problem.old, problem.new).changed)
     assert set(verdicts) == {True, False}
 
 
@@ -208,7 +229,8 @@ def test_patching_follows_lines_through_each_patch():
     assert rc.check_trace(row, "Patch 2 keeps line 2 as line 1: `x`").steps[0].skips
     assert audit.diff_patching(row["prompt"], "x\nc\nd")
     assert not audit.diff_patching(row["prompt"], "a\nx\nc")
-    assert not audit.diff_patching(row["prompt"].replace("2 | b", "2 | B"), "x\nc\nd")
+    with pytest.raises(Unreadable, match="do not apply"):
+        audit.diff_patching(row["prompt"].replace("2 | b", "2 | B"), "x\nc\nd")
 
 
 @pytest.mark.parametrize("task", ["diff_prediction", "diff_patching"])

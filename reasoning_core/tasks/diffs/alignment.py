@@ -90,6 +90,33 @@ def minimal_changes(old: Lines, new: Lines) -> list[Change]:
     return changes[::-1]
 
 
+def earliest_changes(old: Lines, new: Lines) -> list[Change]:
+    """The minimal changes that remove the earliest old lines, and so those with the least sum of numbers.
+
+    Minimal paths through the table can swap parts where they cross, so one of them keeps its n-th line latest for
+    every n. Going backwards, that path gives up a new line whenever doing so loses nothing.
+
+    >>> earliest_changes("aab", "ab")
+    [Change(old_start=0, old_end=1, new_start=0, new_end=0)]
+    """
+    rows, changes = Table(old, new).rows, []
+    i = old_end = len(old)
+    j = new_end = len(new)
+    while i and j:
+        if rows[i] >> j - 1 & 1:
+            j -= 1
+        elif old[i - 1] != new[j - 1]:
+            i -= 1
+        else:
+            if i < old_end or j < new_end:
+                changes.append(Change(i, old_end, j, new_end))
+            i = old_end = i - 1
+            j = new_end = j - 1
+    if old_end or new_end:
+        changes.append(Change(0, old_end, 0, new_end))
+    return changes[::-1]
+
+
 def cost(changes: Sequence[Change]) -> int:
     """The lines removed and added."""
     return sum([change.old_end - change.old_start + change.new_end - change.new_start for change in changes])

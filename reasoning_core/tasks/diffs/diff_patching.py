@@ -4,6 +4,8 @@ import re
 from fractions import Fraction
 from typing import Any
 
+from msgspec import Struct
+
 from reasoning_core.core.answer_types import AnswerType, Judgement
 from reasoning_core.core.answers import read_number, unwrap
 from reasoning_core.core.draw import Draw
@@ -11,14 +13,25 @@ from reasoning_core.core.errors import Reject
 from reasoning_core.core.kinds import Kind, Kinds
 from reasoning_core.core.task import Solved, Spec, Task
 from reasoning_core.core.wordings import Say, read_phrases
+from reasoning_core.tasks.diffs.alignment import Change, least_cost
 from reasoning_core.tasks.diffs.history import first_version, repeats
-from reasoning_core.tasks.diffs.patches import MARGIN, SIZE, changes_moving, next_place, with_changes
+from reasoning_core.tasks.diffs.patches import (
+    CHANGES,
+    EVEN,
+    GROWING,
+    MOST_ADDED,
+    line_to_follow,
+    plan_series,
+    with_changes,
+)
 from reasoning_core.tasks.diffs.patching_steps import Add, Keep, Patching, Remove, Series, derive
 from reasoning_core.tasks.diffs.position_steps import AddedAbove, Move, RemovedAbove, follow
-from reasoning_core.tasks.diffs.texts import GENRES, genres_of, new_lines
+from reasoning_core.tasks.diffs.texts import GENRES, Style, genres_of, new_lines
 from reasoning_core.tasks.diffs.unified import numbered, read_diff, similarity, write_diff
 
 PHRASES = read_phrases(__file__)
+MOST_WRONG = 8
+"""A file with this many missing or extra lines earns nothing: leaving out a whole patch comes that close."""
 
 
 def copies(problem: Series) -> dict[str, list[str]]:
@@ -42,7 +55,8 @@ class PatchedFile(AnswerType[list[str]]):
         if answer == reference:
             return Judgement(True)
         blind = max(similarity(copy, reference) for copy in copies(problem).values())
-        return Judgement(False, similarity(answer, reference), blind)
+        accuracy = max(0.0, 1 - least_cost(answer, reference) / MOST_WRONG)
+        return Judgement(False, blind + accuracy * (similarity(answer, reference) - blind), blind)
 
 
 class LineNumber(AnswerType[Fraction]):
@@ -50,16 +64,62 @@ class LineNumber(AnswerType[Fraction]):
         return read_number(re.sub(r"(?i)^line ", "", unwrap(text)))
 
 
+class History(Struct, frozen=True):
+    versions: list[list[str]]
+    patches: list[str]
+    last_spans: list[Change]
+
+
+def _history(draw: Draw, name: str, style: Style, old: list[str], series: list[list[Change]], context: int) -> History:
+    stock = new_lines(draw, style, MOST_ADDED + len(series))
+    versions, patches = [old], []
+    for changes in series:
+        new = with_changes(draw, old, changes, stock)
+        patch, spans = write_diff(name, old, new, changes, context)
+        versions.append(old := new)
+        patches.append(patch)
+    return History(versions, patches, spans)
+
+
+def _ask_file(draw: Draw) -> Solved[Series, Kind]:
+    name, style, original = first_version(draw, draw.whole(16 + 2.4 * draw.level) + draw.below(3))
+    series = plan_series(draw, EVEN, len(original), draw.whole(1 + 0.4 * draw.level))
+    history = _history(draw, name, style, original, series, context=draw.choice((1, 1, 1, 2)))
+    final = history.versions[-1]
+    if not final[-1]:
+        raise Reject("the file ends with a blank line")
+    if sum([span.new_end - span.new_start for span in history.last_spans]) == len(final):
+        raise Reject("the last patch shows the whole result")
+    steps = derive(history.versions, series)
+    return Solved(Series(name, original, history.patches), "\n".join(final), steps, range(len(steps)))
+
+
+def _ask_position(draw: Draw) -> Solved[Series, Kind]:
+    name, style, original = first_version(draw, draw.whole(28 + 0.4 * draw.level) + draw.below(3))
+    # A short series would give too few different shifts, so it has two patches at least, and more changes in each.
+    count = draw.whole(2 + 0.4 * draw.level)
+    parts = max(CHANGES, 15 // count)
+
+    def planned() -> tuple[list[list[Change]], tuple[int, int]]:
+        series = plan_series(draw, GROWING, len(original), count, parts)
+        return series, line_to_follow(draw, len(original), series)
+
+    series, (line, place) = draw.retry(planned)
+    patches = _history(draw, name, style, original, series, context=1).patches
+    return Solved(Series(name, original, patches, line), str(place + 1), follow(line, series))
+
+
 class DiffPatching(Task[Series, Any, Kind]):
     spec = Spec(
         name="diff_patching",
         version=2,
-        golden="8e782c9894f2f3bb",
+        golden="11a6c056848fbf99",
         summary="Apply unified diffs, in turn, to a file of prose, code or configuration, and give the resulting "
         "file or the last number of one line.",
         level_changes="The length of the file and the number of patches.",
         grading="The resulting file or the line's number, exactly. A file's partial credit is character similarity to "
-        "the right one, above that of the unchanged file and of other answers that only copy from the prompt.",
+        "the right one, above that of the unchanged file and of other answers that only copy from the prompt, and "
+        "less for each missing or extra line.",
         trace_shows="For each patch, the lines that it removes, adds and keeps, with their new numbers and where they "
         "came from. For one line's number, how many lines each patch removes and adds above it, and where that "
         "puts it.",
@@ -75,33 +135,7 @@ class DiffPatching(Task[Series, Any, Kind]):
     trace_rules = Kinds(Patching, Keep, Remove, Add, RemovedAbove, AddedAbove, Move)
 
     def sample(self, draw: Draw) -> Solved[Series, Kind]:
-        whole_file = draw.pick("file", "position") == "file"
-        # In a short file the line has so few places that the headers alone would hint at its number.
-        length = 16 + 2.4 * draw.level if whole_file else 27 + 0.4 * draw.level
-        name, style, original = first_version(draw, draw.whole(length) + draw.below(3))
-        context = draw.choice((1, 1, 1, 2)) if whole_file else 1
-        middle, anywhere = range(MARGIN, len(original) - MARGIN), range(len(original))
-        line = origin = draw.choice(middle)
-        old, versions, series, patches = original, [original], [], []
-        # A guess at one patch's shift is often right, so a line is followed through more of them.
-        count = draw.whole(1 + (0.4 if whole_file else 0.6) * draw.level)
-        stock = new_lines(draw, style, SIZE + count - 1)
-        for later in reversed(range(count)):
-            place = next_place(draw, line, origin, middle if later else anywhere)
-            changes, line = changes_moving(draw, len(old), line, place, origin), place
-            new = with_changes(draw, old, changes, stock)
-            patch, spans = write_diff(name, old, new, changes, context)
-            versions.append(old := new)
-            series.append(changes)
-            patches.append(patch)
-        if not whole_file:
-            return Solved(Series(name, original, patches, origin), str(line + 1), follow(origin, series))
-        if not new[-1]:
-            raise Reject("the file ends with a blank line")
-        if sum([span.new_end - span.new_start for span in spans]) == len(new):
-            raise Reject("the last patch shows the whole result")
-        steps = derive(versions, series)
-        return Solved(Series(name, original, patches), "\n".join(new), steps, range(len(steps)))
+        return _ask_file(draw) if draw.pick("file", "position") == "file" else _ask_position(draw)
 
     def split_key(self, problem: Series) -> str:
         return repeats(problem.original)

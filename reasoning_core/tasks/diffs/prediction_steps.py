@@ -1,4 +1,4 @@
-"""The steps of `diff_prediction`: keep, remove or add each line, then work out each hunk's header."""
+"""The steps of `diff_prediction`: keep, remove or add each line, then work out the headers or the sum."""
 
 from collections.abc import Sequence
 from typing import Annotated, Any
@@ -7,7 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from reasoning_core.core.errors import Skipped
-from reasoning_core.core.fields import Field, Slipping
+from reasoning_core.core.fields import Field, Integer, Slipping, number_off
 from reasoning_core.core.kinds import Kind
 from reasoning_core.core.ledger import Ledger, require
 from reasoning_core.tasks.diffs.alignment import Change, Stretch, Table, closed, least_cost
@@ -22,8 +22,8 @@ class Versions(Struct, frozen=True, omit_defaults=True):
     name: str
     old: list[str]
     new: list[str]
-    removals_only: bool = False
-    """Whether the question is which old lines a minimal diff removes, and not the diff itself."""
+    sum_only: bool = False
+    """Whether the question is the least sum of the line numbers that a minimal diff removes, and not the diff."""
 
 
 class Side(Struct):
@@ -44,11 +44,13 @@ class Side(Struct):
 
 
 class Aligning(Ledger[Versions, Any]):
-    """A fact is a side's name with a line that is settled, or the span of a hunk."""
+    """A fact is a side's name with a line that is settled, the span of a hunk, or a sum of line numbers."""
 
     def __init__(self, problem: Versions) -> None:
         super().__init__(problem)
         self.old, self.new = Side("old", problem.old), Side("new", problem.new)
+        self.summed: dict[int, set[int]] = {0: set()}
+        """The removed lines that make up each sum so far."""
         self._table = Table(problem.old, problem.new)
 
     def settle(self, old: Partners, new: Partners) -> None:
@@ -89,9 +91,10 @@ class Aligning(Ledger[Versions, Any]):
 
     def support(self, answer: Any) -> None:
         self.need_settled(self.old, Stretch(0, len(self.old.lines)))
-        if self.problem.removals_only:
-            if answer != {line + 1 for line in self.old.changed()}:
-                raise Skipped("the steps remove other lines than these")
+        if self.problem.sum_only:
+            self.need(answer, "no step reaches that sum")
+            if self.summed[answer] != set(self.old.changed()):
+                raise Skipped("that sum leaves out a removed line")
             return
         self.need_settled(self.new, Stretch(0, len(self.new.lines)))
         if changed_lines(answer) != (self.old.changed(), self.new.changed()):
@@ -184,18 +187,45 @@ class HunkHeader(Kind):
         return None
 
 
-def derive_removals(problem: Versions, changes: Sequence[Change]) -> list[Kind]:
+class Sum(Kind):
+    """an earlier sum, or 0 at first, plus the old number of one more removed line"""
+
+    form = "Sum[[:|]] {before} + {line} = {total}"
+
+    before: Integer
+    line: Line
+    total: Integer
+
+    def check(self, known: Aligning) -> None:
+        number = self.line + 1
+        require(self.total == self.before + number, f"that makes {self.before + number}")
+        kept = known.need_settled(known.old, Stretch(self.line, number))
+        require(not kept, f"old line {number} is kept")
+        if self.before:
+            known.need(self.before, f"no step reaches a sum of {self.before}")
+        require(self.line not in known.summed[self.before], f"that sum already has line {number}")
+        known.establish(self.total)
+        known.summed[self.total] = known.summed[self.before] | {self.line}
+
+    def slipped(self, at: Slipping) -> Kind:
+        return replace(self, total=number_off(self.total, at))
+
+
+def derive_sum(problem: Versions, changes: Sequence[Change]) -> tuple[list[Kind], int]:
+    """The steps, and the sum of the removed lines' numbers."""
     old = problem.old
     steps: list[Kind] = []
-    i = j = 0
+    earlier: tuple[int, ...] = ()
+    i = j = total = 0
     for change in closed(changes, old, problem.new):
         if i < change.old_start:
             steps.append(Keep(Stretch(i, change.old_start), Stretch(j, change.new_start)))
         i, j = change.old_start, change.new_end
         while i < change.old_end:
-            steps.append(Remove(i, old[i]))
-            i += 1
-    return steps
+            removal = len(steps)
+            steps += Remove(i, old[i]), Sum(total, i, total + i + 1, cites=(*earlier, removal))
+            i, total, earlier = i + 1, total + i + 1, (removal + 1,)
+    return steps, total
 
 
 def derive(problem: Versions, changes: Sequence[Change], spans: Sequence[Change]) -> list[Kind]:

@@ -10,7 +10,7 @@ from reasoning_core.core.rng import Rng
 from reasoning_core.tasks.diffs.alignment import Lines, Stretch
 
 # Well above the length that the most edits can give the longest file.
-_MOST_LINES = 160
+_MOST_LINES = 190
 # Looking a name up is quicker than printing its numbers.
 _LINE_NAMES = [str(line + 1) for line in range(_MOST_LINES)]
 _STRETCH_NAMES = [
