@@ -9,7 +9,7 @@ import networkx as nx
 from reasoning_core.audit.phrasebook import Phrasebook, Reading, Sentence
 from reasoning_core.core.errors import Unreadable
 
-_PHRASEBOOK = Phrasebook.from_file("graphs")
+PHRASEBOOK = Phrasebook.from_file("graphs")
 _FEWEST_EDGES = {
     "as few edges as possible",
     "the fewest edges",
@@ -111,11 +111,13 @@ def _graph(description: Reading) -> Any:
     return graph
 
 
-def _read(prompt: str, graphs: int, allowed: Collection[str]) -> tuple[list[Any], Reading]:
+def read_graphs(
+    prompt: str, graphs: int, allowed: Collection[str], phrasebook: Phrasebook = PHRASEBOOK
+) -> tuple[list[Any], Reading]:
     """The prompt's graphs, and its other sentences, which must have one of the allowed meanings."""
     descriptions: list[Reading] = []
     rest = Reading()
-    for sentence in _PHRASEBOOK.read(prompt):
+    for sentence in phrasebook.read(prompt):
         if sentence.meaning == "graph":
             descriptions.append(Reading([sentence]))
         elif sentence.meaning in _DATA and descriptions:
@@ -134,7 +136,7 @@ def _lists(answer: str, nodes: set[str]) -> bool:
 
 
 def graph_pathfinding(prompt: str, answer: str) -> bool:
-    (graph,), rest = _read(prompt, 1, ["best_path"])
+    (graph,), rest = read_graphs(prompt, 1, ["best_path"])
     question = rest.one("best_path").slots
     start, goal, weighted = question["start"], question["goal"], nx.is_weighted(graph)
     if question["aim"] not in (_LEAST_WEIGHT if weighted else _FEWEST_EDGES):
@@ -153,7 +155,7 @@ def graph_pathfinding(prompt: str, answer: str) -> bool:
 
 def graph_node_centrality(prompt: str, answer: str) -> bool:
     measures = ("greatest_degree", "greatest_closeness")
-    (graph,), rest = _read(prompt, 1, measures)
+    (graph,), rest = read_graphs(prompt, 1, measures)
     if graph.is_directed():
         raise Unreadable("the prompt does not define centrality in a directed graph")
     if rest.one(*measures).meaning == "greatest_degree":
@@ -167,7 +169,7 @@ def graph_node_centrality(prompt: str, answer: str) -> bool:
 
 
 def graph_cycle_detection(prompt: str, answer: str) -> bool:
-    (graph,), rest = _read(prompt, 1, ["nodes_on_cycles", "commas_or_none", "directed_cycle", "undirected_cycle"])
+    (graph,), rest = read_graphs(prompt, 1, ["nodes_on_cycles", "commas_or_none", "directed_cycle", "undirected_cycle"])
     rest.one("nodes_on_cycles")
     rest.one("commas_or_none")
     if graph.is_directed() != (rest.one("directed_cycle", "undirected_cycle").meaning == "directed_cycle"):
@@ -180,7 +182,7 @@ def graph_cycle_detection(prompt: str, answer: str) -> bool:
 
 
 def graph_isomorphism(prompt: str, answer: str) -> bool:
-    (first, second), rest = _read(prompt, 2, ["isomorphic", "setting"])
+    (first, second), rest = read_graphs(prompt, 2, ["isomorphic", "setting"])
     rest.one("isomorphic")
     if any(graph.is_directed() or nx.is_weighted(graph) for graph in (first, second)):
         raise Unreadable("the prompt does not define isomorphism for directed or weighted graphs")

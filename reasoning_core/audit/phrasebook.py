@@ -40,6 +40,7 @@ class Phrasebook:
     """
 
     def __init__(self, sentences: Mapping[str, Sequence[str]], slots: Mapping[str, str]) -> None:
+        self._sentences, self._slots = sentences, slots
         self._by_opening: dict[str, list[tuple[str, re.Pattern[str]]]] = defaultdict(list)
         for meaning, wordings in sentences.items():
             for wording in wordings:
@@ -51,6 +52,11 @@ class Phrasebook:
         """Read `phrasebooks/NAME.toml`, which has the tables `sentences` and `slots`."""
         table = tomllib.loads((Path(__file__).parent / "phrasebooks" / f"{name}.toml").read_text(encoding="utf-8"))
         return cls(table["sentences"], table.get("slots", {}))
+
+    def extended(self, sentences: Mapping[str, Sequence[str]], slots: Mapping[str, str] | None = None) -> "Phrasebook":
+        """A phrasebook that also knows these, for a new task whose data is shown as another's is."""
+        merged = {meaning: [*self._sentences.get(meaning, ()), *wordings] for meaning, wordings in sentences.items()}
+        return Phrasebook({**self._sentences, **merged}, {**self._slots, **(slots or {})})
 
     def read(self, prompt: str) -> Reading:
         """Take the longest known sentence each time. Only white space may lie between two."""

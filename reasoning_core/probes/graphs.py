@@ -34,7 +34,7 @@ def _ring_sizes(graph: Graph, radius: int | None = None) -> list[list[int]]:
     return [list(map(len, islice(rings(successors, node), radius))) for node in range(len(successors))]
 
 
-def _colours(graph: Graph, marked: Sequence[int] = ()) -> Hashable:
+def graph_structure(graph: Graph, marked: Sequence[int] = ()) -> Hashable:
     """Colour refinement, which isomorphic graphs always agree in. `marked` nodes start with colours of their own."""
     sides = (graph.successors(), graph.predecessors())
     colours = [marked.index(node) if node in marked else -1 for node in range(len(graph.names))]
@@ -46,7 +46,7 @@ def _colours(graph: Graph, marked: Sequence[int] = ()) -> Hashable:
     return graph.directed, tuple(sorted(colours))
 
 
-def _disguised(graph: Graph, rng: Rng, places: list[int] | None = None) -> Graph:
+def disguised_graph(graph: Graph, rng: Rng, places: list[int] | None = None) -> Graph:
     return present(rng, places or rng.shuffled(range(len(graph.names))), graph.edges, graph.directed, graph.weights)
 
 
@@ -122,7 +122,7 @@ def _backwards(walker: Callable[[Route], list[int]], route: Route) -> str:
 
 def _disguised_route(route: Route, rng: Rng) -> Route:
     places = rng.shuffled(range(len(route.graph.names)))
-    return Route(_disguised(route.graph, rng, places), places[route.start], places[route.goal])
+    return Route(disguised_graph(route.graph, rng, places), places[route.start], places[route.goal])
 
 
 PATHFINDING = Probes[Route](
@@ -141,7 +141,7 @@ PATHFINDING = Probes[Route](
         "the fewest light edges": lambda route: _by_hops(route, 9),
     },
     disguised=_disguised_route,
-    structure=lambda route: _colours(route.graph, (route.start, route.goal)),
+    structure=lambda route: graph_structure(route.graph, (route.start, route.goal)),
 )
 
 
@@ -188,8 +188,8 @@ NODE_CENTRALITY = Probes[Ranking](
         "the most nodes within distance 3": partial(_by_ring_sizes, lambda sizes: sum(sizes[:3])),
         "only the farthest node": partial(_by_ring_sizes, lambda sizes: -len(sizes)),
     },
-    disguised=lambda problem, rng: Ranking(_disguised(problem.graph, rng), problem.measure),
-    structure=lambda problem: _colours(problem.graph),
+    disguised=lambda problem, rng: Ranking(disguised_graph(problem.graph, rng), problem.measure),
+    structure=lambda problem: graph_structure(problem.graph),
 )
 
 
@@ -230,8 +230,8 @@ CYCLE_DETECTION = Probes[Graph](
         "the ends trimmed twelve times": partial(_trimmed, 12),
         "cycles of up to five nodes": partial(_on_short_cycles, 5),
     },
-    disguised=_disguised,
-    structure=_colours,
+    disguised=disguised_graph,
+    structure=graph_structure,
 )
 
 
@@ -277,8 +277,8 @@ ISOMORPHISM = Probes[Pair](
         "the same tally of what is within distance 4": _agree_in(lambda graph: sorted(_ring_sizes(graph, 4))),
         "the same greatest distances": _agree_in(lambda graph: sorted(map(len, _ring_sizes(graph)))),
         "the same sum of all distances": _agree_in(_sum_of_distances),
-        "colour refinement": _agree_in(_colours),
+        "colour refinement": _agree_in(graph_structure),
     },
-    disguised=lambda pair, rng: Pair(_disguised(pair.second, rng), _disguised(pair.first, rng)),
-    structure=lambda pair: _colours(pair.first),
+    disguised=lambda pair, rng: Pair(disguised_graph(pair.second, rng), disguised_graph(pair.first, rng)),
+    structure=lambda pair: graph_structure(pair.first),
 )
