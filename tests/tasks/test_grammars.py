@@ -1,5 +1,5 @@
-import re
 from collections import Counter
+from functools import cache
 
 import msgspec
 import pytest
@@ -13,6 +13,7 @@ from reasoning_core.generation import get_source
 from reasoning_core.registry import get_task
 from reasoning_core.tasks.grammars.grammar_generation import Request
 from reasoning_core.tasks.grammars.language import Sentence
+from reasoning_core.tasks.grammars.parsing import Question, read_tree
 from reasoning_core.tasks.grammars.sampling import Source
 
 SUMS = "S -> S + S | [ S ] | x"
@@ -26,7 +27,8 @@ def row_of(task, problem, answer):
 
 AMBIGUOUS = row_of("parsability", Sentence(SUMS, "x + x + x"), "ambiguous")
 UNPARSABLE = row_of("parsability", Sentence(SUMS, "x + x ]"), "unparsable")
-TREE = row_of("parsing", Sentence("S -> A S b | c\nA -> a A | ε", "a c b"), "(S (A a (A ε)) (S c) b)")
+TREE = row_of("parsing", Question("S -> A S b | c\nA -> a A | ε", "a c b"), "(S (A a (A ε)) (S c) b)")
+NODE = row_of("parsing", Question(SUMS, "[ [ x ] + x ]", token=3, depth=2), "S[1:4]")
 NEXT = row_of("continuation", Sentence(SUMS, "[ x + [ x ]"), "+, ]")
 STRING = row_of("grammar_generation", Request(SUMS, 5, {1: "x"}, {"[": 1}), "x + [ x ]")
 LETTERS = row_of("grammar_generation", Request(NESTED, 4, {4: "b"}, {}), "a c b b")
@@ -54,6 +56,10 @@ def test_the_auditors_agree_with_cases_worked_by_hand(row):
         (TREE, "(S (A a) (S c) b)", 0),
         (TREE, "(S (A a (A ε)) (S c) b) (S c)", 0),
         (TREE, "(S (A a (A ε)) (S c) b", 0),
+        (NODE, "**S[1:4]**", 1),
+        (NODE, "$S [1 : 4]$", 1),
+        (NODE, "S[2:4]", 0),
+        (NODE, "S[1:4] or S[1:6]", 0),
         (NEXT, "] +", 1),
         (NEXT, "['+', ']']", 1),
         (NEXT, r"$\{+, ]\}$", 1),
@@ -125,7 +131,7 @@ def test_grammars_have_no_useless_symbol_and_derive_their_own_strings(level):
     texts = []
     for index in range(400):
         try:
-            source = Source(Draw(f"grammar {index}", level, "train", "", None))
+            source = Source(Draw(f"grammar {index}", level, "train", "", None), least_tokens=3, third_rule=0.5)
             tokens = source.sentences.near(12)
         except Reject:
             continue
@@ -140,10 +146,96 @@ def test_grammars_have_no_useless_symbol_and_derive_their_own_strings(level):
     assert all(any(sign in text for text in texts) for sign in ("ε", "NP VP", "then S", "[ S ]"))
 
 
-def test_unparsable_strings_fail_late():
-    rows = [get_source("parsability", 2, 0, "train").row(index) for index in range(60)]
-    assert set(Counter(row["answer"] for row in rows).values()) == {20}
-    for row in rows:
-        if row["answer"] == "unparsable":
-            length = len(re.search("String: (.*)", row["prompt"])[1].split())
-            assert row["depth"] > length / 2
+def test_the_descent_needs_the_whole_tree_and_each_level():
+    tree = ["S[2:3] -> x", "S[1:4] -> [ S[2:3] ]", "S[5:6] -> x", "S[1:6] -> S[1:4] + S[5:6]", "S[0:7] -> [ S[1:6] ]"]
+    down = ["At depth 1 token 3 is under S[1:6]", "At depth 2, token 3 is under S[1:4]", "Answer: S[1:4]"]
+    assert rc.check_trace(NODE, "\n".join(tree + down)).sound
+    assert verdicts(NODE, *tree[:-1], *down)[-3:] == ["skips"] * 3
+    assert verdicts(NODE, *tree, *down[1:])[-2:] == ["skips"] * 2
+    assert verdicts(NODE, *tree, "At depth 1 token 3 is under S[1:4]")[-1] == "invalid"
+
+
+def test_a_prompt_defines_the_empty_string_only_where_the_grammar_has_it():
+    assert "ε" not in AMBIGUOUS["prompt"]
+    assert "empty string" in TREE["prompt"]
+
+
+def all_trees(grammar, tokens, open_ended=False):
+    """Each tree of S as a list of (depth, name, start, end), by trying every split.
+
+    With `open_ended`, whatever lies past the last token is left underived, and one such tree is enough.
+    """
+    lines = [line.split(" -> ") for line in grammar.split("\n")]
+    rules = {head: [tuple(body.replace("ε", "").split()) for body in rest.split("|")] for head, rest in lines}
+    known = {}
+
+    def of_symbol(symbol, start, end):
+        if open_ended and start == len(tokens):
+            return [[]]
+        if symbol not in rules:
+            return [[]] if end == start + 1 and tokens[start] == symbol else []
+        return known.get((symbol, start, end), [])
+
+    def of_body(body, start, end):
+        if not body:
+            return [[]] if start == end else []
+        return [
+            left + right
+            for middle in range(start, end + 1)
+            for left in of_symbol(body[0], start, middle)
+            for right in of_body(body[1:], middle, end)
+        ]
+
+    for width in range(len(tokens) + 1):
+        for start in range(len(tokens) - width + 1):
+            # A rule may name a nonterminal over its own span, so a span is gone over until its counts settle.
+            counts, end = None, start + width
+            while counts != (counts := [len(known.get((head, start, end), ())) for head in rules]):
+                for head, bodies in rules.items():
+                    below = [tree for body in bodies for tree in of_body(body, start, end)]
+                    known[head, start, end] = [
+                        [(0, head, start, end), *[(depth + 1, *rest) for depth, *rest in tree]]
+                        for tree in below[: 1 if open_ended else 2]
+                    ]
+    return known["S", 0, len(tokens)]
+
+
+@cache
+def solved(task):
+    return [get_source(task, 0.5, 0, "train").solve(index) for index in range(12)]
+
+
+def test_labels_agree_with_brute_force():
+    assert set(Counter(case.answer for case in solved("parsability")).values()) == {4}
+    for case in solved("parsability"):
+        trees = all_trees(case.problem.grammar, case.problem.tokens.split())
+        assert case.answer == ("unparsable", "unambiguous", "ambiguous")[len(trees)]
+
+
+def test_trees_and_nodes_agree_with_brute_force():
+    assert {bool(case.problem.token) for case in solved("parsing")} == {False, True}
+    for case in solved("parsing"):
+        problem = case.problem
+        (tree,) = all_trees(problem.grammar, problem.tokens.split())
+        if problem.token:
+            level = [node[1:] for node in tree if node[0] == problem.depth]
+            assert [case.answer] == [f"{name}[{i}:{j}]" for name, i, j in level if i < problem.token <= j]
+        else:
+            assert read_tree(case.answer).spans == {node[1:] for node in tree}
+
+
+def test_continuations_agree_with_brute_force():
+    for case in solved("continuation")[:4]:
+        grammar, prefix = case.problem.grammar, case.problem.tokens.split()
+        tokens = {word for word in grammar.split() if word.islower() and word != "ε"}
+        following = {token for token in tokens if all_trees(grammar, [*prefix, token], open_ended=True)}
+        assert set(case.answer.split(", ")) == following | ({"END"} if all_trees(grammar, prefix) else set())
+
+
+def test_written_strings_agree_with_brute_force():
+    for case in solved("grammar_generation"):
+        problem, tokens = case.problem, case.answer.split()
+        assert len(tokens) == problem.length
+        assert all(tokens[position - 1] == name for position, name in problem.placed.items())
+        assert all(tokens.count(name) >= count for name, count in problem.required.items())
+        assert all_trees(problem.grammar, tokens)

@@ -1,5 +1,8 @@
 """List all the tokens that can follow a prefix."""
 
+from collections import defaultdict
+from functools import reduce
+from operator import or_
 from typing import Annotated
 
 from reasoning_core.core.answer_types import AnswerType, Judgement
@@ -14,16 +17,28 @@ from reasoning_core.core.wordings import Say
 from reasoning_core.engines.earley import END, Chart, Grammar
 from reasoning_core.tasks.grammars.columns import MAX_LINE, Read, Reading, Token, column_steps, is_narrow
 from reasoning_core.tasks.grammars.grammar_task import PHRASES, VARIANTS, GrammarTask
-from reasoning_core.tasks.grammars.language import Language, Sentence
-from reasoning_core.tasks.grammars.sampling import Source
+from reasoning_core.tasks.grammars.language import Language, Sentence, shape_key
+from reasoning_core.tasks.grammars.sampling import named
+from reasoning_core.tasks.grammars.twins import SIDE, Frame, Twinned, flanks, shared_tokens, twinned
 
-GUESSABLE_KEPT = 0.3
-"""The chance of keeping an answer that a blind guess would hit, which are otherwise too common."""
+ENDINGS = "uvwxyz"
+"""Tokens that only the ending of one twin has."""
+_LEFTS = ("t",) * 3 + ("tt", "tA", "At", "tAt")
+_RIGHTS = ("", "t", "t", "tt", "tA")
 
 
 def after_window(grammar: Grammar, window: str) -> str:
     """All that can follow these tokens, whatever came before them."""
     return Chart(grammar, window, anywhere=True).next_tokens(len(window))
+
+
+def twins_in(grammar: Grammar) -> list[str]:
+    """The largest group of nonterminals whose recursive rules have the same tokens, if any two have."""
+    blanked = str.maketrans(dict.fromkeys(grammar.rules, "_"))
+    groups = defaultdict(list)
+    for head, bodies in grammar.rules.items():
+        groups[frozenset(body.translate(blanked) for body in bodies if body != body.lower())].append(head)
+    return max([heads for heads in groups.values() if len(heads) > 1], key=len, default=[])
 
 
 def blind_sets(problem: Sentence) -> dict[str, str]:
@@ -33,6 +48,7 @@ def blind_sets(problem: Sentence) -> dict[str, str]:
         "all tokens": grammar.terminals,
         "all tokens and the end": grammar.terminals + END,
         "the first tokens": Chart(grammar, "").next_tokens(0),
+        "all that starts any twin": grammar.tokens_awaited(reduce(or_, map(grammar.opening, twins_in(grammar)), 0)),
         "all that follows the last token": after_window(grammar, problem.symbols()[-1]),
     }
 
@@ -104,6 +120,18 @@ class Next(Kind):
         known.establish((Next, self.number))
 
 
+def _twins(draw: Draw) -> Twinned:
+    """Six twins, each with an ending of its own. Three are live at a time, which makes twenty possible answers."""
+    tokens = shared_tokens(draw)
+    lefts = flanks(draw, _LEFTS, tokens, 2 + draw.chance(draw.level / 10))
+    if SIDE not in "".join(lefts):
+        lefts[0] += SIDE
+    rights = _RIGHTS if draw.chance(0.6) else ("",)
+    frames = [Frame(left, *flanks(draw, rights, tokens, 1)) for left in lefts]
+    outer = Frame(draw.choice(("", draw.choice(tokens))), "")
+    return twinned(draw, outer, frames, [*ENDINGS[1:], draw.choice(("", ENDINGS[0]))])
+
+
 def _steps(language: Language, chart: Chart, prefix: str, answer: str) -> list[Kind]:
     steps, names = column_steps(language, chart, prefix), language.names
     for head in _awaited_nonterminals(chart, len(prefix)):
@@ -123,15 +151,15 @@ class TokenSet(AnswerType[frozenset[str]]):
 class Continuation(GrammarTask[Sentence, frozenset[str]]):
     spec = Spec(
         name="continuation",
-        version=1,
-        golden="f6d2096c2a5d4f7c",
+        version=2,
+        golden="212a0aa89614f417",
         summary="List all the tokens that can follow a prefix under a context-free grammar.",
-        level_changes="Longer prefixes, an answer that depends on tokens further back, and a larger grammar.",
+        level_changes="Longer prefixes, all of which the answer depends on, and a larger grammar.",
         grading="The set, in any order. Partial credit is intersection over union.",
         trace_shows="The Earley items after each token, and the tokens that the last of them await.",
         auditor="reasoning_core.audit.grammars:continuation",
         audited_by="lark",
-        probes="reasoning_core.probes.grammars:CONTINUATION",
+        probes="reasoning_core.probes.grammars.continuation:PROBES",
         variants=VARIANTS,
     )
     problem_type = Sentence
@@ -139,24 +167,21 @@ class Continuation(GrammarTask[Sentence, frozenset[str]]):
     trace_rules = Kinds(Lookahead, Read, First, Next, max_line=MAX_LINE)
 
     def sample(self, draw: Draw) -> Solved[Sentence, Kind]:
-        source = Source(draw, extra_tokens=2)
-        grammar, least, window = source.grammar, draw.whole(3 + 3 * draw.level), draw.whole(1 + 0.6 * draw.level)
-        tokens = source.sentences.near(least + 4 + least // 3)[: least + 4]
-        chart = Chart(grammar, tokens)
-        for length in draw.shuffled(range(least, len(tokens) + 1)):
-            prefix, following = tokens[:length], chart.next_tokens(length)
-            # The last few tokens alone must not give the answer.
-            if following == after_window(grammar, prefix[-window:]) or following == grammar.terminals:
-                continue
-            if following in (END, prefix[-1], chart.next_tokens(0)) and not draw.chance(GUESSABLE_KEPT):
-                continue
-            if not is_narrow(chart):
-                break
-            language = source.language()
-            answer = language.listed(following)
-            problem = Sentence(language.text(), language.spell(prefix))
-            return Solved(problem, answer, _steps(language, chart, prefix, answer))
-        raise Reject("no prefix whose early tokens matter")
+        twins = draw.in_split(lambda: _twins(draw), lambda twins: shape_key(twins.rules()))
+        if not twins.is_connected():
+            raise Reject("some twins never lead to the others")
+        spine = twins.spine(draw, draw.whole(2.3 + 2 * draw.level))
+        prefix = twins.derived(draw, "".join([frame.left for frame in [twins.outer, *spine]]))
+        chart = Chart(Grammar(twins.rules()), prefix)
+        following = chart.next_tokens(len(prefix))
+        if set(following).intersection(ENDINGS) != set("".join(twins.endings_after(spine))):
+            raise Reject("the prefix leads to other twins too")
+        if not is_narrow(chart):
+            raise Reject("a column is too long for one step")
+        language = named(draw, chart.grammar)
+        answer = language.listed(following)
+        problem = Sentence(language.text(), language.spell(prefix))
+        return Solved(problem, answer, _steps(language, chart, prefix, answer))
 
     def word(self, problem: Sentence, say: Say) -> str:
         grammar = self.grammar_text(problem, say)

@@ -12,8 +12,7 @@ from reasoning_core.tasks.grammars.language import FREE, Problem
 from reasoning_core.tasks.grammars.sampling import Source
 from reasoning_core.tasks.grammars.trees import Build, Forest, TreeSteps
 
-STRINGS_DRAWN = 8
-LEAST_DECOYS = 3
+STRINGS_DRAWN = 7
 
 
 class Request(Problem, frozen=True):
@@ -39,22 +38,17 @@ class Request(Problem, frozen=True):
 
 
 def _constraints(draw: Draw, target: str, decoys: list[str]) -> tuple[list[int], dict[str, int]]:
-    """Positions and counts that `target` meets. They rule out the decoys, which stand for lucky derivations."""
-    positions = draw.shuffled(range(len(target)))
-    rarest = sorted(dict.fromkeys([target[position] for position in positions]), key=target.count)
-    required = {token: target.count(token) for token in rarest[: draw.whole(1 + draw.level / 5)]}
-    placed: list[int] = []
-    for decoy in decoys:
-        counts_fit = all(decoy.count(token) >= count for token, count in required.items())
-        if counts_fit and all(decoy[position] == target[position] for position in placed):
-            placed.append(next(position for position in positions if decoy[position] != target[position]))
-    wanted = 2 + len(target) // 8
-    if len(placed) > wanted:
-        raise Reject("the constraints would spell the string out")
-    placed += [position for position in positions if position not in placed][: wanted - len(placed)]
-    fixed = [target[position] for position in placed]
-    required = {token: count for token, count in required.items() if count > fixed.count(token)}
-    return sorted(placed), required
+    """The positions and counts in which `target` is least like the decoys, which stand for lucky derivations."""
+    agreeing = [column.count(token) for token, column in zip(target, zip(*decoys, strict=True), strict=True)]
+    positions = sorted(draw.shuffled(range(len(target))), key=agreeing.__getitem__)
+    placed = positions[: 2 + len(target) // 7]
+    if any(all(decoy[position] == target[position] for position in placed) for decoy in decoys):
+        raise Reject("a lucky derivation has the fixed tokens")
+    fixed, others = [target[position] for position in placed], "".join(decoys)
+    counts = {token: target.count(token) for token in target}
+    loose = [token for token, count in counts.items() if count > fixed.count(token)]
+    loose.sort(key=lambda token: others.count(token) / counts[token])
+    return sorted(placed), {token: counts[token] for token in loose[: draw.whole(1 + draw.level / 5)]}
 
 
 class AnyString(AnswerType[str]):
@@ -73,15 +67,15 @@ class Derivation(Forest[Request, str]):
 class GrammarGeneration(GrammarTask[Request, str]):
     spec = Spec(
         name="grammar_generation",
-        version=1,
-        golden="cc4c10ae144a0aae",
+        version=2,
+        golden="422166783505b668",
         summary="Write a string of a context-free language with a given length and given tokens.",
         level_changes="Longer strings, more constraints, and more nonterminals and tokens.",
         grading="Any string of the language that meets the constraints. A near miss earns nothing.",
         trace_shows="A derivation of the string, from the bottom up. It does not show the search for it.",
         auditor="reasoning_core.audit.grammars:grammar_generation",
         audited_by="lark",
-        probes="reasoning_core.probes.grammars:GRAMMAR_GENERATION",
+        probes="reasoning_core.probes.grammars.grammar_generation:PROBES",
         variants=VARIANTS,
     )
     problem_type = Request
@@ -89,11 +83,9 @@ class GrammarGeneration(GrammarTask[Request, str]):
     trace_rules = Kinds(Derivation, Build)
 
     def sample(self, draw: Draw) -> Solved[Request, Kind]:
-        source, length = Source(draw, extra_tokens=2, third_rule=0.7), draw.whole(7 + 4.4 * draw.level) + draw.below(3)
-        target, *others = dict.fromkeys([source.sentences.near(length) for _ in range(STRINGS_DRAWN)])
-        decoys = [other for other in others if len(other) == len(target)]
-        if len(target) < length - 1 or len(decoys) < LEAST_DECOYS:
-            raise Reject("few strings have this length")
+        source = Source(draw, least_tokens=4 + 0.3 * draw.level, third_rule=0.9)
+        length = draw.whole(10 + 5.2 * draw.level) + draw.below(3)
+        target, *decoys = source.sentences.several(length, STRINGS_DRAWN, most_misses=1)
         positions, counts = _constraints(draw, target, decoys)
         language, chart = source.language(), Chart(source.grammar, target)
         names = language.names

@@ -4,7 +4,7 @@ from reasoning_core.core.kinds import Kind
 from reasoning_core.core.steps import A
 from reasoning_core.core.task import Task
 from reasoning_core.core.wordings import Say, read_phrases
-from reasoning_core.tasks.grammars.language import P, read_rules, shape_key
+from reasoning_core.tasks.grammars.language import EMPTY, P, read_rules, shape_key
 from reasoning_core.tasks.grammars.sampling import VOCABULARIES
 
 PHRASES = read_phrases(__file__)
@@ -21,4 +21,5 @@ class GrammarTask(Task[P, A, Kind]):
         return [name for name, vocabulary in VOCABULARIES.items() if tokens.issubset(vocabulary)]
 
     def grammar_text(self, problem: P, say: Say) -> str:
-        return say(PHRASES["grammar"], rules=problem.grammar)
+        empty = " " + say(PHRASES["empty"]) if EMPTY in problem.grammar else ""
+        return say(PHRASES["grammar"], rules=problem.grammar, empty=empty)

@@ -1,7 +1,5 @@
 """Say whether a string has one parse, several or none."""
 
-from itertools import pairwise
-
 from reasoning_core.core.answer_types import Label
 from reasoning_core.core.draw import Draw
 from reasoning_core.core.errors import Reject, Skipped
@@ -10,18 +8,19 @@ from reasoning_core.core.kinds import Kind, Kinds
 from reasoning_core.core.ledger import require
 from reasoning_core.core.task import Solved, Spec
 from reasoning_core.core.wordings import Say
-from reasoning_core.engines.earley import END, Chart, Expansion, Grammar, Span
+from reasoning_core.engines.earley import Chart, Expansion, Grammar, Span
 from reasoning_core.tasks.grammars.columns import MAX_LINE, Read, Reading, Token, column_steps, is_narrow
 from reasoning_core.tasks.grammars.grammar_task import PHRASES, VARIANTS, GrammarTask
-from reasoning_core.tasks.grammars.language import Language, Sentence
-from reasoning_core.tasks.grammars.sampling import Source
+from reasoning_core.tasks.grammars.language import Language, Sentence, shape_key
+from reasoning_core.tasks.grammars.sampling import named
 from reasoning_core.tasks.grammars.trees import Build, Forest, NodeField, TreeSteps, nodes_in
+from reasoning_core.tasks.grammars.twins import SIDE, TWINS, Frame, Twinned, flanks, shared_tokens, twinned
 
 LABELS = ("unambiguous", "ambiguous", "unparsable")
-STRINGS_DRAWN = 8
-STRINGS_PARSED = 4
-EDITS_DRAWN = 40
-EDITS_PARSED = 8
+BY_PARSES = ("unparsable", "unambiguous", "ambiguous")
+ORDERS_DRAWN = 16
+_LEFTS = ("t",) * 6 + ("tt", "tA", "At")
+_RIGHTS = ("t",) * 6 + ("tt", "tA", "At", "A", "")
 
 
 class Evidence(Forest[Sentence, str], Reading[Sentence, str]):
@@ -90,59 +89,28 @@ class Unfinished(Kind):
         known.establish("unparsable")
 
 
-def neighbours(grammar: Grammar) -> set[tuple[str, str]]:
-    """The pairs of tokens that are adjacent in some string. `END` stands at both its ends."""
-    pairs = {(END, token) for token in Chart(grammar, "").next_tokens(0)}
-    for token in grammar.terminals:
-        pairs.update([(token, other) for other in Chart(grammar, token, anywhere=True).next_tokens(1)])
-    return pairs
+def _twins(draw: Draw) -> Twinned:
+    """Four twins. Neither side of a recursive rule tells which it is, and the endings are tokens of such rules."""
+    tokens = shared_tokens(draw)
+    sides = flanks(draw, _LEFTS, tokens, 2) + flanks(draw, _RIGHTS, tokens, 2)
+    if SIDE not in "".join(sides):
+        sides[draw.below(len(sides))] += SIDE
+    frames = draw.sample([Frame(left, right) for left in sides[:2] for right in sides[2:]], 3)
+    ending = draw.choice("".join(sides[:2]).replace(SIDE, ""))
+    other = draw.choice(tokens.replace(ending, ""))
+    outer = Frame(draw.choice(("", draw.choice(tokens))), draw.choice(("", draw.choice(tokens))))
+    return twinned(draw, outer, frames, [ending, ending, other, other])
 
 
-def _parsable_pair(source: Source, length: int) -> dict[str, tuple[str, Chart]]:
-    """An unambiguous and an ambiguous string of one length."""
-    found: dict[str, tuple[str, Chart]] = {}
-    seen: list[str] = []
-    for attempt in range(STRINGS_DRAWN):
-        # Draws that keep missing the length, or repeating themselves, will not give a pair.
-        if attempt > 2 * len(seen) + 1:
-            break
-        tokens = source.sentences.near(length)
-        if tokens in seen or (len(tokens) != length if seen else len(tokens) < length - 1):
-            continue
-        length = len(tokens)
-        seen.append(tokens)
-        chart = Chart(source.grammar, tokens)
-        found.setdefault("unambiguous" if chart.only_parse() else "ambiguous", (tokens, chart))
-        if len(found) == 2:
+def _spines(draw: Draw, twins: Twinned, ending: str) -> dict[str, list[Frame]]:
+    """For each label, an order of the same rules that gives it."""
+    spine, found = twins.spine(draw, draw.whole(3.3 + 2 * draw.level)), dict[str, list[Frame]]()
+    for _ in range(ORDERS_DRAWN):
+        found.setdefault(BY_PARSES[twins.endings_after(spine).count(ending)], spine)
+        if len(found) == len(LABELS):
             return found
-        if len(seen) == STRINGS_PARSED:
-            break
-    raise Reject("no ambiguous and unambiguous strings of one length")
-
-
-def _near_miss(draw: Draw, grammar: Grammar, strings: list[str]) -> tuple[str, Chart]:
-    """The tokens of one of `strings` in an order that fails late, though any two neighbours may be neighbours."""
-    legal, parsed = neighbours(grammar), list(strings)
-    length = len(strings[0])
-    places = range(length // 4, length)
-    for _ in range(EDITS_DRAWN):
-        tokens = draw.choice(strings)
-        one, two, three = sorted([draw.choice(places), draw.choice(places), draw.choice(places) + 1])
-        if draw.chance(0.5):
-            edited = tokens[:one] + tokens[two:three] + tokens[one:two] + tokens[three:]
-        else:
-            swapped = list(tokens)
-            swapped[one], swapped[two] = tokens[two], tokens[one]
-            edited = "".join(swapped)
-        if edited in parsed or not legal.issuperset(pairwise(END + edited + END)):
-            continue
-        chart = Chart(grammar, edited)
-        if not chart.accepts() and 2 * chart.tokens_read >= length and is_narrow(chart):
-            return edited, chart
-        parsed.append(edited)
-        if len(parsed) == len(strings) + EDITS_PARSED:
-            break
-    raise Reject("no near miss")
+        spine = draw.shuffled(spine)
+    raise Reject("no order of the rules gives each label")
 
 
 def _parse_steps(language: Language, chart: Chart) -> list[Kind]:
@@ -175,16 +143,16 @@ def _failure_steps(language: Language, chart: Chart, tokens: str) -> list[Kind]:
 class Parsability(GrammarTask[Sentence, str]):
     spec = Spec(
         name="parsability",
-        version=1,
-        golden="9e4c279892662cf5",
+        version=2,
+        golden="f971666f7664104e",
         summary="Say whether a string has one parse, several or none under a context-free grammar.",
-        level_changes="Longer strings, and more nonterminals and tokens.",
+        level_changes="Deeper nesting, longer strings, and more nonterminals and tokens.",
         grading="One of three labels.",
         trace_shows="Two parses, or where the Earley chart dies. For an unambiguous string it shows the parse, "
         "but not that there is no other.",
         auditor="reasoning_core.audit.grammars:parsability",
         audited_by="lark",
-        probes="reasoning_core.probes.grammars:PARSABILITY",
+        probes="reasoning_core.probes.grammars.parsability:PROBES",
         variants=VARIANTS,
         labels=LABELS,
         choices=LABELS,
@@ -194,11 +162,18 @@ class Parsability(GrammarTask[Sentence, str]):
     trace_rules = Kinds(Evidence, Build, Fork, Read, Stuck, Unfinished, max_line=MAX_LINE)
 
     def sample(self, draw: Draw) -> Solved[Sentence, Kind]:
-        # All three strings are found before the label picks one, so neither grammar nor length hints at it.
-        source = Source(draw, extra_tokens=draw.whole(min(2, draw.level / 2)), third_rule=0.9)
-        found = _parsable_pair(source, draw.whole(6 + 4.2 * draw.level) + draw.below(3))
-        found["unparsable"] = _near_miss(draw, source.grammar, [tokens for tokens, _ in found.values()])
-        (tokens, chart), language = found[draw.label], source.language()
+        twins = draw.in_split(lambda: _twins(draw), lambda twins: shape_key(twins.rules()))
+        symbols = twins.endings[TWINS[0]]
+        for frame in reversed([twins.outer, *_spines(draw, twins, symbols)[draw.label]]):
+            symbols = frame.around(symbols)
+        tokens = twins.derived(draw, symbols)
+        # With one parse when the twins are merged, the parses are just the starts that lead to the right ending.
+        if not Chart(Grammar(twins.merged()), tokens).only_parse():
+            raise Reject("the string can be cut up in two ways")
+        chart = Chart(Grammar(twins.rules()), tokens)
+        if not is_narrow(chart):
+            raise Reject("a column is too long for one step")
+        language = named(draw, chart.grammar)
         steps = _parse_steps(language, chart) if chart.accepts() else _failure_steps(language, chart, tokens)
         return Solved(Sentence(language.text(), language.spell(tokens)), draw.label, steps)
 

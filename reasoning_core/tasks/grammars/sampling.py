@@ -38,11 +38,9 @@ def _bodies(shapes: tuple[str, ...], nonterminals: str, terminals: str) -> list[
     return [fills[shape] for shape in shapes]
 
 
-def random_rules(draw: Draw, extra_tokens: int, third_rule: float) -> Rules:
+def random_rules(rng: Rng, heads: str, terminals: str, third_rule: float) -> Rules:
     """Rules in which every nonterminal is reachable and derives some string. It has two, or by chance three."""
-    random = draw.random
-    heads = ascii_uppercase[: 2 + int(0.4 * draw.level + 2 * random())]
-    terminals = ascii_lowercase[: 2 + extra_tokens + int(0.3 * draw.level + 2 * random())]
+    random = rng.random
     ending, growing = _bodies(_ENDING, "", terminals), _bodies(_GROWING, heads, terminals)
     rules: dict[str, list[str]] = {}
     mentioned = ""
@@ -59,38 +57,39 @@ def random_rules(draw: Draw, extra_tokens: int, third_rule: float) -> Rules:
             pools = growing if len(bodies) == 1 or random() < 0.8 else ending
         mentioned += "".join(bodies)
         if later and later[0] not in mentioned:
-            bodies.append(draw.choice(draw.choice(_bodies(_GROWING, later[0], terminals))))
+            bodies.append(rng.choice(rng.choice(_bodies(_GROWING, later[0], terminals))))
         rules[head] = bodies
     return rules
+
+
+def named(draw: Draw, grammar: Grammar) -> Language:
+    """The grammar with random names. They are drawn last, as most candidates never need them."""
+    vocabulary = draw.asked(*VOCABULARIES) or ("words" if draw.chance(WORDS_SHARE) else "letters")
+    names = draw.sample(VOCABULARIES[vocabulary], len(grammar.terminals))
+    names += ["S", *draw.sample(_CAPITALS, len(grammar.rules) - 1)]
+    return Language(grammar, dict(zip([*grammar.terminals, *grammar.rules], names, strict=True)))
 
 
 class Source:
     """A grammar in the row's split, with no useless symbol and none that derives itself alone."""
 
-    def __init__(self, draw: Draw, extra_tokens: int = 0, third_rule: float = 0.35) -> None:
-        self._vocabulary = draw.asked(*VOCABULARIES)
-
+    def __init__(self, draw: Draw, least_tokens: float, third_rule: float) -> None:
         def make() -> tuple[Rules, dict[str, str] | None]:
-            if not self._vocabulary and draw.chance(WRITTEN_SHARE):
+            if not draw.asked(*VOCABULARIES) and draw.chance(WRITTEN_SHARE):
                 return read_rules(draw.choice(FAMILIES)(draw))
-            return random_rules(draw, extra_tokens, third_rule), None
+            heads = ascii_uppercase[: 3 + int(0.3 * draw.level + 1.5 * draw.random())]
+            terminals = ascii_lowercase[: int(least_tokens + 2 * draw.random())]
+            return random_rules(draw, heads, terminals, third_rule), None
 
         rules, self._names = draw.in_split(make, lambda made: shape_key(made[0]))
-        self._rng = draw
+        self._draw = draw
         self.grammar = Grammar(rules)
         if self.grammar.has_cycle():
             raise Reject("a symbol derives itself alone")
         self.sentences = Sentences(self.grammar, draw)
 
     def language(self) -> Language:
-        """The grammar with names. They are drawn last, as most candidates never need them."""
-        grammar, rng = self.grammar, self._rng
-        if self._names is not None:
-            return Language(grammar, self._names)
-        vocabulary = self._vocabulary or ("words" if rng.chance(WORDS_SHARE) else "letters")
-        names = rng.sample(VOCABULARIES[vocabulary], len(grammar.terminals))
-        names += ["S", *rng.sample(_CAPITALS, len(grammar.rules) - 1)]
-        return Language(grammar, dict(zip([*grammar.terminals, *grammar.rules], names, strict=True)))
+        return Language(self.grammar, self._names) if self._names else named(self._draw, self.grammar)
 
 
 class Sentences:
@@ -128,6 +127,19 @@ class Sentences:
         if slack < 0:
             raise Reject("every string is too long")
         return self._derive(start, slack)[0]
+
+    def several(self, length: int, draws: int, most_misses: int) -> list[str]:
+        """Different strings of one length. A grammar whose draws repeat is rejected: luck would solve its rows."""
+        strings = [self.near(length)]
+        if len(strings[0]) < length - 1:
+            raise Reject("no string has about this length")
+        for drawn in range(2, draws + 1):
+            other = self.near(len(strings[0]))
+            if len(other) == len(strings[0]) and other not in strings:
+                strings.append(other)
+            elif drawn - len(strings) > most_misses:
+                raise Reject("few strings have this length")
+        return strings
 
     def _derive(self, head: str, slack: int) -> tuple[str, int]:
         """A string of `head`, and the slack that it left."""
