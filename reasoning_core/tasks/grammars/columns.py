@@ -104,22 +104,27 @@ class Read(Kind):
         known.establish(self.number)
 
     def slipped(self, at: Slipping) -> "Read | None":
-        """One rule with the wrong origin or, more rarely, with its dot one symbol off."""
-        shifted, moved = [], []
+        """The rules of one origin with another or, more rarely, one rule with its dot one symbol off."""
+        shifted: list[dict[Item, Item]] = []
+        moved: list[dict[Item, Item]] = []
         for item in self.items:
             words = item.dotted.split()
             dot = words.index(DOT)
             del words[dot]
             for shift in (-1, 1):
-                if 0 <= item.origin + shift < self.number:
-                    shifted.append((item, replace(item, origin=item.origin + shift)))
+                if 0 <= (origin := item.origin + shift) < self.number:
+                    # Rules that began together look alike, so one that slipped alone would stand out.
+                    shifted.append(
+                        {one: replace(one, origin=origin) for one in self.items if one.origin == item.origin}
+                    )
                 if 0 < dot + shift <= len(words):
-                    moved.append((item, replace(item, dotted=_dotted(words, dot + shift))))
-        kinds = [[pair for pair in pairs if pair[1] not in self.items] for pairs in (shifted, shifted, moved)]
+                    moved.append({item: replace(item, dotted=_dotted(words, dot + shift))})
+        true = set(self.items)
+        kinds = [[slip for slip in slips if true.isdisjoint(slip.values())] for slips in (shifted, shifted, moved)]
         if not any(kinds):
             return None
-        right, wrong = at.rng.choice(at.rng.choice([pairs for pairs in kinds if pairs]))
-        return replace(self, items=tuple(wrong if item == right else item for item in self.items))
+        changes = at.rng.choice(at.rng.choice([slips for slips in kinds if slips]))
+        return replace(self, items=tuple(changes.get(item, item) for item in self.items))
 
 
 def is_narrow(chart: Chart) -> bool:
