@@ -7,10 +7,11 @@ import pytest
 import reasoning_core as rc
 from reasoning_core.audit import grammars as audit
 from reasoning_core.core.draw import Draw
-from reasoning_core.core.errors import Reject
+from reasoning_core.core.errors import Reject, Unreadable
 from reasoning_core.engines.earley import Chart
 from reasoning_core.generation import get_source
 from reasoning_core.registry import get_task
+from reasoning_core.tasks.grammars.continuation import twins_in
 from reasoning_core.tasks.grammars.grammar_generation import Request
 from reasoning_core.tasks.grammars.language import Sentence
 from reasoning_core.tasks.grammars.parsing import Question, read_tree
@@ -38,11 +39,21 @@ def verdicts(row, *lines):
     return ["skips" if step.skips else step.verdict for step in rc.check_trace(row, "\n".join(lines)).steps]
 
 
-@pytest.mark.parametrize("row", [AMBIGUOUS, UNPARSABLE, TREE, NEXT, STRING, LETTERS])
+@pytest.mark.parametrize("row", [AMBIGUOUS, UNPARSABLE, TREE, NODE, NEXT, STRING, LETTERS])
 def test_the_auditors_agree_with_cases_worked_by_hand(row):
     auditor = getattr(audit, row["task"])
     assert auditor(row["prompt"], row["answer"])
     assert not any(auditor(row["prompt"], wrong) for wrong in ("", "unambiguous", row["answer"][:-2], "x + x + x"))
+
+
+@pytest.mark.parametrize("definition", ["The sign ε is the empty string.", "Write an empty rule as (NONTERMINAL ε)."])
+def test_the_auditor_requires_the_definitions_that_a_problem_uses(definition):
+    with pytest.raises(Unreadable):
+        audit.parsing(TREE["prompt"].replace(definition, ""), TREE["answer"])
+
+
+def test_the_auditor_lists_nothing_after_a_prefix_that_has_already_failed():
+    assert not audit.continuation(NEXT["prompt"].replace("[ x + [ x ]", "[ x x"), "+, ]")
 
 
 @pytest.mark.parametrize(
@@ -210,6 +221,14 @@ def test_labels_agree_with_brute_force():
     for case in solved("parsability"):
         trees = all_trees(case.problem.grammar, case.problem.tokens.split())
         assert case.answer == ("unparsable", "unambiguous", "ambiguous")[len(trees)]
+
+
+def test_at_level_five_a_string_has_seven_starts_and_seven_endings_to_try():
+    for index in range(6):
+        problem = get_source("parsability", 5, 0, "train").solve(index).problem
+        grammar, last_two = problem.language().grammar, set(problem.symbols()[-2:])
+        assert len(grammar.rules[grammar.start]) == 7
+        assert sum(not last_two.isdisjoint(grammar.rules[twin]) for twin in twins_in(grammar)) == 7
 
 
 def test_trees_and_nodes_agree_with_brute_force():

@@ -6,6 +6,7 @@ from reasoning_core.core.probes import Probes
 from reasoning_core.core.rng import Rng
 from reasoning_core.engines.earley import Chart, Grammar
 from reasoning_core.probes.grammars.common import disguised, structure
+from reasoning_core.probes.grammars.twins import twins_after_skimming, with_one_start
 from reasoning_core.tasks.grammars.continuation import after_window, blind_sets, twins_in
 from reasoning_core.tasks.grammars.language import Sentence
 
@@ -23,12 +24,18 @@ def _blind_set(name: str) -> Guess:
     return lambda problem: problem.language().listed(blind_sets(problem)[name])
 
 
+def _firsts(grammar: Grammar, twins: list[str]) -> set[str]:
+    return set("".join(grammar.tokens_awaited(grammar.opening(twin)) for twin in twins))
+
+
+def _random_twins(problem: Sentence, count: int) -> list[str]:
+    return Rng(problem.tokens).shuffled(twins_in(problem.language().grammar))[:count]
+
+
 def _some_twins(count: int) -> Guess:
     def guess(problem: Sentence) -> str:
         language = problem.language()
-        grammar, twins = language.grammar, Rng(problem.tokens).shuffled(twins_in(language.grammar))
-        firsts = "".join(grammar.tokens_awaited(grammar.opening(twin)) for twin in twins[:count])
-        return language.listed("".join(set(firsts)))
+        return language.listed("".join(_firsts(language.grammar, _random_twins(problem, count))))
 
     return guess
 
@@ -62,6 +69,19 @@ def _middle_dropped(problem: Sentence) -> str:
     return language.listed(next(filter(None, answers), ""))
 
 
+def _one_start(problem: Sentence) -> str:
+    """Read the prefix under one rule of the start symbol, and guess two more twins."""
+    language = problem.language()
+    found = _after(with_one_start(language.grammar), problem.symbols())
+    return language.listed("".join(_firsts(language.grammar, _random_twins(problem, 2)).union(found)))
+
+
+def _sides_skipped(problem: Sentence) -> str:
+    language = problem.language()
+    reached = twins_after_skimming(language.grammar, problem.symbols())
+    return language.listed("".join(_firsts(language.grammar, reached)))
+
+
 PROBES = Probes[Sentence](
     fingerprints={
         **{name: _blind_set(name) for name in _SETS},
@@ -73,6 +93,8 @@ PROBES = Probes[Sentence](
         "the last five tokens": _window(lambda tokens: 5),
         "the last three quarters": _window(lambda tokens: 3 * len(tokens) // 4),
         "the middle dropped": _middle_dropped,
+        "one rule of the start symbol": _one_start,
+        "opening tokens only, the sides skipped": _sides_skipped,
     },
     disguised=disguised,
     structure=structure,

@@ -28,6 +28,14 @@ def _blind_derivations(problem: Request, tries: int) -> str:
     return language.spell(next(filter(problem.allows, strings), strings[0]))
 
 
+def _overwritten(problem: Request) -> str:
+    """A random string of the right length, with the fixed tokens written over it."""
+    language = problem.language()
+    tokens = Sentences(language.grammar, Rng(problem.grammar)).near(problem.length)
+    pairs = zip(tokens, problem.symbols(), strict=False)
+    return language.spell("".join(token if fixed == FREE else fixed for token, fixed in pairs))
+
+
 def _left_to_right(problem: Request) -> str:
     """Write any token that can come next: the fixed one, or one that lets the next fixed one follow, or one owed."""
     language, pattern, tokens = problem.language(), problem.symbols(), ""
@@ -78,6 +86,7 @@ PROBES = Probes[Request](
     fingerprints={
         "gaps filled with one token": _gaps_filled,
         "any derivation of that length": lambda problem: _blind_derivations(problem, 1),
+        "any derivation, with the fixed tokens written over it": _overwritten,
     },
     weak_solvers={
         "twenty blind derivations": lambda problem: _blind_derivations(problem, 20),

@@ -8,7 +8,9 @@ from statistics import fmean
 from reasoning_core.core.probes import Boosting, Probes
 from reasoning_core.engines.earley import Chart, Grammar
 from reasoning_core.probes.grammars.common import bottom_up, disguised, fits, structure
+from reasoning_core.probes.grammars.twins import twins_after_skimming, with_one_start
 from reasoning_core.tasks.grammars.language import Sentence
+from reasoning_core.tasks.grammars.parsability import BY_PARSES
 
 _KINDS_OF_RULE: tuple[Callable[[str, str], bool], ...] = (
     lambda head, body: body[:1].isupper() and body[-1:].isupper(),
@@ -69,7 +71,7 @@ def _features(problem: Sentence) -> list[float]:
         reached = [symbol for head in reached for symbol in "".join(grammar.rules[head]) if symbol.isupper()]
         endings = [body for head in reached for body in grammar.rules[head] if len(body) == 1]
         features += [len(set(reached)), len(set(endings)), sum(counts[body] for body in endings) / size]
-        features.append(endings.count(tokens[size // 2]))
+        features += [endings.count(tokens[place]) for place in (size // 2, -2, -1)]
     return features
 
 
@@ -92,13 +94,41 @@ def _greedy(problem: Sentence) -> str:
     return "ambiguous" if [branch.symbol for branch in left] == [grammar.start] else "unparsable"
 
 
+def _one_start(problem: Sentence) -> str:
+    grammar = with_one_start(problem.language().grammar)
+    return "ambiguous" if Chart(grammar, problem.symbols()).accepts() else "unparsable"
+
+
+def _one_ending(problem: Sentence) -> str:
+    """Let only one of the nonterminals that have the same single token as a rule keep it."""
+    grammar = problem.language().grammar
+    owners = {body: head for head, bodies in grammar.rules.items() for body in bodies if len(body) == 1}
+    rules = {
+        head: [body for body in bodies if owners.get(body, head) == head] for head, bodies in grammar.rules.items()
+    }
+    return "ambiguous" if Chart(Grammar(rules), problem.symbols()).accepts() else "unparsable"
+
+
+def _sides_skipped(problem: Sentence) -> str:
+    grammar, tokens = problem.language().grammar, problem.symbols()
+    reached = twins_after_skimming(grammar, tokens)
+    return BY_PARSES[min(2, sum(not set(grammar.rules[twin]).isdisjoint(tokens[-2:]) for twin in reached))]
+
+
 PROBES = Probes[Sentence](
     fingerprints={
         "illegal neighbours, then repeated tokens": _neighbours_then_repeats,
         "an unused token": _unused_token,
         "boosting on windows of four and counts": Boosting(_features),
     },
-    weak_solvers={"windows of eight": _windows_of_eight, "each half alone": _each_half, "greedy reduction": _greedy},
+    weak_solvers={
+        "windows of eight": _windows_of_eight,
+        "each half alone": _each_half,
+        "greedy reduction": _greedy,
+        "one rule of the start symbol": _one_start,
+        "one rule for the ending": _one_ending,
+        "opening tokens only, the sides skipped": _sides_skipped,
+    },
     disguised=disguised,
     structure=structure,
 )

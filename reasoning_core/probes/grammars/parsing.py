@@ -68,6 +68,23 @@ def _trimmed_by_the_depth(problem: Question) -> str | None:
     return f"S[{start}:{end}]" if problem.token else None
 
 
+def _nearest_constituent(least_width: Callable[[Question], int]) -> Guess:
+    """The shortest stretch around the token, of some width or more, that a nonterminal derives in any context."""
+
+    def guess(problem: Question) -> str | None:
+        if not problem.token:
+            return None
+        language, tokens = problem.language(), problem.symbols()
+        for width in range(least_width(problem), len(tokens)):
+            for start in range(max(1, problem.token - width), min(problem.token, len(tokens) - width)):
+                for head in language.grammar.rules:
+                    if Chart(language.grammar, tokens[start : start + width], head).accepts():
+                        return f"{language.names[head]}[{start}:{start + width}]"
+        return f"S[0:{len(tokens)}]"
+
+    return guess
+
+
 PROBES = Probes[Question](
     fingerprints={
         **{name: _blind_tree(name) for name in _TREES},
@@ -78,6 +95,10 @@ PROBES = Probes[Question](
         "greedy reduction": _by(lambda grammar, tokens: _reduced(grammar, tokens, False)),
         "greedy reduction, one token ahead": _by(lambda grammar, tokens: _reduced(grammar, tokens, True)),
         "greedy descent, two tokens ahead": _by(lambda grammar, tokens: top_down(grammar, tokens, 2)),
+        "the nearest constituent of four tokens": _nearest_constituent(lambda problem: 4),
+        "the nearest constituent, sized by the depth": _nearest_constituent(
+            lambda problem: max(4, len(problem.symbols()) - 4 * problem.depth)
+        ),
     },
     disguised=disguised,
     structure=structure,

@@ -127,10 +127,11 @@ class Read(Kind):
         return replace(self, items=tuple(changes.get(item, item) for item in self.items))
 
 
-def is_narrow(chart: Chart) -> bool:
+def is_narrow(chart: Chart, tokens_read: int) -> bool:
+    """Whether the line of each of the first tokens is a small step."""
     return all(
         sum(map(int.bit_count, column.values())) - column[position].bit_count() <= MOST_ITEMS
-        for position, column in enumerate(chart.columns)
+        for position, column in enumerate(chart.columns[: tokens_read + 1])
     )
 
 

@@ -19,11 +19,10 @@ from reasoning_core.tasks.grammars.columns import MAX_LINE, Read, Reading, Token
 from reasoning_core.tasks.grammars.grammar_task import PHRASES, VARIANTS, GrammarTask
 from reasoning_core.tasks.grammars.language import Language, Sentence, shape_key
 from reasoning_core.tasks.grammars.sampling import named
-from reasoning_core.tasks.grammars.twins import SIDE, Frame, Twinned, flanks, shared_tokens, twinned
+from reasoning_core.tasks.grammars.twins import Frame, Twinned, flanks, openings, shared_tokens, twinned
 
 ENDINGS = "uvwxyz"
 """Tokens that only the ending of one twin has."""
-_LEFTS = ("t",) * 3 + ("tt", "tA", "At", "tAt")
 _RIGHTS = ("", "t", "t", "tt", "tA")
 
 
@@ -123,9 +122,7 @@ class Next(Kind):
 def _twins(draw: Draw) -> Twinned:
     """Six twins, each with an ending of its own. Three are live at a time, which makes twenty possible answers."""
     tokens = shared_tokens(draw)
-    lefts = flanks(draw, _LEFTS, tokens, 2 + draw.chance(draw.level / 10))
-    if SIDE not in "".join(lefts):
-        lefts[0] += SIDE
+    lefts = openings(draw, 2 + draw.chance(draw.level / 10))
     rights = _RIGHTS if draw.chance(0.6) else ("",)
     frames = [Frame(left, *flanks(draw, rights, tokens, 1)) for left in lefts]
     outer = Frame(draw.choice(("", draw.choice(tokens))), "")
@@ -152,7 +149,7 @@ class Continuation(GrammarTask[Sentence, frozenset[str]]):
     spec = Spec(
         name="continuation",
         version=2,
-        golden="212a0aa89614f417",
+        golden="b3159223288f63b6",
         summary="List all the tokens that can follow a prefix under a context-free grammar.",
         level_changes="Longer prefixes, all of which the answer depends on, and a larger grammar.",
         grading="The set, in any order. Partial credit is intersection over union.",
@@ -174,9 +171,9 @@ class Continuation(GrammarTask[Sentence, frozenset[str]]):
         prefix = twins.derived(draw, "".join([frame.left for frame in [twins.outer, *spine]]))
         chart = Chart(Grammar(twins.rules()), prefix)
         following = chart.next_tokens(len(prefix))
-        if set(following).intersection(ENDINGS) != set("".join(twins.endings_after(spine))):
+        if set(following).intersection(ENDINGS) != set("".join(twins.endings_after(spine, twins.starts))):
             raise Reject("the prefix leads to other twins too")
-        if not is_narrow(chart):
+        if not is_narrow(chart, len(prefix)):
             raise Reject("a column is too long for one step")
         language = named(draw, chart.grammar)
         answer = language.listed(following)

@@ -68,7 +68,7 @@ class GrammarGeneration(GrammarTask[Request, str]):
     spec = Spec(
         name="grammar_generation",
         version=2,
-        golden="422166783505b668",
+        golden="d15c5e2433c25e11",
         summary="Write a string of a context-free language with a given length and given tokens.",
         level_changes="Longer strings, more constraints, and more nonterminals and tokens.",
         grading="Any string of the language that meets the constraints. A near miss earns nothing.",

@@ -14,13 +14,12 @@ from reasoning_core.tasks.grammars.grammar_task import PHRASES, VARIANTS, Gramma
 from reasoning_core.tasks.grammars.language import Language, Sentence, shape_key
 from reasoning_core.tasks.grammars.sampling import named
 from reasoning_core.tasks.grammars.trees import Build, Forest, NodeField, TreeSteps, nodes_in
-from reasoning_core.tasks.grammars.twins import SIDE, TWINS, Frame, Twinned, flanks, shared_tokens, twinned
+from reasoning_core.tasks.grammars.twins import TWINS, Frame, Twinned, openings, shared_tokens, twinned
 
 LABELS = ("unambiguous", "ambiguous", "unparsable")
 BY_PARSES = ("unparsable", "unambiguous", "ambiguous")
-ORDERS_DRAWN = 16
-_LEFTS = ("t",) * 6 + ("tt", "tA", "At")
-_RIGHTS = ("t",) * 6 + ("tt", "tA", "At", "A", "")
+ENDING, OTHER_ENDING = "y", "z"
+"""Half of the twins have each of these endings, and the string has the first."""
 
 
 class Evidence(Forest[Sentence, str], Reading[Sentence, str]):
@@ -90,27 +89,25 @@ class Unfinished(Kind):
 
 
 def _twins(draw: Draw) -> Twinned:
-    """Four twins. Neither side of a recursive rule tells which it is, and the endings are tokens of such rules."""
-    tokens = shared_tokens(draw)
-    sides = flanks(draw, _LEFTS, tokens, 2) + flanks(draw, _RIGHTS, tokens, 2)
-    if SIDE not in "".join(sides):
-        sides[draw.below(len(sides))] += SIDE
-    frames = draw.sample([Frame(left, right) for left in sides[:2] for right in sides[2:]], 3)
-    ending = draw.choice("".join(sides[:2]).replace(SIDE, ""))
-    other = draw.choice(tokens.replace(ending, ""))
+    """Twins of which half can start and half can end the string.
+
+    Following one of k starts, or one of k endings, finds a parse in 2/k of the ambiguous rows. So k grows with the
+    level. The frames have no right side: one that did not decide the twin could be skipped, and one that did would
+    keep every twin alive in the chart, which is too many for one step.
+    """
+    half, tokens = min(draw.whole(2 + draw.level), len(TWINS) // 2), shared_tokens(draw)
+    frames = [Frame(left, "") for left in openings(draw, 3)]
     outer = Frame(draw.choice(("", draw.choice(tokens))), draw.choice(("", draw.choice(tokens))))
-    return twinned(draw, outer, frames, [ending, ending, other, other])
+    return twinned(draw, outer, frames, [ENDING, OTHER_ENDING] * half)
 
 
-def _spines(draw: Draw, twins: Twinned, ending: str) -> dict[str, list[Frame]]:
-    """For each label, an order of the same rules that gives it."""
-    spine, found = twins.spine(draw, draw.whole(3.3 + 2 * draw.level)), dict[str, list[Frame]]()
-    for _ in range(ORDERS_DRAWN):
-        found.setdefault(BY_PARSES[twins.endings_after(spine).count(ending)], spine)
-        if len(found) == len(LABELS):
-            return found
-        spine = draw.shuffled(spine)
-    raise Reject("no order of the rules gives each label")
+def _with_parses(draw: Draw, twins: Twinned, spine: list[Frame], parses: int) -> Twinned:
+    """The grammar with new starts, of which just this many lead to the string's ending."""
+    reached = dict(zip(twins.endings, twins.endings_after(spine, twins.endings), strict=True))
+    fitting = [twin for twin, ending in reached.items() if ending == ENDING]
+    failing = [twin for twin, ending in reached.items() if ending != ENDING]
+    starts = draw.sample(fitting, parses) + draw.sample(failing, len(twins.starts) - parses)
+    return twins._replace(starts=draw.shuffled(starts))
 
 
 def _parse_steps(language: Language, chart: Chart) -> list[Kind]:
@@ -134,19 +131,17 @@ def _parse_steps(language: Language, chart: Chart) -> list[Kind]:
 
 def _failure_steps(language: Language, chart: Chart, tokens: str) -> list[Kind]:
     read = chart.tokens_read
-    steps = column_steps(language, chart, tokens[:read])
-    if read == len(tokens):
-        return [*steps, Unfinished(cites=(read - 1,))]
-    return [*steps, Stuck(read + 1, language.names[tokens[read]], cites=(read - 1,))]
+    stuck = Stuck(read + 1, language.names[tokens[read]], cites=(read - 1,))
+    return [*column_steps(language, chart, tokens[:read]), stuck]
 
 
 class Parsability(GrammarTask[Sentence, str]):
     spec = Spec(
         name="parsability",
         version=2,
-        golden="f971666f7664104e",
+        golden="8d7e4db136554a30",
         summary="Say whether a string has one parse, several or none under a context-free grammar.",
-        level_changes="Deeper nesting, longer strings, and more nonterminals and tokens.",
+        level_changes="Longer strings, more rules for the start symbol, and more nonterminals and tokens.",
         grading="One of three labels.",
         trace_shows="Two parses, or where the Earley chart dies. For an unambiguous string it shows the parse, "
         "but not that there is no other.",
@@ -163,15 +158,17 @@ class Parsability(GrammarTask[Sentence, str]):
 
     def sample(self, draw: Draw) -> Solved[Sentence, Kind]:
         twins = draw.in_split(lambda: _twins(draw), lambda twins: shape_key(twins.rules()))
-        symbols = twins.endings[TWINS[0]]
-        for frame in reversed([twins.outer, *_spines(draw, twins, symbols)[draw.label]]):
-            symbols = frame.around(symbols)
-        tokens = twins.derived(draw, symbols)
+        if not twins.is_connected():
+            raise Reject("some twins never lead to the others")
+        spine = twins.spine(draw, draw.whole(4.3 + 2.6 * draw.level))
+        lefts = "".join([frame.left for frame in spine])
+        tokens = twins.derived(draw, twins.outer.around(lefts + ENDING))
         # With one parse when the twins are merged, the parses are just the starts that lead to the right ending.
         if not Chart(Grammar(twins.merged()), tokens).only_parse():
             raise Reject("the string can be cut up in two ways")
-        chart = Chart(Grammar(twins.rules()), tokens)
-        if not is_narrow(chart):
+        chart = Chart(Grammar(_with_parses(draw, twins, spine, BY_PARSES.index(draw.label)).rules()), tokens)
+        # The columns before the ending are equally long for every label, and no trace shows a later one.
+        if not is_narrow(chart, tokens.index(ENDING)):
             raise Reject("a column is too long for one step")
         language = named(draw, chart.grammar)
         steps = _parse_steps(language, chart) if chart.accepts() else _failure_steps(language, chart, tokens)

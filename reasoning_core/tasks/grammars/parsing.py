@@ -1,6 +1,7 @@
 """Write the tree of a string that has exactly one, or name one of its nodes."""
 
 import re
+from collections import defaultdict
 from collections.abc import Mapping
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -24,6 +25,7 @@ from reasoning_core.tasks.grammars.trees import Build, Forest, Node, NodeField, 
 
 LEAST_RULES = 3
 STRINGS_DRAWN = 3
+MOST_RIVALS = 6
 
 _NODE = re.compile(r"([A-Za-z]++) ?\[ ?(\d{1,4}) ?: ?(\d{1,4}) ?\]")
 _PIECE = re.compile(r"[()]|[^\s()]++")
@@ -184,6 +186,7 @@ def _hard_parse(draw: Draw, grammar: Grammar, strings: list[str]) -> tuple[str, 
 def _descent(draw: Draw, steps: list[Build], common: set[int]) -> list[Descend]:
     """The way down to a node that is far from both the root and the leaves, and touches neither end of the string.
 
+    It is any one of several such nodes over one token, so the size of a node is no clue and only the depth picks it.
     It is not built on one of the `common` lines, whose nodes the tree of another string has too.
     """
     root, least = steps[-1].node, draw.whole(2 + 0.4 * draw.level)
@@ -195,11 +198,16 @@ def _descent(draw: Draw, steps: list[Build], common: set[int]) -> list[Descend]:
         inside = node.start > 0 and node.end < root.end and node.end - node.start >= least
         if inside and len(path) > least and path[-1] not in common:
             fit.append(path)
-    if len(fit) < 2:
+    over = defaultdict(list)
+    for path in fit:
+        node = steps[path[-1]].node
+        for token in range(node.start + 1, node.end + 1):
+            over[token].append(path)
+    rivals = draw.whole(min(2 + 0.7 * draw.level, MOST_RIVALS))
+    if not (tokens := [token for token, nodes in over.items() if len(nodes) >= rivals]):
         raise Reject("too few nodes lie deep inside the tree")
-    path = draw.choice(fit)
-    asked = steps[path[-1]].node
-    token = draw.between(asked.start + 1, asked.end)
+    token = draw.choice(tokens)
+    path = draw.choice(over[token])
     return [
         Descend(depth, token, steps[line].node, cites=(len(steps) + depth - 2,))
         for depth, line in enumerate(path[1:], 1)
@@ -210,7 +218,7 @@ class Parsing(GrammarTask[Question, Tree | Node]):
     spec = Spec(
         name="parsing",
         version=2,
-        golden="248fac5c7843ee88",
+        golden="54465d8bba65cc57",
         summary="Write the only parse tree of a string under a context-free grammar, or name one node deep inside it.",
         level_changes="Longer strings, and more nonterminals and tokens.",
         grading="The node, or the tree with any spacing. A tree whose leaves are the string earns partial credit: "

@@ -4,7 +4,7 @@ Any stretch of a string fits one twin as well as another. Each recursive rule pe
 bottom of a parse depends on every step from the top, and on their order.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from string import ascii_lowercase, ascii_uppercase
 from typing import NamedTuple
 
@@ -14,10 +14,11 @@ from reasoning_core.core.rng import Rng
 from reasoning_core.engines.earley import Grammar, Rules
 from reasoning_core.tasks.grammars.sampling import Sentences, random_rules
 
-TWINS = "UVWXYZ"
+TWINS = "UVWXYZJKLMNOPQ"
 START = "S"
 SIDE = "A"
 """The start of an ordinary random grammar, whose strings stand beside the twins."""
+_LEFTS = ("t",) * 3 + ("tt", "tA", "At", "tAt")
 
 
 class Frame(NamedTuple):
@@ -54,9 +55,9 @@ class Twinned(NamedTuple):
         bodies = [*dict.fromkeys(self.endings.values()), *[frame.around(twin) for frame in self.moves]]
         return {START: [self.outer.around(twin)], twin: bodies, **self.sides}
 
-    def endings_after(self, spine: Sequence[Frame]) -> list[str]:
-        """The endings of the twins that these rules, from the top down, lead to."""
-        twins = self.starts
+    def endings_after(self, spine: Sequence[Frame], starts: Iterable[str]) -> list[str]:
+        """The ending that these rules, from the top down, lead to from each of `starts`."""
+        twins = list(starts)
         for frame in spine:
             move = self.moves[frame]
             twins = [move[twin] for twin in twins]
@@ -95,10 +96,21 @@ def flanks(rng: Rng, shapes: Sequence[str], tokens: str, count: int) -> list[str
     return list(found)
 
 
+def openings(draw: Draw, count: int) -> list[str]:
+    """Different left sides of frames, of which one or more hold `SIDE`."""
+    lefts = flanks(draw, _LEFTS, shared_tokens(draw), count)
+    if SIDE not in "".join(lefts):
+        lefts[0] += SIDE
+    return lefts
+
+
 def twinned(draw: Draw, outer: Frame, frames: Sequence[Frame], endings: Sequence[str]) -> Twinned:
     """A twin for each ending, of which half can start. Some frame must hold `SIDE`."""
     twins = TWINS[: len(endings)]
     moves = {frame: dict(zip(twins, draw.shuffled(twins), strict=True)) for frame in frames}
     heads = ascii_uppercase[: 1 + int(0.2 * draw.level + draw.random())]
     sides = random_rules(draw, heads, shared_tokens(draw), third_rule=0.3)
+    # Sides hold the tokens of frames, so the steps cannot be picked out of the string without parsing the sides.
+    decoyed = [body + draw.choice(frames).left.replace(SIDE, "") if body.islower() else body for body in sides[SIDE]]
+    sides[SIDE] = list(dict.fromkeys(decoyed))
     return Twinned(outer, draw.sample(twins, len(twins) // 2), moves, dict(zip(twins, endings, strict=True)), sides)
