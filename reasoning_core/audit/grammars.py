@@ -158,7 +158,7 @@ def parsing(prompt: str, answer: str) -> bool:
     forest = _Grammar(reading, "string", question.meaning, *definitions).forest(tokens)
     if _verdict(forest) != "unambiguous":
         return False
-    tree = TreeForestTransformer().transform(forest).children[0]
+    tree = TreeForestTransformer().transform(forest).children[0]  # type: ignore[no-untyped-call]
     if question.meaning == "ask_tree":
         bracketed = _bracketed(tree, tokens)
         if _EMPTY in bracketed:

@@ -223,12 +223,12 @@ def test_labels_agree_with_brute_force():
         assert case.answer == ("unparsable", "unambiguous", "ambiguous")[len(trees)]
 
 
-def test_at_level_five_a_string_has_seven_starts_and_seven_endings_to_try():
+def test_at_level_five_a_string_has_eight_starts_and_eight_endings_to_try():
     for index in range(6):
         problem = get_source("parsability", 5, 0, "train").solve(index).problem
         grammar, last_two = problem.language().grammar, set(problem.symbols()[-2:])
-        assert len(grammar.rules[grammar.start]) == 7
-        assert sum(not last_two.isdisjoint(grammar.rules[twin]) for twin in twins_in(grammar)) == 7
+        assert len(grammar.rules[grammar.start]) == 8
+        assert sum(not last_two.isdisjoint(grammar.rules[twin]) for twin in twins_in(grammar)) == 8
 
 
 def test_trees_and_nodes_agree_with_brute_force():

@@ -95,7 +95,7 @@ def _twins(draw: Draw) -> Twinned:
     level. The frames have no right side: one that did not decide the twin could be skipped, and one that did would
     keep every twin alive in the chart, which is too many for one step.
     """
-    half, tokens = min(draw.whole(2 + draw.level), len(TWINS) // 2), shared_tokens(draw)
+    half, tokens = min(draw.whole(2 + 1.2 * draw.level), len(TWINS) // 2), shared_tokens(draw)
     frames = [Frame(left, "") for left in openings(draw, 3)]
     outer = Frame(draw.choice(("", draw.choice(tokens))), draw.choice(("", draw.choice(tokens))))
     return twinned(draw, outer, frames, [ENDING, OTHER_ENDING] * half)
@@ -139,7 +139,7 @@ class Parsability(GrammarTask[Sentence, str]):
     spec = Spec(
         name="parsability",
         version=2,
-        golden="8d7e4db136554a30",
+        golden="336e111d379eaf29",
         summary="Say whether a string has one parse, several or none under a context-free grammar.",
         level_changes="Longer strings, more rules for the start symbol, and more nonterminals and tokens.",
         grading="One of three labels.",

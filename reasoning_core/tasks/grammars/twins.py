@@ -14,7 +14,7 @@ from reasoning_core.core.rng import Rng
 from reasoning_core.engines.earley import Grammar, Rules
 from reasoning_core.tasks.grammars.sampling import Sentences, random_rules
 
-TWINS = "UVWXYZJKLMNOPQ"
+TWINS = "UVWXYZJKLMNOPQRT"
 START = "S"
 SIDE = "A"
 """The start of an ordinary random grammar, whose strings stand beside the twins."""
@@ -112,5 +112,5 @@ def twinned(draw: Draw, outer: Frame, frames: Sequence[Frame], endings: Sequence
     sides = random_rules(draw, heads, shared_tokens(draw), third_rule=0.3)
     # Sides hold the tokens of frames, so the steps cannot be picked out of the string without parsing the sides.
     decoyed = [body + draw.choice(frames).left.replace(SIDE, "") if body.islower() else body for body in sides[SIDE]]
-    sides[SIDE] = list(dict.fromkeys(decoyed))
+    sides = {**sides, SIDE: list(dict.fromkeys(decoyed))}
     return Twinned(outer, draw.sample(twins, len(twins) // 2), moves, dict(zip(twins, endings, strict=True)), sides)
