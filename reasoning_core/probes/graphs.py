@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from functools import partial
-from itertools import islice
+from itertools import islice, pairwise
 
 from msgspec.structs import replace
 
@@ -11,7 +11,7 @@ from reasoning_core.core.probes import Boosting, Probes
 from reasoning_core.core.rng import Rng
 from reasoning_core.kits.graphs.graph import Graph, degrees
 from reasoning_core.kits.graphs.presentation import present
-from reasoning_core.kits.graphs.search import dijkstra, path_length, path_to, rings
+from reasoning_core.kits.graphs.search import dijkstra, path_length, path_to, rings, total_distance
 from reasoning_core.tasks.graphs.graph_cycle_detection import inner_nodes
 from reasoning_core.tasks.graphs.graph_node_centrality import Ranking, greatest
 from reasoning_core.tasks.graphs.isomorphism_steps import Pair
@@ -100,6 +100,38 @@ def _to_the_busiest(route: Route) -> list[int]:
     return _walk(route, lambda here, to: len(set(successors[to]).difference(successors[here])))
 
 
+def _to_the_widest_view(route: Route) -> list[int]:
+    """A walk that looks two edges beyond each choice: for the goal, or else for the most nodes not yet seen."""
+    successors, walk, seen = route.graph.successors(), [route.start], {route.start}
+
+    def view(node: int) -> tuple[bool, bool, bool, int]:
+        near = set(successors[node]) - seen
+        far = {other for middle in near for other in successors[middle]} - seen - near
+        return node == route.goal, route.goal in near, route.goal in far, len(far)
+
+    while walk[-1] != route.goal:
+        options = [node for node in successors[walk[-1]] if node not in seen]
+        if not options:
+            return []
+        seen.update(options)
+        walk.append(max(options, key=view))
+    return walk
+
+
+def _by_hops_then_mended(route: Route) -> str | None:
+    """The path of fewest edges, with each edge replaced by two where they are lighter."""
+    if not route.graph.weights:
+        return None
+    costs, path = route.graph.costs(), [route.start]
+    settled = dijkstra([dict.fromkeys(heads, 1) for heads in costs], route.start)
+    if route.goal not in settled:
+        return "none"
+    for tail, head in pairwise(path_to(route.goal, settled)):
+        ways = [[tail, head], *[[tail, middle, head] for middle in costs[tail] if head in costs[middle]]]
+        path += min(ways, key=partial(path_length, costs))[1:]
+    return _path(route, path)
+
+
 def _by_the_lightest(route: Route) -> list[int]:
     costs = route.graph.costs()
     return _walk(route, lambda here, to: -costs[here][to])
@@ -136,6 +168,9 @@ PATHFINDING = Probes[Route](
         "a greedy walk from the goal": partial(_backwards, _by_the_lightest),
         "a walk to the busiest neighbour": partial(_forwards, _to_the_busiest),
         "the same from the goal": partial(_backwards, _to_the_busiest),
+        "a walk that looks two edges ahead": partial(_forwards, _to_the_widest_view),
+        "that walk from the goal": partial(_backwards, _to_the_widest_view),
+        "the fewest edges, mended once": _by_hops_then_mended,
         "the best of ten blind walks": partial(_forwards, _best_blind_try),
         "the lightest tree": _along_the_lightest_tree,
         "the fewest light edges": lambda route: _by_hops(route, 9),
@@ -168,6 +203,29 @@ def _by_ring_sizes(score: Callable[[list[int]], int], problem: Ranking) -> str |
     return _set(problem.graph, greatest(list(map(score, _ring_sizes(problem.graph)))))
 
 
+def _round_the_busiest(distance: int, problem: Ranking) -> str | None:
+    if problem.measure != "closeness":
+        return None
+    around = rings(problem.graph.successors(), greatest(_degrees(problem.graph))[0])
+    return _set(problem.graph, next(islice(around, distance - 1, None), []))
+
+
+def _next_to_a_leaf(problem: Ranking) -> str | None:
+    if problem.measure != "closeness":
+        return None
+    return _set(problem.graph, {others[0] for others in problem.graph.successors() if len(others) == 1})
+
+
+def _halfway_from_a_far_node(problem: Ranking) -> str | None:
+    """The middle node of one search, which starts as far as it can from the first node."""
+    if problem.measure != "closeness":
+        return None
+    successors = problem.graph.successors()
+    *_, farthest = rings(successors, 0)
+    order = [node for ring in rings(successors, farthest[-1]) for node in ring]
+    return problem.graph.names[order[len(successors) // 2 - 1]]
+
+
 def _on_half_of_the_edges(problem: Ranking) -> str:
     graph = problem.graph
     return _set(graph, greatest(degrees(len(graph.names), graph.edges[: len(graph.edges) // 2])))
@@ -180,11 +238,15 @@ NODE_CENTRALITY = Probes[Ranking](
         "the ends of the first edge": lambda problem: _set(problem.graph, problem.graph.edges[0]),
         "degree for closeness": partial(_by_degree_rank, 0),
         "the runners-up in degree for closeness": partial(_by_degree_rank, 1),
+        "three edges from the busiest": partial(_round_the_busiest, 3),
+        "the nodes that have a leaf": _next_to_a_leaf,
     },
     weak_solvers={
         "half of the edges counted": _on_half_of_the_edges,
         "distances up to 2": partial(_by_ring_sizes, partial(_cut_short, 2)),
         "distances up to 3": partial(_by_ring_sizes, partial(_cut_short, 3)),
+        "distances up to 4": partial(_by_ring_sizes, partial(_cut_short, 4)),
+        "halfway from a far node": _halfway_from_a_far_node,
         "the most nodes within distance 3": partial(_by_ring_sizes, lambda sizes: sum(sizes[:3])),
         "only the farthest node": partial(_by_ring_sizes, lambda sizes: -len(sizes)),
     },
@@ -229,6 +291,7 @@ CYCLE_DETECTION = Probes[Graph](
         "the ends trimmed twice": partial(_trimmed, 2),
         "the ends trimmed twelve times": partial(_trimmed, 12),
         "cycles of up to five nodes": partial(_on_short_cycles, 5),
+        "cycles of up to seven nodes": partial(_on_short_cycles, 7),
     },
     disguised=disguised_graph,
     structure=graph_structure,
@@ -247,8 +310,8 @@ def _triangles(graph: Graph) -> int:
     return sum(len(near[tail] & near[head]) for tail, head in graph.edges)
 
 
-def _sum_of_distances(graph: Graph) -> int:
-    return sum(distance * size for sizes in _ring_sizes(graph) for distance, size in enumerate(sizes, 1))
+def _total_distances(graph: Graph) -> list[int]:
+    return sorted(map(total_distance, _ring_sizes(graph)))
 
 
 def _two_hop_tally(graph: Graph) -> object:
@@ -274,9 +337,9 @@ ISOMORPHISM = Probes[Pair](
         "as many triangles": _agree_in(_triangles),
         "as many pairs within distance 2": _agree_in(lambda graph: sum(map(sum, _ring_sizes(graph, 2)))),
         "the same tally of what is within distance 2": _agree_in(_two_hop_tally),
-        "the same tally of what is within distance 4": _agree_in(lambda graph: sorted(_ring_sizes(graph, 4))),
+        "the same tally of what is within distance 5": _agree_in(lambda graph: sorted(_ring_sizes(graph, 5))),
         "the same greatest distances": _agree_in(lambda graph: sorted(map(len, _ring_sizes(graph)))),
-        "the same sum of all distances": _agree_in(_sum_of_distances),
+        "the same total distances": _agree_in(_total_distances),
         "colour refinement": _agree_in(graph_structure),
     },
     disguised=lambda pair, rng: Pair(disguised_graph(pair.second, rng), disguised_graph(pair.first, rng)),

@@ -125,7 +125,7 @@ def test_no_path_of_fewest_edges_is_lightest(level, index):
         assert row["answer"].count("->") > hops
 
 
-@given(st.integers(21, 40), INDICES)
+@given(st.integers(25, 45), INDICES)
 def test_exchanged_graphs_agree_in_all_their_distances(size, seed):
     first, second = (
         Counter(far for _, lengths in nx.shortest_path_length(nx.Graph(edges)) for far in lengths.values())
@@ -133,6 +133,13 @@ def test_exchanged_graphs_agree_in_all_their_distances(size, seed):
     )
     assert first == second
     assert first.total() == size * size
+
+
+@given(st.integers(25, 45), INDICES)
+def test_exchanged_graphs_differ_but_not_in_their_nodes_total_distances(size, seed):
+    first, second = map(nx.Graph, exchanged_pair(Rng(str(seed)), size))
+    assert sorted(nx.closeness_centrality(first).values()) == sorted(nx.closeness_centrality(second).values())
+    assert not nx.vf2pp_is_isomorphic(first, second)
 
 
 @given(LEVELS, INDICES)
@@ -314,7 +321,7 @@ def test_any_mapping_passes_if_it_keeps_to_itself():
 
 
 def test_rows_take_every_format():
-    graphs = [case("graph_pathfinding", 3, index)[0].graph for index in range(400)]
+    graphs = [case("graph_pathfinding", 1.8, index)[0].graph for index in range(400)]
     assert len(Counter((each.style, each.directed, bool(each.weights)) for each in graphs)) == 4 * len(STYLES)
 
 

@@ -11,7 +11,7 @@ DIRECTIONS = ("directed", "undirected")
 STYLES: tuple[Style, ...] = ("edges", "adjacency", "dot", "sentences", "matrix")
 LARGEST_MATRIX = 26
 _LETTERS = tuple(ascii_uppercase)
-_NUMBERS = tuple(map(str, range(100)))
+_NUMBERS = tuple(map(str, range(1000)))
 
 
 def draw_directed(draw: Draw) -> bool:
@@ -24,7 +24,7 @@ def draw_names(rng: Rng, size: int) -> Names:
     if kind < 0.4 and size <= len(_LETTERS):
         first = 0 if kind < 0.25 else rng.below(len(_LETTERS) - size + 1)
         return _LETTERS[first : first + size]
-    first = 0 if kind < 0.6 else 1 if kind < 0.8 else rng.below(len(_NUMBERS) - size + 1)
+    first = 0 if kind < 0.6 else 1 if kind < 0.8 else rng.below(max(0, 100 - size) + 1)
     return _NUMBERS[first : first + size]
 
 

@@ -30,6 +30,11 @@ def rings(successors: Sequence[Iterable[int]], centre: int) -> Iterator[list[int
         yield ring
 
 
+def total_distance(ring_sizes: Iterable[int]) -> int:
+    """The sum of a node's distances, from how many nodes are at distance 1, 2, and so on."""
+    return sum(distance * size for distance, size in enumerate(ring_sizes, 1))
+
+
 class Settled(Struct, gc=False):
     """What Dijkstra's algorithm knows of a node once it has visited it."""
 

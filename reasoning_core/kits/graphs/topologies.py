@@ -5,7 +5,10 @@ from math import floor
 
 from reasoning_core.core.errors import Reject
 from reasoning_core.core.rng import Rng
-from reasoning_core.kits.graphs.graph import Edge, degrees
+from reasoning_core.kits.graphs.graph import Edge, adjacency, degrees
+from reasoning_core.kits.graphs.search import rings, total_distance
+
+CORE_ATTEMPTS = 250
 
 
 def scattered(rng: Rng, size: int) -> list[Edge]:
@@ -22,18 +25,20 @@ def scattered(rng: Rng, size: int) -> list[Edge]:
     return list(edges)
 
 
-def stretched(rng: Rng, size: int) -> list[Edge]:
-    """A long strip with a hub at each end. The hubs' leaves decide where along it the total distance is least."""
-    random, length = rng.random, size - size // 4 - 1
-    edges = [(node - 1, node) for node in range(1, length)]
-    bypassed = set()
-    for node in range(3, length):
-        # No node gets two more edges, so that the strip looks the same all along.
-        if random() < 0.7 and (other := node - 2 - (random() < 0.3)) not in bypassed:
-            edges.append((other, node))
-            bypassed |= {other, node}
-    hubs, tilt = (rng.below(2), length - 1 - rng.below(2)), random()
-    return edges + [(hubs[random() < tilt], leaf) for leaf in range(length, size)]
+def looped(rng: Rng, size: int) -> list[Edge]:
+    """One long ring with leaves and bypasses. It has no ends and no hub, so only the whole balance shows its centre."""
+    length = size - rng.between(0, size // 6)
+    edges = [(node, (node + 1) % length) for node in range(length)]
+    order = rng.shuffled(range(length))
+    # No node gets two more edges, so that the ring looks the same all round.
+    taken = set(order[: size - length])
+    edges += zip(order, range(length, size), strict=False)
+    for node in order:
+        other = (node + 2) % length
+        if node not in taken and other not in taken and rng.random() < 0.55:
+            edges.append((node, other))
+            taken |= {node, other}
+    return edges
 
 
 def swapped_pair(rng: Rng, size: int) -> list[list[Edge]]:
@@ -53,21 +58,36 @@ def swapped_pair(rng: Rng, size: int) -> list[list[Edge]]:
     raise Reject("no two edges are alike")
 
 
+def _core_with_like_roots(rng: Rng, size: int) -> tuple[list[Edge], Edge]:
+    """A connected graph and two nodes of the same degree and total distance, which differ in their rings' sizes."""
+    for _ in range(CORE_ATTEMPTS):
+        edges = [(rng.below(node), node) for node in range(1, size)]
+        chords = [(rng.below(node), node) for node in rng.sample(range(2, size), size // 3 + 1)]
+        edges += [chord for chord in chords if chord not in edges]
+        successors = adjacency(range(size), edges)
+        alike: dict[tuple[int, int], tuple[int, list[int]]] = {}
+        for node in rng.shuffled(range(size)):
+            sizes = list(map(len, rings(successors, node)))
+            other, its_sizes = alike.setdefault((sizes[0], total_distance(sizes)), (node, sizes))
+            if sizes != its_sizes:
+                return edges, (other, node)
+    raise Reject("no two nodes of a core are alike")
+
+
 def exchanged_pair(rng: Rng, size: int) -> list[list[Edge]]:
     """A random core with two stalks. One ends in two rings, and the other in one ring of twice the length.
 
     The two graphs differ in which stalk has which end. So they have the same cycles and the same number of pairs at
-    each distance, and only a node that sees both round its ring and into the core can tell them apart.
+    each distance, and only a node that sees both round its ring and into the core can tell them apart. The stalks
+    grow from like nodes, so that no node's total distance differs either.
     """
-    half, stalk = size // 7, size // 12
+    half, stalk = size // 8, size // 12
     core = size - 4 * half - 2 * stalk
-    edges = [(rng.below(node), node) for node in range(1, core)]
-    chords = [(rng.below(node), node) for node in rng.sample(range(2, core), core // 3 + 1)]
-    edges += [chord for chord in chords if chord not in edges]
+    edges, roots = _core_with_like_roots(rng, core)
     ring = max(3, half - rng.below(2))
     open_ring = [*pairwise(range(ring)), *[(rng.below(ring), leaf) for leaf in range(ring, half)]]
     apart, joined = [], []
-    for root, first in zip(rng.sample(range(core), 2), (core, core + stalk + 2 * half), strict=True):
+    for root, first in zip(roots, (core, core + stalk + 2 * half), strict=True):
         one, other = first + stalk, first + stalk + half
         edges += [*pairwise([root, *range(first, one)]), (one - 1, one), (one - 1, other)]
         edges += [(copy + tail, copy + head) for copy in (one, other) for tail, head in open_ring]

@@ -58,11 +58,11 @@ def inner_nodes(edges: list[Edge], directed: bool) -> set[int]:
 def _plant_cycles(draw: Draw, size: int, directed: bool) -> Planted:
     """Cycles joined by corridors, whose nodes look like a cycle's and cannot be trimmed from the ends; then strays."""
     random, closed = draw.random, draw.label != "none"
-    count = floor(0.3 + size / 15 + random())
+    count = floor(0.5 + size / 20 + random())
     lengths, corridors = [3] * count, [0] + [1] * (count - 1)
     longest = floor(random() * count)
     for _ in range(floor(size * (0.35 + 0.25 * random())) - 3 * count):
-        lengths[longest if random() < 0.5 else floor(random() * count)] += 1
+        lengths[longest if random() < 0.6 else floor(random() * count)] += 1
     for _ in range((size - sum(lengths)) * 3 // 4 - count + 1 if count > 1 else 0):
         corridors[1 + floor(random() * (count - 1))] += 1
     edges: list[Edge] = []
@@ -137,7 +137,7 @@ class CycleDetection(Task[Graph, frozenset[str], Kind]):
     spec = Spec(
         name="graph_cycle_detection",
         version=2,
-        golden="79000010ba774b0f",
+        golden="dcdf5caf083c9fe0",
         summary="List the nodes of a directed or undirected graph that lie on a cycle.",
         level_changes="More nodes, and so more cycles and more paths between them.",
         grading="The set, in any order. Partial credit is the overlap, above that of all nodes or all but the ends.",
@@ -153,7 +153,7 @@ class CycleDetection(Task[Graph, frozenset[str], Kind]):
     trace_rules = Kinds(Findings, Cycle, Leaf, NoWayIn, NoWayOut, Alone, Reach, Parts)
 
     def sample(self, draw: Draw) -> Solved[Graph, Kind]:
-        size, directed = draw.whole(11 + 5.4 * draw.level), draw_directed(draw)
+        size, directed = draw.whole(11 + 7 * draw.level), draw_directed(draw)
         planted = draw.in_split(
             lambda: _plant_cycles(draw, size, directed), lambda planted: shape_key(size, planted.edges)
         )

@@ -91,7 +91,7 @@ class Isomorphism(Task[Pair, str, Kind]):
     spec = Spec(
         name="graph_isomorphism",
         version=2,
-        golden="1f748a0dd250eff8",
+        golden="ca938ac11f53ea98",
         summary="Decide whether two undirected graphs of the same size and degree sequence are isomorphic.",
         level_changes="More nodes, and pairs that look alike out to a greater distance from every node.",
         grading="Yes or no.",
@@ -111,7 +111,7 @@ class Isomorphism(Task[Pair, str, Kind]):
     def sample(self, draw: Draw) -> Solved[Pair, Kind]:
         # `whole` rounds once for the row, so that rejections do not favour one construction.
         far_apart = draw.whole(min(max(0, draw.level - 2) / 2, 1))
-        size = draw.whole(11 + 5 * draw.level)
+        size = draw.whole((15 if far_apart else 11) + 5 * draw.level)
         twins = draw.in_split(
             lambda: exchanged_pair(draw, size) if far_apart else swapped_pair(draw, size),
             lambda twins: shape_key(size, twins[0]),

@@ -17,8 +17,8 @@ from reasoning_core.kits.graphs.graph import Graph
 from reasoning_core.kits.graphs.notation import NODE_ITEMS, Node, Nodes, misread
 from reasoning_core.kits.graphs.presentation import draw_edges, draw_names, draw_style, present
 from reasoning_core.kits.graphs.renderings import describe
-from reasoning_core.kits.graphs.search import rings
-from reasoning_core.kits.graphs.topologies import scattered, stretched
+from reasoning_core.kits.graphs.search import rings, total_distance
+from reasoning_core.kits.graphs.topologies import looped, scattered
 
 PHRASES = read_phrases(__file__)
 PRODUCT = Field(r"\d{1,6}(?: ?\* ?\d{1,6})*+")
@@ -91,7 +91,7 @@ class Total(Kind):
 
     def check(self, known: Measurements) -> None:
         around = known.rings(self.node)
-        total = sum(distance * len(ring) for distance, ring in enumerate(around, 1))
+        total = total_distance(map(len, around))
         require(self.total == total, f"the distances from {self.node} add up to {total}")
         if self.terms:
             require(sum(prod(map(int, term.split("*"))) for term in self.terms) == total, "the sum is wrong")
@@ -104,21 +104,26 @@ def greatest(scores: list[int]) -> list[int]:
     return [node for node, score in enumerate(scores) if score == best]
 
 
+def _answer(graph: Graph, scores: list[int]) -> str:
+    winners = greatest(scores)
+    if 2 * len(winners) > len(scores):
+        raise Reject("most nodes tie")
+    return ", ".join(graph.named(winners))
+
+
 def _by_degree(draw: Draw) -> Solved[Ranking, Kind]:
     size = draw.whole(12 + 3 * draw.level)
     graph = Graph(draw_names(draw, size), draw_edges(draw, size, scattered), draw_style(draw, size))
     neighbours = list(map(tuple, graph.successor_names()))
     degrees = list(map(len, neighbours))
-    winners = greatest(degrees)
-    if 2 * len(winners) > size:
-        raise Reject("most nodes tie")
+    answer = _answer(graph, degrees)
     steps = list(map(Degree, graph.names, degrees, neighbours))
-    return Solved(Ranking(graph, "degree"), ", ".join(graph.named(winners)), steps, rests_on=range(size))
+    return Solved(Ranking(graph, "degree"), answer, steps, rests_on=range(size))
 
 
 def _by_closeness(draw: Draw) -> Solved[Ranking, Kind]:
-    size = draw.whole(15 + 1.2 * draw.level)
-    graph = present(draw, draw.shuffled(range(size)), draw_edges(draw, size, stretched))
+    size = draw.whole(21 + 1.8 * draw.level)
+    graph = present(draw, draw.shuffled(range(size)), draw_edges(draw, size, looped))
     successors = graph.successors()
     steps: list[Kind] = []
     scores, total_positions = [], []
@@ -133,14 +138,14 @@ def _by_closeness(draw: Draw) -> Solved[Ranking, Kind]:
         total_positions.append(len(steps))
         steps.append(Total(name, total, tuple(terms), cites=cites))
         scores.append(-total)
-    return Solved(Ranking(graph, "closeness"), ", ".join(graph.named(greatest(scores))), steps, total_positions)
+    return Solved(Ranking(graph, "closeness"), _answer(graph, scores), steps, total_positions)
 
 
 class Centrality(Task[Ranking, frozenset[str], Kind]):
     spec = Spec(
         name="graph_node_centrality",
         version=2,
-        golden="da18dc08b53cb6b6",
+        golden="69b37ebd8e97e452",
         summary="List all nodes of greatest degree or closeness.",
         level_changes="More nodes; above level 2, closeness in a growing share of rows.",
         grading="The set, in any order. Partial credit is the overlap, above that of listing every node.",

@@ -34,9 +34,11 @@ class Terrain(Struct, gc=False):
 def _draw_terrain(draw: Draw, size: int, directed: bool, weighted: bool) -> Terrain:
     """Nodes lie in layers. One edge reaches each on a shortest path from the layer before, and others are detours."""
     random = draw.random
+    # Without weights, a walk can tell a detour by where it leads, unless the layers are wider than it can see.
+    width = 3 if weighted else 3 + 0.6 * draw.level
     layers, end = [range(1)], 1
     while end < size:
-        first, end = end, min(size, end + 3 + floor(random() * 2))
+        first, end = end, min(size, end + floor(width + random() * 2))
         layers.append(range(first, end))
     parents = [0]
     detours: dict[Edge, None] = {}
@@ -110,7 +112,7 @@ class Pathfinding(Task[Route, Names, Visit]):
     spec = Spec(
         name="graph_pathfinding",
         version=2,
-        golden="ea6f164bbbf08a27",
+        golden="0634675f0865f7e5",
         summary="Find a shortest path in a directed or undirected graph, or say that there is none.",
         level_changes="More nodes, longer paths, and more often weights.",
         grading="Any shortest path is correct. A longer path earns nothing.",
@@ -126,8 +128,9 @@ class Pathfinding(Task[Route, Names, Visit]):
     trace_rules = Kinds(Search, Visit)
 
     def sample(self, draw: Draw) -> Solved[Route, Visit]:
-        size, directed, asked = draw.whole(11 + 4.4 * draw.level), draw_directed(draw), draw.asked(*WEIGHTINGS)
+        directed, asked = draw_directed(draw), draw.asked(*WEIGHTINGS)
         weighted = asked == "weighted" if asked else draw.chance(min(0.15 * draw.level, 0.75))
+        size = draw.whole(11 + 4.4 * draw.level + (0.3 if weighted else 1.5) * draw.level**2)
         terrain = draw.in_split(
             lambda: _draw_terrain(draw, size, directed, weighted), lambda terrain: shape_key(size, terrain.edges)
         )
