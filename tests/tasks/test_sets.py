@@ -1,3 +1,4 @@
+from collections import Counter
 from datetime import date, timedelta
 
 import msgspec
@@ -5,6 +6,7 @@ import pytest
 
 import reasoning_core as rc
 from reasoning_core.audit import sets as audit
+from reasoning_core.core.rng import Rng
 from reasoning_core.generation import get_source
 from reasoning_core.kits.items.kinds import KINDS
 from reasoning_core.registry import get_task
@@ -128,14 +130,45 @@ def test_a_count_goes_in_short_stretches_of_any_length():
     assert verdicts(COUNT, "Entries 1 to 2 (12, 21) add 1, making 1") == ["invalid"]
 
 
-def test_unequal_sets_are_near_misses_of_one_size():
-    for index in range(200):
-        solved = get_source("set_equality", 1, 0, "train").solve(index)
-        first, second = solved.problem.values()
-        assert (len(first), len(solved.problem.sets[0])) == (len(second), len(solved.problem.sets[1]))
-        if solved.answer == "no":
-            low, high = sorted(first ^ second)
-            assert not any(low < value < high for value in first | second)
+def problems(task, level, count=60):
+    return map(get_source(task, level, 0, "train").solve, range(count))
+
+
+@pytest.mark.parametrize("level", [0, 2.5, 5])
+def test_equality_is_not_told_by_counts(level):
+    for solved in problems("set_equality", level):
+        first, second = solved.problem.sets
+        assert (set(first) == set(second)) == (solved.answer == "yes")
+        assert (len(first), len(set(first))) == (len(second), len(set(second)))
+        assert 1 not in Counter(first + second).values()
+
+
+def test_hard_unequal_sets_have_the_same_sum_ends_and_characters():
+    for solved in problems("set_equality", 5):
+        assert len({(sum(values), min(values), max(values)) for values in solved.problem.values()}) == 1
+        first, second = [sorted("".join(set(items))) for items in solved.problem.sets]
+        assert first == second
+
+
+@pytest.mark.parametrize("level", [0, 5])
+def test_every_set_narrows_the_intersection(level):
+    for solved in problems("set_intersection", level):
+        sets = list(map(set, solved.problem.sets))
+        common = set.intersection(*sets)
+        assert common == set(solved.answer.split(", ")) - {"none"}
+        assert all(set.intersection(*[other for other in sets if other is not one]) > common for one in sets)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_look_alikes_are_other_items_of_the_table(kind):
+    size, rng = len(KINDS[kind].texts), Rng(kind)
+    for value in [*range(800), *range(size - 400, size)]:
+        assert all(0 <= other < size and other != value for other in KINDS[kind].look_alikes(value, rng))
+
+
+def test_the_count_is_that_of_the_list():
+    for solved in problems("count_elements", 2):
+        assert int(solved.answer) == solved.problem.items.count(solved.problem.target)
 
 
 @pytest.mark.parametrize("task", ["set_intersection", "set_missing_element", "count_elements", "set_equality"])

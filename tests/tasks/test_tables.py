@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 
 import reasoning_core as rc
 from reasoning_core.core.errors import Unreadable
+from reasoning_core.generation import get_source
 from reasoning_core.kits.tables.formats import FORMATS, plain_cell, read_table, write_table
 from reasoning_core.kits.tables.table import Column, Table
 from reasoning_core.registry import get_task
@@ -13,7 +14,9 @@ from reasoning_core.tasks.tables.queries import (
     Problem,
     Query,
     Term,
+    query_sql,
 )
+from reasoning_core.tasks.tables.table_qa import _in_sqlite
 
 GOODS = Table(
     "goods",
@@ -182,6 +185,34 @@ def test_no_format_passes_for_another():
         for target in set(FORMATS) - {source}:
             row = row_of("table_conversion", Query(ALL), write_table(target, ["a", "b"], [["x", "1"]]), target=target)
             assert rc.score_answer(text, row) == 0
+
+
+@pytest.mark.parametrize(
+    ("reply", "score"),
+    [('Pipe, 12"', 1), ('"Pipe, 12"""', 1), ('The answer is **pipe, 12"**.', 1), ("Box", 0), ('Box or Pipe, 12"', 0)],
+)
+def test_one_cell_is_graded_by_its_text(reply, score):
+    query = Query((Term("item"),), DEAR, order=((Term("price"), True),), limit=3)
+    assert rc.score_answer(reply, row_of("table_conversion", query, 'Pipe, 12"', asks_cell=True)) == score
+
+
+@pytest.mark.parametrize("level", [0, 5])
+def test_sqlite_finds_the_same_cell(level):
+    for solved in map(get_source("table_conversion.cell", level, 0, "train").solve, range(30)):
+        result = _in_sqlite(solved.problem)
+        assert (len(result), result[-1]) == (solved.problem.query.limit, (solved.answer,))
+
+
+@pytest.mark.parametrize("level", [0, 5])
+def test_each_clause_changes_the_result_in_sqlite(level):
+    for solved in map(get_source("table_qa", level, 0, "train").solve, range(30)):
+        problem, where = solved.problem, solved.problem.query.where
+        for clause in where:
+            less = msgspec.structs.replace(problem.query, where=tuple(other for other in where if other != clause))
+            if all(part.values is not None for other in less.where for part in other):
+                less = msgspec.structs.replace(less, subquery=None)
+            used = tuple(table for table in problem.tables if table.name in query_sql(problem.tables, less))
+            assert _in_sqlite(Problem(used, less)) != _in_sqlite(problem)
 
 
 def test_another_route_is_sound():

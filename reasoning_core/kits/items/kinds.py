@@ -10,6 +10,7 @@ from typing import Annotated, Literal
 from reasoning_core.core.answers import read_items
 from reasoning_core.core.errors import Unreadable
 from reasoning_core.core.fields import Field
+from reasoning_core.core.rng import Rng
 
 _UNITS = (
     "zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve",
@@ -22,6 +23,9 @@ _MONTHS = (
 )  # fmt: skip
 _FIRST_DAY = date(1970, 1, 1).toordinal()
 _YEARS = range(1970, 2050)
+# For each digit, others whose names are as long. No word is said for a zero.
+_AS_LONG = ((1, 2, 6), (2, 6), (1, 6), (7, 8), (5, 9), (4, 9), (1, 2), (3, 8), (3, 7), (4, 5))
+_LONG_MONTHS = (1, 3, 5, 7, 8, 10, 12)
 
 _NUMBER_WORD = "|".join(sorted([*_UNITS, *_TENS, "hundred", "thousand"], key=len, reverse=True))
 # In "two hundred and two hundred one", the "and" separates items.
@@ -44,6 +48,10 @@ class ItemKind(ABC):
     """What the table holds, for a kind whose order a prompt must define."""
     pattern: re.Pattern[str]
     """One item, after `_plain`."""
+    base = 10
+    """Two items that lie this far apart mostly change alike from one item to the next."""
+    places: tuple[int, ...] = (1, 10, 100, 1000)
+    """What each digit or letter of an item is worth."""
 
     @cached_property
     def texts(self) -> list[str]:
@@ -55,6 +63,14 @@ class ItemKind(ABC):
     @abstractmethod
     def _value(self, item: str) -> int:
         """The place of a text that matches `pattern`. It may lie outside the table."""
+
+    def look_alikes(self, value: int, rng: Rng) -> list[int]:
+        """For each part of an item, another item that differs in that part alone."""
+        base, random = self.base, rng.random
+        return [
+            value + place * ((value // place + 1 + int(random() * (base - 1))) % base - value // place % base)
+            for place in self.places
+        ]
 
     def _plain(self, text: str) -> str:
         return text
@@ -96,6 +112,10 @@ class NumberWords(ItemKind):
     def _places(self) -> dict[str, int]:
         return {text.replace("-", " "): place for place, text in enumerate(self.texts)}
 
+    def look_alikes(self, value: int, rng: Rng) -> list[int]:
+        digits = {place: value // place % 10 for place in self.places}
+        return [value + place * (rng.choice(_AS_LONG[digit]) - digit) for place, digit in digits.items()]
+
     def _plain(self, text: str) -> str:
         return _INNER_AND.sub(r"\1 ", text)
 
@@ -113,6 +133,7 @@ class NumberWords(ItemKind):
 class Dates(ItemKind):
     plural = variant = "dates"
     pattern = re.compile(r"\d{4}-\d\d?-\d\d?", re.ASCII)
+    base = 4 * 365 + 1
 
     def __init__(self, layout: str) -> None:
         self._layout = layout
@@ -124,6 +145,18 @@ class Dates(ItemKind):
         common = days[:59] + days[60:]
         years = map(str, _YEARS)
         return [day.replace("{year}", year) for year in years for day in (common if int(year) % 4 else days)]
+
+    def look_alikes(self, value: int, rng: Rng) -> list[int]:
+        given = date.fromordinal(_FIRST_DAY + value)
+        year, month, day = given.year, given.month, given.day
+        days = [value + (-1 if day % 10 == 9 or day > 27 else 1), value + (10 if day <= 18 else -10)]
+        # Years that are four apart have the same days, and a long month has every day.
+        others = (
+            date(year, rng.choice([other for other in _LONG_MONTHS if other != month]), day),
+            date(year + (4 if year % 10 < 5 else -4), month, day),
+            date(year + (20 if year < 2020 else -20), month, day),
+        )
+        return days + [other.toordinal() - _FIRST_DAY for other in others]
 
     def _plain(self, text: str) -> str:
         def iso(match: re.Match[str]) -> str:
@@ -145,6 +178,8 @@ class Strings(ItemKind):
     def __init__(self, letters: str, length: int) -> None:
         self._letters = letters
         self._length = length
+        self.base = len(letters)
+        self.places = tuple([self.base**power for power in range(length)])
         self.extent = f"{length} letters from {letters[0]} to {letters[-1]}"
         self.pattern = re.compile(f"[{letters}]{{{length}}}")
         self._digits = str.maketrans(letters, "0123456789"[: len(letters)])
@@ -153,7 +188,7 @@ class Strings(ItemKind):
         return list(map("".join, product(self._letters, repeat=self._length)))
 
     def _value(self, item: str) -> int:
-        return int(item.translate(self._digits), len(self._letters))
+        return int(item.translate(self._digits), self.base)
 
 
 KindName = Literal["numbers", "words", "iso_dates", "dates", "a_to_e", "p_to_t", "w_to_z"]

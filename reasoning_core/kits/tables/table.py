@@ -36,6 +36,9 @@ class Table(Struct, frozen=True):
     def header(self) -> list[str]:
         return [column.name for column in self.columns]
 
+    def has_gaps(self) -> bool:
+        return any("" in column.cells for column in self.columns)
+
     def text(self, style: Format) -> str:
         return write_table(style, self.header, list(zip(*[column.cells for column in self.columns], strict=True)))
 

@@ -15,14 +15,13 @@ from reasoning_core.core.ledger import Ledger, require
 from reasoning_core.core.task import Solved, Spec, Task
 from reasoning_core.core.wordings import Say, read_phrases
 from reasoning_core.kits.items.kinds import KINDS, KindName
-from reasoning_core.kits.items.sampling import ITEM_VARIANTS, random_kind, sum_key, window
+from reasoning_core.kits.items.sampling import ITEM_VARIANTS, random_kind, sum_key
 
 PHRASES = read_phrases(__file__)
 STRETCH = 5
 LONGEST_STRETCH = 10
-WIDTH = 24
-# The other items have uneven shares, so that the target is seldom the commonest or the rarest.
-SHARES = (1,) * 17 + (2,) * 6 + (3,) * 4 + (4, 4, 5, 6, 7)
+# The look-alikes have uneven shares, so that the target is seldom the commonest item or the rarest.
+SHARES = (0,) * 19 + (1,) * 5 + (2,) * 3 + (3, 3, 4, 5, 6)
 
 
 class Entries(Struct, frozen=True):
@@ -83,8 +82,8 @@ class Tally(Kind):
 class CountElements(Task[Entries, Fraction, Tally]):
     spec = Spec(
         name="count_elements",
-        version=1,
-        golden="8f41e2463d8bccc3",
+        version=2,
+        golden="d159ed9c589ac241",
         summary="Count how often one item occurs in a list of items that look like it.",
         level_changes="Longer lists and larger counts.",
         grading="The exact count. A near miss earns nothing.",
@@ -101,10 +100,14 @@ class CountElements(Task[Entries, Fraction, Tally]):
     def sample(self, draw: Draw) -> Solved[Entries, Tally]:
         random, kind = draw.random, random_kind(draw)
         # The count is drawn apart from the length, so the length says nothing about it.
-        length, count = draw.whole(28 + 15 * draw.level) + draw.below(8), draw.below(draw.whole(11 + 4 * draw.level))
-        offsets = draw.sample(range(WIDTH), 1 + max(SHARES))
-        texts = window(draw, kind, WIDTH, offsets[0], 1)
-        target, others = texts[offsets[0]], [texts[offsets[share]] for share in SHARES]
+        length, count = draw.whole(28 + 15 * draw.level) + draw.below(8), draw.below(draw.whole(12 + 4.4 * draw.level))
+        texts = KINDS[kind].texts
+        value = draw.in_split(lambda: int(random() * len(texts)), str)
+        alike = KINDS[kind].look_alikes(value, draw)
+        draw.shuffle(alike)
+        # The rarest shares go to other items nearby.
+        alike += [value - 2, value - 3, value - 4]
+        target, others = texts[value], [texts[alike[share]] for share in SHARES]
         items = [others[int(random() * len(SHARES))] for _ in range(length - count)]
         for size in range(length - count + 1, length + 1):
             items.insert(int(random() * size), target)

@@ -3,7 +3,7 @@
 from reasoning_core.core.answer_types import AnswerType, Judgement
 from reasoning_core.core.answers import overlap
 from reasoning_core.core.draw import Draw
-from reasoning_core.core.errors import Reject, Skipped
+from reasoning_core.core.errors import Skipped
 from reasoning_core.core.kinds import Kind, Kinds
 from reasoning_core.core.task import Solved, Spec, Task
 from reasoning_core.core.wordings import Say, read_phrases
@@ -14,24 +14,16 @@ from reasoning_core.tasks.sets.membership import NAMES, Absent, InBoth, InEvery,
 PHRASES = read_phrases(__file__)
 
 
-def _offsets(draw: Draw, width: int, size: int) -> tuple[list[int], list[list[int]]]:
-    """The common items and the sets. Each other item is kept out of one set, and is in most of the rest."""
-    random, count = draw.random, 2 + draw.whole(0.4 * draw.level)
-    shared = 0 if draw.label == "none" else 1 + int(random() * 0.4 * size)
-    pool = draw.sample(range(width), size)
-    common, others = pool[:shared], pool[shared:]
+def _sets(draw: Draw, common: list[str], others: list[str], count: int) -> list[list[str]]:
+    """Each of `others` is in all the sets but one, so no set can be passed over."""
     sets = []
     for place in range(count):
-        density = 0.6 + 0.4 * random()
-        # The pool is in random order, so every `count`th item is a fair share to keep out.
-        allowed = others.copy()
-        del allowed[place::count]
-        items = common + [item for item in allowed if random() < density]
-        if len(items) < shared + 2:
-            raise Reject("a set is little more than the answer")
+        items = others.copy()
+        del items[place::count]
+        items += common
         draw.shuffle(items)
         sets.append(items)
-    return common, sets
+    return sets
 
 
 class CommonItems(AnswerType[frozenset[int]]):
@@ -58,8 +50,8 @@ class Intersecting(Lookups[frozenset[int]]):
 class SetIntersection(Task[Sets, frozenset[int], Kind]):
     spec = Spec(
         name="set_intersection",
-        version=1,
-        golden="5adb1af10414f531",
+        version=2,
+        golden="2799e8dccedd54f2",
         summary="List the items that are in each of several sets.",
         level_changes="Larger sets, and more of them.",
         grading="The set, in any order and spelling. Partial credit is intersection over union.",
@@ -77,24 +69,16 @@ class SetIntersection(Task[Sets, frozenset[int], Kind]):
 
     def sample(self, draw: Draw) -> Solved[Sets, Kind]:
         kind, size = random_kind(draw), draw.whole(10 + 5 * draw.level) + draw.below(5)
-        width = size * draw.between(2, 12)
-        common, sets = _offsets(draw, width, size)
-        members = list(map(set, sets))
-        union = set().union(*members)
-        texts = window(draw, kind, width, sum(union), len(union))
-        steps: list[Kind] = []
-        in_all = common_kind(len(sets))
-        for item in min(sets, key=len):
-            if item in common:
-                steps.append(in_all(texts[item]))
-                continue
-            place = 0
-            while item in members[place]:
-                place += 1
-            steps.append(Absent(texts[item], NAMES[place]))
-        problem = Sets(kind, [[texts[item] for item in items] for items in sets])
-        answer = ", ".join([texts[item] for item in sorted(common)]) or "none"
-        return Solved(problem, answer, steps, range(len(steps)))
+        count, width = 2 + draw.whole(0.4 * draw.level), size * draw.between(2, 12)
+        shared = 0 if draw.label == "none" else draw.between(1, size // (count + 1))
+        pool = draw.sample(range(width), size)
+        texts = window(draw, kind, width, sum(pool), size)
+        common, others = [texts[item] for item in sorted(pool[:shared])], [texts[item] for item in pool[shared:]]
+        sets = _sets(draw, common, others, count)
+        lacking = {item: NAMES[place % count] for place, item in enumerate(others)}
+        in_all = common_kind(count)
+        steps = [Absent(item, lacking[item]) if item in lacking else in_all(item) for item in min(sets, key=len)]
+        return Solved(Sets(kind, sets), ", ".join(common) or "none", steps, range(len(steps)))
 
     def variants_of(self, problem: Sets) -> list[str]:
         return [KINDS[problem.kind].variant]

@@ -114,8 +114,8 @@ class Missing(Move):
 class SetMissingElement(Task[Terms, int, Kind]):
     spec = Spec(
         name="set_missing_element",
-        version=1,
-        golden="ffcaa42316134139",
+        version=2,
+        golden="9d442f8972ae7fcc",
         summary="Find the one term that a shuffled, evenly spaced sequence lacks.",
         level_changes="Longer sequences.",
         grading="The term, in any usual spelling. A near miss earns nothing.",

@@ -58,6 +58,10 @@ class Derivation:
             settled.append(self._add(Select(self._subject(item), cells), cites))
         return settled
 
+    def last_row(self) -> list[int]:
+        settled, evaluation = self._arrangement(), self._evaluation
+        return [self._add(Select(self._subject(evaluation.final[-1]), evaluation.outputs[-1]), settled)]
+
     def converted(self, grid: Grid) -> list[int]:
         if not self._problem.reshape:
             return [self._add(Header(grid[0])), *self.result()]

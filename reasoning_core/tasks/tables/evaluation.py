@@ -66,6 +66,9 @@ class Rows:
             self.present = [row for row, partner in enumerate(self.partners) if partner is not None]
         self.ambiguity = ""
         """Why another database might give another result, if it might."""
+        self.truths: dict[Comparison, list[bool]] = {}
+        """Whether a comparison with constants holds in each row. Queries on the same rows share the work."""
+        self._subqueries: dict[Query, Evaluation] = {}
         self._cells: dict[str, list[Cell]] = {"*": [1.0] * self.size}
 
     def column(self, name: str) -> list[Cell]:
@@ -73,6 +76,11 @@ class Rows:
             cells = (self.own.get(name) or self.joined[name]).typed()
             self._cells[name] = cells if name in self.own else [None if p is None else cells[p] for p in self.partners]
         return self._cells[name]
+
+    def subquery(self, tables: Sequence[Table], query: Query) -> "Evaluation":
+        if query not in self._subqueries:
+            self._subqueries[query] = Evaluation(tables, query)
+        return self._subqueries[query]
 
     def inputs(self, term: Term, item: Sequence[int]) -> list[Any]:
         """A term's value in each of some rows, before any aggregate."""
@@ -110,8 +118,8 @@ class Evaluation:
     def __init__(self, tables: Sequence[Table], query: Query, rows: Rows | None = None) -> None:
         self.query = query
         self.rows = rows = rows or Rows(tables, query.table, query.join)
-        self.inner: Evaluation | None = Evaluation(tables, query.subquery) if query.subquery else None
-        self.truths = [[self._truth(part, rows.column(part.term.column)) for part in clause] for clause in query.where]
+        self.inner: Evaluation | None = rows.subquery(tables, query.subquery) if query.subquery else None
+        self.truths = [list(map(self._row_truth, clause)) for clause in query.where]
         self.kept = list(rows.present)
         for clause in self.truths:
             met = list(map(any, zip(*clause, strict=True)))
@@ -131,6 +139,13 @@ class Evaluation:
         self.final = self.ordered[: query.limit or None]
         self.outputs = [tuple([rows.value(term, item) for term in query.select]) for item in self.final]
         self.result = list(dict.fromkeys(self.outputs)) if query.distinct else self.outputs
+
+    def _row_truth(self, comparison: Comparison) -> list[bool]:
+        if (truth := self.rows.truths.get(comparison)) is None:
+            truth = self._truth(comparison, self.rows.column(comparison.term.column))
+            if comparison.values is not None:
+                self.rows.truths[comparison] = truth
+        return truth
 
     def _truth(self, comparison: Comparison, cells: Sequence[Cell]) -> list[bool]:
         if comparison.values is not None:

@@ -49,6 +49,8 @@ class Problem(Struct, frozen=True, omit_defaults=True):
     target: Format | None = None
     """For a conversion, the format to write."""
     reshape: Reshaping = ""
+    asks_cell: bool = False
+    """Whether only the last row that the query's limit lets through is asked for."""
 
 
 def term_sql(term: Term) -> str:

@@ -12,15 +12,14 @@ from reasoning_core.kits.tables.literals import literal, value_of
 from reasoning_core.kits.tables.table import NUMERIC, Column, Table
 from reasoning_core.tasks.tables.conditions import RANGES, Candidate, random_order, random_where, where_true
 from reasoning_core.tasks.tables.evaluation import Evaluation, Rows
-from reasoning_core.tasks.tables.queries import (
-    Comparison,
-    Query,
-    Term,
-)
+from reasoning_core.tasks.tables.omissions import same_result, without_a_part
+from reasoning_core.tasks.tables.queries import Comparison, Query, Term
 
 Shape = Literal["rows", "sorted", "distinct", "total", "groups"]
 SHAPES: tuple[Shape, ...] = get_args(Shape)
+ASKED_SHAPES: tuple[Shape, ...] = ("total", "groups")
 _UNSUMMABLE = ("founded",)
+_SHAPINGS = 4
 
 
 class Outline(NamedTuple):
@@ -34,8 +33,8 @@ class Outline(NamedTuple):
 
 def random_outline(draw: Draw) -> Outline:
     level = draw.level
-    shape = draw.asked(*SHAPES) or draw.weighted(SHAPES, (2, 2, 0.5, 3, min(5, 1 + level)))
-    outline = Outline(shape, "", "", draw.whole(1 + 0.35 * level))
+    shape = draw.asked(*ASKED_SHAPES) or draw.weighted(SHAPES, (2, 2, 0.5, 3, min(5, 1 + level)))
+    outline = Outline(shape, "", "", draw.whole(1.8 + 0.2 * level))
     if draw.asked("join") or draw.chance(min(0.7, 0.15 * (level - 1))):
         outline = outline._replace(join="JOIN" if draw.chance(0.75) else "LEFT JOIN")
     if draw.asked("subquery") or draw.chance(min(0.7, 0.15 * (level - 1.5))):
@@ -147,29 +146,32 @@ def random_query(draw: Draw, tables: tuple[Table, ...], outline: Outline) -> Eva
     )
     where, kept = random_where(draw, rows, columns[1:], outline.comparisons, least, given)
     filtered = Query((), where, join=outline.join, subquery=subquery)
-    joined_in_where = any(part.term.column in rows.joined for clause in where for part in clause)
-    for _ in range(4):
+    for _ in range(_SHAPINGS):
         query = _shaped(draw, rows, columns, kept, filtered, outline.shape)
-        if not outline.join or joined_in_where or any({t.column, t.other} & rows.joined.keys() for t in query.select):
-            break
-    else:
-        raise Reject("the second table is not used")
-    evaluation = Evaluation(tables, query, rows)
+        evaluation = Evaluation(tables, query, rows)
+        if not (flaw := _flaw(tables, evaluation)):
+            return evaluation
+        rows.ambiguity = ""
+    raise Reject(flaw)
+
+
+def _flaw(tables: tuple[Table, ...], evaluation: Evaluation) -> str:
+    """Why a query makes a poor question, if it does."""
+    query, rows, result = evaluation.query, evaluation.rows, evaluation.result
     if rows.ambiguity:
-        raise Reject(rows.ambiguity)
-    if not any(map(any, evaluation.result)):
-        raise Reject("the result is empty, 0 or NULL")
-    if set(constants(query)).issuperset([cell for row in evaluation.result for cell in row]):
-        raise Reject("the result can be copied from the query")
-    if set(unfiltered(tables, query, rows).result) == set(evaluation.result):
-        raise Reject("the condition does not change the result")
-    return evaluation
+        return rows.ambiguity
+    terms = [*query.select, *[part.term for clause in query.where for part in clause]]
+    if query.join and not any(term.column in rows.joined or term.other in rows.joined for term in terms):
+        return "the second table is not used"
+    if not any(map(any, result)):
+        return "the result is empty, 0 or NULL"
+    if set(constants(query)).issuperset([cell for row in result for cell in row]):
+        return "the result can be copied from the query"
+    if any(same_result(query, Evaluation(tables, less, rows).result, result) for less in without_a_part(query)):
+        return "a part of the query does not change the result"
+    return ""
 
 
 def constants(query: Query) -> list[Cell]:
     own = [value_of(value) for clause in query.where for part in clause for value in part.values or ()]
     return own + constants(query.subquery) if query.subquery else own
-
-
-def unfiltered(tables: tuple[Table, ...], query: Query, rows: Rows | None = None) -> Evaluation:
-    return Evaluation(tables, replace(query, where=(), subquery=None), rows)

@@ -85,6 +85,9 @@ class Stages:
             self.need_aggregates(self.query.select, self.evaluation.items[0])
             return
         self.need_arranged()
+        if self.problem.asks_cell:
+            self.need("select", self.evaluation.final[-1])
+            return
         if self.problem.target:
             self.need("header")
         if self.problem.reshape:

@@ -246,6 +246,7 @@ class Header(TableStep):
     names: Values
 
     def check_in(self, stages: Stages) -> None:
+        require(stages.grid, "no table is to be written")
         _expect(list(self.names), stages.grid[0], "the header")
         if stages.problem.reshape == "transpose":
             stages.need_arranged()

@@ -1,47 +1,81 @@
-"""Rewrite a table in another format, after selecting, sorting or reshaping it."""
+"""Rewrite a table in another format after selecting, sorting or reshaping it, or give one cell of the result."""
 
-from collections.abc import Hashable
-from itertools import pairwise
-from typing import NamedTuple
+import html
+import re
+from collections.abc import Hashable, Sequence
+from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
 from reasoning_core.core.answer_types import AnswerType, Judgement
-from reasoning_core.core.answers import f1
+from reasoning_core.core.answers import f1, unwrap
 from reasoning_core.core.draw import Draw
-from reasoning_core.core.errors import Reject
+from reasoning_core.core.errors import Reject, Unreadable
 from reasoning_core.core.kinds import Kind, Kinds
 from reasoning_core.core.task import Solved, Spec, Task
 from reasoning_core.core.wordings import Say, read_phrases
 from reasoning_core.kits.tables.contents import random_tables
 from reasoning_core.kits.tables.formats import FORMATS, KEYED, Cell, Format, Grid, cell_text, read_table, write_table
-from reasoning_core.kits.tables.table import Column
+from reasoning_core.kits.tables.table import Column, Table
 from reasoning_core.tasks.tables.conditions import random_order, random_where
 from reasoning_core.tasks.tables.derivation import Derivation
 from reasoning_core.tasks.tables.evaluation import Evaluation, Rows, reshaped
+from reasoning_core.tasks.tables.omissions import without_a_part
 from reasoning_core.tasks.tables.queries import Problem, Query, Reshaping, Term, where_sql
 from reasoning_core.tasks.tables.stages import QueryLedger
 from reasoning_core.tasks.tables.steps import Header, Reshape, RowFilter, Select, Sort
 
 PHRASES = read_phrases(__file__)
-RESHAPES: tuple[Reshaping, ...] = ("unpivot", "transpose")
-TARGETS = {style.lower(): style for style in FORMATS}
+TARGETS: dict[str, Format] = {"csv": "CSV", "json": "JSON", "markdown": "Markdown"}
+_NOT_NAMING = re.compile(r"[^\w#-]")
 
 
 class _Changes(NamedTuple):
+    """What a row is to ask for. It is drawn once, so that rejections do not favour few changes."""
+
     comparisons: int
     sorts: bool
-    picks: bool
-    reshape: Reshaping
+    picks: bool = False
+    reshape: Reshaping = ""
 
 
 def _random_changes(draw: Draw) -> _Changes:
-    odds = min(0.7, 0.14 * draw.level)
-    comparisons = draw.whole(1 + 0.12 * draw.level) if draw.chance(odds) else 0
-    sorts, picks, reshape = draw.chance(odds), draw.chance(odds), draw.asked(*RESHAPES)
-    if not reshape and draw.chance(min(0.4, 0.08 * (draw.level - 1))):
-        reshape = "unpivot" if draw.chance(0.5) else "transpose"
-    return _Changes(comparisons, sorts, picks or reshape == "unpivot", reshape or "")
+    odds = min(0.8, 0.4 + 0.08 * draw.level)
+    comparisons = draw.whole(1.4 + 0.04 * draw.level) if draw.chance(odds) else 0
+    sorts, picks = draw.chance(odds), draw.chance(odds)
+    if not draw.chance(min(0.4, 0.08 * (draw.level - 1))):
+        return _Changes(comparisons, sorts, picks)
+    if draw.chance(0.5):
+        return _Changes(comparisons, sorts, True, "unpivot")
+    return _Changes(comparisons, sorts, picks, "transpose")
+
+
+def _random_table(draw: Draw, size: int) -> tuple[Table, ...]:
+    width = draw.whole(4 + 0.32 * draw.level)
+    return draw.in_split(lambda: random_tables(draw, size, width, cents=1), lambda made: made[0].split_key())
+
+
+def _changed(draw: Draw, tables: tuple[Table, ...], select: Sequence[Term], changes: _Changes) -> Evaluation:
+    columns, rows = tables[0].columns, Rows(tables, 0, "")
+    where, kept = random_where(draw, rows, columns[1:], changes.comparisons, max(2, (rows.size + 3) // 3))
+    query = Query(tuple(select), where)
+    if changes.sorts:
+        keys = [Term(column.name) for column in columns if column.kind != "text"]
+        query = replace(query, order=random_order(draw, rows, keys, [(row,) for row in kept]))
+    evaluation = Evaluation(tables, query, rows)
+    if rows.ambiguity or (changes.sorts and evaluation.final == evaluation.items):
+        raise Reject(rows.ambiguity or "the rows are already sorted")
+    return evaluation
+
+
+def _telling_places(tables: tuple[Table, ...], evaluation: Evaluation) -> list[int]:
+    """The places in the result that hold another row if any one part of the query is left out."""
+    others = [Evaluation(tables, less, evaluation.rows).final for less in without_a_part(evaluation.query)]
+    return [
+        place
+        for place, item in enumerate(evaluation.final, 1)
+        if not any(item in other[place - 1 : place] for other in others)
+    ]
 
 
 def _written(style: Format, grid: Grid) -> str:
@@ -54,10 +88,11 @@ def target_of(problem: Problem) -> Format:
 
 
 def _facts(grid: Grid) -> set[Hashable]:
-    """Each cell under its header and its row's first cell, and each pair of neighbouring rows."""
+    """Each cell with its place and its column's name."""
     header, *rows = grid
-    cells = [(row[0], name, cell) for row in rows for name, cell in zip(header, row, strict=False)]
-    return {*cells, *pairwise([row[0] for row in rows if row])}
+    return {
+        (number, *placed) for number, row in enumerate(rows) for placed in enumerate(zip(header, row, strict=False))
+    }
 
 
 def _aligned(problem: Problem, grid: Grid, header: list[Cell]) -> Grid:
@@ -88,19 +123,36 @@ class WrittenTable(AnswerType[Grid]):
         return Judgement(False, f1(_facts(answer), wanted), 0.0 if is_plain(problem) else f1(_facts(unchanged), wanted))
 
 
-class TableConversion(Task[Problem, Grid, Kind]):
+def _bare_name(text: str) -> str:
+    return _NOT_NAMING.sub("", html.unescape(text)).casefold()
+
+
+class KeyCell(AnswerType[str]):
+    """A cell of the first column, whatever its letter case, quotes and escapes."""
+
+    def read(self, problem: Problem, text: str) -> str:
+        name = _bare_name(unwrap(text))
+        if name not in map(_bare_name, problem.tables[0].columns[0].cells):
+            raise Unreadable("not a cell of the column that is asked for")
+        return name
+
+
+KEY_CELL = KeyCell()
+
+
+class TableConversion(Task[Problem, Any, Kind]):
     spec = Spec(
         name="table_conversion",
-        version=1,
-        golden="1f1f346464f427d4",
-        summary="Rewrite a table in another of seven formats, after selecting, sorting or reshaping it.",
+        version=2,
+        golden="b401415816c8b7fa",
+        summary="Filter, sort or reshape a table, then write it in another format or give one of its cells.",
         level_changes="More rows and columns, and more often a filter, a sort, a choice of columns or a reshaping.",
-        grading="The parsed cells, not the spacing. Partial credit is F1 over cells and neighbouring rows.",
+        grading="The parsed cells, not the spacing. A whole table has partial credit: F1 over cells in place.",
         trace_shows="Which rows are kept, their order, and the cells of each new row; not the escaping.",
         auditor="reasoning_core.audit.tables:table_conversion",
         audited_by="DuckDB",
         probes="reasoning_core.probes.tables:TABLE_CONVERSION",
-        variants=(*TARGETS, *RESHAPES),
+        variants=("table", "cell", *TARGETS),
         max_answer=8_000,
     )
     problem_type = Problem
@@ -108,38 +160,58 @@ class TableConversion(Task[Problem, Grid, Kind]):
     trace_rules = Kinds(QueryLedger, RowFilter, Sort, Select, Header, Reshape)
 
     def sample(self, draw: Draw) -> Solved[Problem, Kind]:
-        changes = _random_changes(draw)
-        return draw.retry(lambda: self._attempt(draw, changes))
+        if draw.variant in TARGETS or draw.pick("table", "cell") == "table":
+            changes = _random_changes(draw)
+            return draw.retry(lambda: self._whole_table(draw, changes))
+        # In a short table, the places that hang on every change are so few that they could be guessed.
+        telling = draw.chance(draw.level / 4)
+        return draw.retry(lambda: self._one_cell(draw, telling))
 
-    def _attempt(self, draw: Draw, changes: _Changes) -> Solved[Problem, Kind]:
-        size, width = draw.whole(3.5 + 2 * draw.level), draw.whole(3.6 + 0.4 * draw.level)
-        tables = draw.in_split(lambda: random_tables(draw, size, width, cents=1), lambda made: made[0].split_key())
-        columns, rows = tables[0].columns, Rows(tables, 0, "")
-        select = [Term(column.name) for column in columns]
-        if changes.picks:
-            select[1:] = draw.sample(select[1:], 2 if changes.reshape == "unpivot" else draw.between(1, width - 2))
-        where, kept = random_where(draw, rows, columns[1:], changes.comparisons, max(2, size // 3))
-        query = Query(tuple(select), where)
-        if changes.sorts:
-            keys = [Term(column.name) for column in columns if column.kind != "text"]
-            query = replace(query, order=random_order(draw, rows, keys, [(row,) for row in kept]))
-        evaluation = Evaluation(tables, query, rows)
-        if rows.ambiguity or (changes.sorts and evaluation.final == evaluation.items):
-            raise Reject(rows.ambiguity or "the rows are already sorted")
+    def _whole_table(self, draw: Draw, changes: _Changes) -> Solved[Problem, Kind]:
+        tables = _random_table(draw, draw.whole(4 + 2.2 * draw.level))
         target = TARGETS.get(draw.variant) or draw.choice([style for style in FORMATS if style != tables[0].style])
         if target == tables[0].style:
             raise Reject("the table is in the target format already")
-        problem = Problem(tables, query, target, changes.reshape)
+        if changes.reshape == "transpose" and target in KEYED:
+            # The sorted rows would become keys, which have no order.
+            changes = changes._replace(sorts=False)
+        key, *others = map(Term, tables[0].header)
+        if changes.picks:
+            others = draw.sample(others, 2 if changes.reshape == "unpivot" else draw.between(1, len(others) - 1))
+        evaluation = _changed(draw, tables, [key, *others], changes)
+        problem = Problem(tables, evaluation.query, target, changes.reshape)
         grid = reshaped(problem, evaluation.result)
         derivation = Derivation(problem, evaluation)
         rests_on = derivation.converted(grid)
         return Solved(problem, _written(target, grid), derivation.steps, rests_on)
 
+    def _one_cell(self, draw: Draw, telling: bool) -> Solved[Problem, Kind]:
+        tables = _random_table(draw, draw.whole(6 + 3.2 * draw.level))
+        key = tables[0].columns[0]
+        whole = _changed(draw, tables, [Term(key.name)], _Changes(max(2, draw.whole(0.4 * draw.level)), sorts=True))
+        places = _telling_places(tables, whole) if telling else range(1, len(whole.final) + 1)
+        # Such places gather at the end, where a guess would find them if they were few.
+        if len(places) < 0.65 * len(whole.final):
+            raise Reject("few places depend on every change")
+        evaluation = Evaluation(tables, replace(whole.query, limit=draw.choice(places)), whole.rows)
+        problem = Problem(tables, evaluation.query, asks_cell=True)
+        derivation = Derivation(problem, evaluation)
+        rests_on = derivation.last_row()
+        return Solved(problem, key.cells[evaluation.final[-1][0]], derivation.steps, rests_on)
+
+    def answer_type_of(self, problem: Problem) -> AnswerType[Any]:
+        return KEY_CELL if problem.asks_cell else self.answer_type
+
+    def candidates(self, problem: Problem) -> Sequence[str]:
+        return problem.tables[0].columns[0].cells if problem.asks_cell else ()
+
     def split_key(self, problem: Problem) -> str:
         return problem.tables[0].split_key()
 
     def variants_of(self, problem: Problem) -> list[str]:
-        return [variant for variant in (target_of(problem).lower(), problem.reshape) if variant]
+        if problem.asks_cell:
+            return ["cell"]
+        return ["table", *[variant for variant, style in TARGETS.items() if style == problem.target]]
 
     def word(self, problem: Problem, say: Say) -> str:
         table, query, target = problem.tables[0], problem.query, target_of(problem)
@@ -149,18 +221,21 @@ class TableConversion(Task[Problem, Grid, Kind]):
         if query.order:
             keys = [f"{term.column} ({'descending' if down else 'ascending'})" for term, down in query.order]
             changes.append(say(PHRASES["sort"], keys=", then by ".join(keys)))
-        if names != table.header:
+        if names != table.header and not problem.asks_cell:
             changes.append(say(PHRASES["columns"], names=", ".join(names)))
         if problem.reshape:
             changes.append(say(PHRASES[problem.reshape], key=names[0]))
-        return say(
-            PHRASES["change" if changes else "convert"],
-            table=table.worded(say),
-            changes="\n".join([f"{number}. {change}" for number, change in enumerate(changes, 1)]),
-            target=target,
-            notation=say(PHRASES[target]),
-            leave=say(PHRASES["leave"]),
-        )
+        parts = [table.worded(say)]
+        if query.where and table.has_gaps():
+            parts.append(say(PHRASES["nulls"]))
+        if changes:
+            numbered = "\n".join([f"{number}. {change}" for number, change in enumerate(changes, 1)])
+            parts.append(say(PHRASES["changes"], changes=numbered))
+        source = "\n\n".join(parts)
+        if problem.asks_cell:
+            return say(PHRASES["cell"], source=source, key=names[0], place=query.limit)
+        what = "the result" if changes else "the table"
+        return say(PHRASES["convert"], source=source, what=what, target=target, notation=say(PHRASES[target]))
 
 
 TASK = TableConversion()

@@ -1,7 +1,6 @@
 """Give the result of a SQL query on tables shown as text."""
 
 import re
-from collections import Counter
 from collections.abc import Sequence
 from contextlib import closing, suppress
 from itertools import dropwhile
@@ -17,19 +16,9 @@ from reasoning_core.kits.tables.contents import random_tables
 from reasoning_core.kits.tables.formats import Cell, cell_text, csv_cell, plain_cell, read_csv, read_markdown
 from reasoning_core.kits.tables.table import Column
 from reasoning_core.tasks.tables.derivation import Derivation
-from reasoning_core.tasks.tables.queries import (
-    Problem,
-    query_sql,
-    squeezed,
-    term_sql,
-)
-from reasoning_core.tasks.tables.sampling import (
-    SHAPES,
-    Outline,
-    random_outline,
-    random_query,
-    shape_of,
-)
+from reasoning_core.tasks.tables.omissions import same_result
+from reasoning_core.tasks.tables.queries import Problem, query_sql, squeezed, term_sql
+from reasoning_core.tasks.tables.sampling import ASKED_SHAPES, Outline, random_outline, random_query, shape_of
 from reasoning_core.tasks.tables.stages import QueryLedger
 from reasoning_core.tasks.tables.steps import (
     Aggregate,
@@ -66,10 +55,6 @@ def _in_sqlite(problem: Problem) -> Result:
         cells += [cell for values in zip(*map(Column.typed, columns), strict=True) for cell in values]
     with closing(sqlite3.connect(":memory:")) as database:
         return database.execute(f"WITH {','.join(views)} {sql}", cells).fetchall()
-
-
-def _same(problem: Problem, first: Result, second: Result) -> bool:
-    return first == second if problem.query.order else Counter(first) == Counter(second)
 
 
 def result_text(result: Sequence[Sequence[Cell]]) -> str:
@@ -124,14 +109,14 @@ class ResultRows(AnswerType[Result]):
         return [(cell,) for cell in cells]
 
     def judge(self, problem: Problem, answer: Result, reference: Result) -> Judgement:
-        return Judgement(_same(problem, answer, reference))
+        return Judgement(same_result(problem.query, answer, reference))
 
 
 class TableQa(Task[Problem, Result, Kind]):
     spec = Spec(
         name="table_qa",
-        version=1,
-        golden="54c54aa4237f2b16",
+        version=2,
+        golden="8e5b8f7f56736ace",
         summary="Give the result of a SQL query on tables in one of seven text formats.",
         level_changes="More rows, columns and comparisons, then joins and subqueries.",
         grading="The same rows, in any order unless the query sorts them. A near miss earns nothing.",
@@ -139,7 +124,7 @@ class TableQa(Task[Problem, Result, Kind]):
         auditor="reasoning_core.audit.tables:table_qa",
         audited_by="DuckDB",
         probes="reasoning_core.probes.tables:TABLE_QA",
-        variants=(*SHAPES, "join", "subquery"),
+        variants=(*ASKED_SHAPES, "join", "subquery"),
         max_answer=4_000,
     )
     problem_type = Problem
@@ -151,13 +136,13 @@ class TableQa(Task[Problem, Result, Kind]):
         return draw.retry(lambda: self._attempt(draw, outline))
 
     def _attempt(self, draw: Draw, outline: Outline) -> Solved[Problem, Kind]:
-        size, width = draw.whole(5 + 2.2 * draw.level), draw.whole(3.5 + 0.35 * draw.level)
+        size, width = draw.whole(6 + 2 * draw.level), draw.whole(4 + 0.25 * draw.level)
         linked = bool(outline.join) or outline.subquery == "list"
         tables = draw.in_split(lambda: random_tables(draw, size, width, _QUARTERS, linked), lambda t: t[0].split_key())
         evaluation = random_query(draw, tables, outline)
         problem = Problem(tables, evaluation.query)
         # SQLite decides the rows. Where the query fixes no order, they are printed in ours, which no version changes.
-        if not _same(problem, _in_sqlite(problem), evaluation.result):
+        if not same_result(problem.query, _in_sqlite(problem), evaluation.result):
             raise GenerationError(f"SQLite and the steps disagree on: {query_sql(tables, problem.query, ' ')}")
         derivation = Derivation(problem, evaluation)
         rests_on = derivation.result()
@@ -168,10 +153,13 @@ class TableQa(Task[Problem, Result, Kind]):
 
     def variants_of(self, problem: Problem) -> list[str]:
         query = problem.query
-        return [shape_of(query), *["join"] * bool(query.join), *["subquery"] * bool(query.subquery)]
+        shapes = [shape for shape in ASKED_SHAPES if shape == shape_of(query)]
+        return [*shapes, *["join"] * bool(query.join), *["subquery"] * bool(query.subquery)]
 
     def word(self, problem: Problem, say: Say) -> str:
         tables = "\n\n".join([table.worded(say) for table in problem.tables])
+        if any(table.has_gaps() for table in problem.tables):
+            tables += "\n\n" + say(PHRASES["nulls"])
         order = say(PHRASES["ordered" if problem.query.order else "unordered"])
         return say(PHRASES["query"], tables=tables, sql=query_sql(problem.tables, problem.query), order=order)
 
