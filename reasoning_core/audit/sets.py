@@ -3,9 +3,14 @@
 import re
 from collections import Counter
 from collections.abc import Callable
-from datetime import datetime
-from itertools import product
+from datetime import date, datetime
+from functools import partial
+from string import ascii_lowercase, ascii_uppercase, digits
 
+from reasoning_core.audit.phrasebook import Phrasebook, Reading, Sentence
+from reasoning_core.core.errors import Unreadable
+
+_PHRASEBOOK = Phrasebook.from_file("sets")
 _SMALL = (
     "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen "
     "eighteen nineteen"
@@ -16,27 +21,48 @@ _WORDS |= {word: 10 * value for value, word in enumerate(_TENS.split(), 2)}
 _SCALES = {"hundred": 100, "thousand": 1000}
 
 
-def _sets(prompt: str) -> list[set[str]]:
-    sets = [set(items.split(", ")) for items in re.findall(r"^[A-Z] = \{(.+)\}$", prompt, re.MULTILINE)]
-    if len(sets) < 2:
-        raise ValueError("the prompt has fewer than two sets")
-    return sets
+def _read(prompt: str, needed: tuple[str, ...], allowed: tuple[str, ...]) -> Reading:
+    """The prompt's sentences: one of each needed meaning, and any others from those allowed."""
+    reading = _PHRASEBOOK.read(prompt)
+    for meaning in needed:
+        reading.one(meaning)
+    if strays := [sentence for sentence in reading if sentence.meaning not in needed + allowed]:
+        raise Unreadable(f"a sentence of another question: {strays[0].meaning}")
+    return reading
+
+
+def _sets(reading: Reading) -> list[set[str]]:
+    listed = reading.every("set")
+    if len(listed) < 2 or not ascii_uppercase.startswith("".join(slots["name"] for slots in listed)):
+        raise Unreadable("the sets are not A, B and so on")
+    return [set(slots["items"].split(", ")) for slots in listed]
+
+
+def _only_list(reading: Reading) -> list[str]:
+    lists = [sentence.slots["items"] for sentence in reading if "items" in sentence.slots]
+    if len(lists) != 1:
+        raise Unreadable(f"the prompt has {len(lists)} lists")
+    return lists[0].split(", ")
 
 
 def set_intersection(prompt: str, answer: str) -> bool:
-    sets = _sets(prompt)
-    asked = "are in both sets?" if len(sets) == 2 else "are in every set?"
-    return asked in prompt and sorted(answer.split(", ")) == (sorted(set.intersection(*sets)) or ["none"])
+    reading = _read(prompt, ("intersect", "commas_or_none"), ("set", "sets_follow"))
+    sets = _sets(reading)
+    if len(sets) > 2 and reading.one("intersect").slots.get("which") == "both sets":
+        raise Unreadable(f"'both' is said of {len(sets)} sets")
+    return sorted(answer.split(", ")) == (sorted(set.intersection(*sets)) or ["none"])
 
 
 def set_equality(prompt: str, answer: str) -> bool:
-    first, second = _sets(prompt)
-    return "repeats do not matter" in prompt and answer == ("yes" if first == second else "no")
+    first, *others = _sets(_read(prompt, ("same_members",), ("set", "sets_follow", "yes_if_same")))
+    if len(others) != 1:
+        raise Unreadable("there are more than two sets to compare")
+    return answer == ("yes" if first == others[0] else "no")
 
 
 def count_elements(prompt: str, answer: str) -> bool:
-    ((items, target),) = re.findall(r'^List: (.+)\n\nHow many entries of the list are exactly "(.+)"\?', prompt)
-    return answer == str(Counter(items.split(", "))[target])
+    reading = _read(prompt, ("count", "in_digits"), ("list",))
+    return answer == str(Counter(_only_list(reading))[reading.one("count").slots["target"]])
 
 
 def _number(text: str) -> int:
@@ -52,22 +78,32 @@ def _number(text: str) -> int:
 
 
 def _day(text: str) -> int:
-    return datetime.strptime(text, "%Y-%m-%d" if "-" in text else "%d %B %Y").toordinal()
+    return (date.fromisoformat(text) if "-" in text else datetime.strptime(text, "%d %B %Y")).toordinal()
 
 
-def _ranking(rule: str) -> Callable[[str], int]:
-    if strings := re.search(r"alphabetical list of all strings of (\d+) letters from (\w) to (\w)", rule):
-        letters = map(chr, range(ord(strings[2]), ord(strings[3]) + 1))
-        return sorted(map("".join, product(letters, repeat=int(strings[1])))).index
-    return _day if re.search(r"\d days? after", rule) else _number
+def _place(letters: str, length: int, text: str) -> int:
+    """In alphabetical order, strings of one length count up like numerals whose base is the number of letters."""
+    if len(text) != length or not set(text) <= set(letters):
+        raise ValueError(f"{text} is not one of the strings")
+    return int(text.translate(str.maketrans(letters, (digits + ascii_lowercase)[: len(letters)])), len(letters))
+
+
+def _ranking(rule: Sentence) -> Callable[[str], int]:
+    if rule.meaning == "string_step":
+        letters = "".join(map(chr, range(ord(rule.slots["first"]), ord(rule.slots["last"]) + 1)))
+        return partial(_place, letters, int(rule.slots["length"]))
+    return _day if rule.meaning == "date_step" else _number
 
 
 def set_missing_element(prompt: str, answer: str) -> bool:
-    rule, items, _ = prompt.split("\n\n")
-    (stride,), rank = map(int, re.findall(r"each term is (\d+) ", rule)), _ranking(rule)
-    listed = [rank(item) for item in items.split(", ")]
+    reading = _read(prompt, ("sequence", "inner_term_missing", "give_the_term"), ("list",))
+    steps = _PHRASEBOOK.read(reading.one("sequence").slots["rule"])
+    rule = steps.one("number_step", "date_step", "string_step")
+    if len(steps) > 1:
+        raise Unreadable("the rule says more than its step")
+    rank = _ranking(rule)
     try:
-        whole = sorted([*listed, rank(answer)])
+        *listed, missing = map(rank, [*_only_list(reading), answer])
     except (KeyError, ValueError):
         return False
-    return "neither the first nor the last" in rule and whole == list(range(min(listed), max(listed) + 1, stride))
+    return sorted([*listed, missing]) == list(range(min(listed), max(listed) + 1, int(rule.slots["step"])))
