@@ -51,9 +51,15 @@ def _first_half_count(problem: Entries) -> int:
     return problem.items[: len(problem.items) // 2].count(problem.target)
 
 
+def _count_at_rank(rank: int) -> Probe[Entries]:
+    return lambda problem: str([*sorted(Counter(problem.items).values(), reverse=True), *[0] * rank][rank])
+
+
 COUNT_ELEMENTS = Probes[Entries](
     fingerprints={
         "the commonest item's count": lambda problem: str(max(Counter(problem.items).values())),
+        "the second commonest item's count": _count_at_rank(1),
+        "the third commonest item's count": _count_at_rank(2),
         "the rarest item's count": lambda problem: str(min(Counter(problem.items).values())),
         "the mean count": lambda problem: str(len(problem.items) // len(set(problem.items))),
     },
@@ -131,6 +137,10 @@ def _first_repeat_found(first: list[str], second: list[str]) -> bool:
     return all(item in second for item in [item for item in first if first.count(item) > 1][:1])
 
 
+def _repeats_found(first: list[str], second: list[str]) -> bool:
+    return all(item in second for item, count in Counter(first).items() if count > 1)
+
+
 SET_EQUALITY = Probes[Sets](
     fingerprints={
         "a list has no repeats": _yes_if(lambda first, _: len(set(first)) == len(first)),
@@ -144,6 +154,7 @@ SET_EQUALITY = Probes[Sets](
     weak_solvers={
         "two items looked up": _yes_if(lambda first, second: set(first[:2]) <= set(second)),
         "one repeated item looked up": _yes_if(_first_repeat_found),
+        "only the repeated items looked up": _yes_if(_repeats_found),
         "the least items agree": _same_values(min),
         "the greatest items agree": _same_values(max),
         "the sums agree": _same_values(sum),

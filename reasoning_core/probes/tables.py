@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from reasoning_core.core.probes import Probe, Probes
 from reasoning_core.core.rng import Rng
-from reasoning_core.kits.tables.formats import FORMATS, cell_text, write_table
+from reasoning_core.kits.tables.formats import FORMATS, Cell, cell_text, write_table
 from reasoning_core.kits.tables.table import NUMERIC, Table
 from reasoning_core.tasks.tables.evaluation import Evaluation, reshaped
 from reasoning_core.tasks.tables.queries import Comparison, Problem, Query, Term
@@ -76,11 +76,36 @@ def _structure(problem: Problem) -> Hashable:
     return min(_outline(problem.query, names) for names in namings), problem.target, problem.reshape
 
 
+def _typical_totals(problem: Problem) -> str | None:
+    """Totals guessed from the whole table. The condition always matters, so an extreme is taken to be the runner-up."""
+    whole = Evaluation(problem.tables, replace(problem.query, where=()))
+    if not whole.whole:
+        return None
+
+    def guess(term: Term, total: Cell) -> Cell:
+        known = [cell for cell in whole.rows.inputs(term, whole.kept) if cell is not None]
+        if term.function in ("MIN", "MAX"):
+            return sorted(set(known), reverse=term.function == "MAX")[:2][-1] if known else None
+        if term.function == "COUNT DISTINCT":
+            return min(2.0, len(set(known)) - 1.0)
+        return (len(known) + 1) // 2.0 if term.function == "COUNT" else total
+
+    return result_text([list(map(guess, problem.query.select, whole.result[0]))])
+
+
+def _without_last_clause(query: Query) -> Query:
+    return replace(query, where=query.where[:-1])
+
+
+def _without_alternatives(query: Query) -> Query:
+    return replace(query, where=tuple([clause[:1] for clause in query.where]))
+
+
 _CONDITION_IGNORED = _asking(lambda query: replace(query, where=()))
 _FIRST_COMPARISON_ONLY = _asking(lambda query: replace(query, where=query.where[:1]))
 _CUT_SHORT: dict[str, Probe[Problem]] = {
-    "last clause ignored": _asking(lambda query: replace(query, where=query.where[:-1])),
-    "alternatives ignored": _asking(lambda query: replace(query, where=tuple([part[:1] for part in query.where]))),
+    "last clause ignored": _asking(_without_last_clause),
+    "alternatives ignored": _asking(_without_alternatives),
     "order ignored": _asking(lambda query: replace(query, order=())),
     "a third of the rows": _first_rows_only,
 }
@@ -91,6 +116,7 @@ TABLE_QA = Probes[Problem](
         "first row, condition ignored": _asking(lambda query: replace(query, where=(), limit=1)),
         "a constant of the query": lambda problem: result_text([constants(problem.query)[:1]]) or "NULL",
         "first comparison only": _FIRST_COMPARISON_ONLY,
+        "typical totals": _typical_totals,
         "zero": lambda problem: "0",
     },
     weak_solvers={
@@ -124,6 +150,18 @@ def _sorts_last(problem: Problem) -> int:
     return cells.index((min if descending else max)(filter(None, cells), default=cells[0]))
 
 
+def _place_corrected(simplified: Callable[[Query], Query], factor: float) -> Probe[Problem]:
+    """A part of the filter is left out, and the place is moved to allow for the rows that it would have decided."""
+
+    def answer(problem: Problem) -> str | None:
+        query = simplified(problem.query)
+        if not problem.asks_cell or query == problem.query:
+            return None
+        return _answer(problem, replace(query, limit=max(1, round(query.limit * factor))))
+
+    return answer
+
+
 TABLE_CONVERSION = Probes[Problem](
     fingerprints={
         "table copied": _of_tables(lambda problem: problem.tables[0].text(problem.tables[0].style)),
@@ -135,7 +173,13 @@ TABLE_CONVERSION = Probes[Problem](
         "the last row": _of_cells(lambda problem: -1),
         "the row that sorts last": _of_cells(_sorts_last),
     },
-    weak_solvers={**_CUT_SHORT, "condition ignored": _CONDITION_IGNORED},
+    weak_solvers={
+        **_CUT_SHORT,
+        "condition ignored": _CONDITION_IGNORED,
+        "condition ignored, place corrected": _place_corrected(lambda query: replace(query, where=()), 1.8),
+        "last clause ignored, place corrected": _place_corrected(_without_last_clause, 1.4),
+        "alternatives ignored, place corrected": _place_corrected(_without_alternatives, 0.7),
+    },
     disguised=_disguised,
     structure=_structure,
 )

@@ -166,6 +166,21 @@ def test_look_alikes_are_other_items_of_the_table(kind):
         assert all(0 <= other < size and other != value for other in KINDS[kind].look_alikes(value, rng))
 
 
+def test_most_items_of_a_hard_equality_are_repeated():
+    counts = [count for solved in problems("set_equality", 5) for count in Counter(solved.problem.sets[0]).values()]
+    assert counts.count(1) < len(counts) / 2
+
+
+@pytest.mark.parametrize("level", [0, 0.1, 5])
+def test_the_target_takes_every_rank_among_the_counts(level):
+    ranks = Counter(
+        sum(count > int(solved.answer) for count in Counter(solved.problem.items).values())
+        for solved in problems("count_elements", level, 400)
+    )
+    assert len(ranks) >= 8
+    assert max(ranks.values()) < 0.18 * ranks.total()
+
+
 def test_the_count_is_that_of_the_list():
     for solved in problems("count_elements", 2):
         assert int(solved.answer) == solved.problem.items.count(solved.problem.target)

@@ -203,6 +203,14 @@ def test_sqlite_finds_the_same_cell(level):
         assert (len(result), result[-1]) == (solved.problem.query.limit, (solved.answer,))
 
 
+def test_a_hard_cell_lies_far_from_its_place_if_a_clause_is_skipped():
+    for solved in map(get_source("table_conversion.cell", 5, 0, "train").solve, range(20)):
+        query = solved.problem.query
+        less = msgspec.structs.replace(query, where=query.where[:-1], limit=0)
+        place = _in_sqlite(Problem(solved.problem.tables, less)).index((solved.answer,)) + 1
+        assert place >= query.limit + 4
+
+
 @pytest.mark.parametrize("level", [0, 5])
 def test_each_clause_changes_the_result_in_sqlite(level):
     for solved in map(get_source("table_qa", level, 0, "train").solve, range(30)):

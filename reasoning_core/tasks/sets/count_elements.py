@@ -20,8 +20,6 @@ from reasoning_core.kits.items.sampling import ITEM_VARIANTS, random_kind, sum_k
 PHRASES = read_phrases(__file__)
 STRETCH = 5
 LONGEST_STRETCH = 10
-# The look-alikes have uneven shares, so that the target is seldom the commonest item or the rarest.
-SHARES = (0,) * 19 + (1,) * 5 + (2,) * 3 + (3, 3, 4, 5, 6)
 
 
 class Entries(Struct, frozen=True):
@@ -83,7 +81,7 @@ class CountElements(Task[Entries, Fraction, Tally]):
     spec = Spec(
         name="count_elements",
         version=2,
-        golden="d159ed9c589ac241",
+        golden="7fa5bcc945cf78b4",
         summary="Count how often one item occurs in a list of items that look like it.",
         level_changes="Longer lists and larger counts.",
         grading="The exact count. A near miss earns nothing.",
@@ -98,19 +96,19 @@ class CountElements(Task[Entries, Fraction, Tally]):
     trace_rules = Kinds(Counting, Tally, max_line=800)
 
     def sample(self, draw: Draw) -> Solved[Entries, Tally]:
-        random, kind = draw.random, random_kind(draw)
-        # The count is drawn apart from the length, so the length says nothing about it.
-        length, count = draw.whole(28 + 15 * draw.level) + draw.below(8), draw.below(draw.whole(12 + 4.4 * draw.level))
+        random, kind, level = draw.random, random_kind(draw), draw.level
+        # Each item has a count of its own, and the target's is any one of them: neither its size nor its rank tells.
+        least = draw.whole(0.4 * level)
+        counts = draw.sample(range(least, least + draw.whole(9 + 2.6 * level)), draw.whole(8.5 + 0.1 * level))
         texts = KINDS[kind].texts
         value = draw.in_split(lambda: int(random() * len(texts)), str)
-        alike = KINDS[kind].look_alikes(value, draw)
-        draw.shuffle(alike)
-        # The rarest shares go to other items nearby.
-        alike += [value - 2, value - 3, value - 4]
-        target, others = texts[value], [texts[alike[share]] for share in SHARES]
-        items = [others[int(random() * len(SHARES))] for _ in range(length - count)]
-        for size in range(length - count + 1, length + 1):
-            items.insert(int(random() * size), target)
+        nearby = range(value - 2, value - 2 - len(counts), -1)
+        values = dict.fromkeys([value, *KINDS[kind].look_alikes(value, draw), *nearby])
+        items: list[str] = []
+        for other, count in zip(values, counts, strict=False):
+            items += [texts[other]] * count
+        draw.shuffle(items)
+        target, length = texts[value], len(items)
         steps = []
         total, cites = 0, tuple[int, ...]()
         for start in range(0, length, STRETCH):

@@ -163,9 +163,11 @@ class Evaluation:
         keyed = [(self.keys(item), item) for item in self.passed]
         if any(None in keys for keys, _ in keyed):
             self.rows.ambiguity = "a sort key is NULL"
-            return self.passed
         for place, (_, descending) in reversed(list(enumerate(self.query.order))):
-            keyed.sort(key=lambda pair: pair[0][place], reverse=descending)
+            # NULL goes last, where it moves the other rows least: a skipped filter must not seem to matter through it.
+            known = [pair for pair in keyed if pair[0][place] is not None]
+            known.sort(key=lambda pair: pair[0][place], reverse=descending)
+            keyed = known + [pair for pair in keyed if pair[0][place] is None]
         deciding = keyed[: self.query.limit + 1] if self.query.limit else keyed
         if len({tuple(keys) for keys, _ in deciding}) < len(deciding):
             self.rows.ambiguity = "sort keys tie"

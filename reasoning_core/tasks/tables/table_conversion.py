@@ -40,7 +40,7 @@ class _Changes(NamedTuple):
 
 
 def _random_changes(draw: Draw) -> _Changes:
-    odds = min(0.8, 0.4 + 0.08 * draw.level)
+    odds = min(0.9, 0.5 + 0.08 * draw.level)
     comparisons = draw.whole(1.4 + 0.04 * draw.level) if draw.chance(odds) else 0
     sorts, picks = draw.chance(odds), draw.chance(odds)
     if not draw.chance(min(0.4, 0.08 * (draw.level - 1))):
@@ -50,8 +50,7 @@ def _random_changes(draw: Draw) -> _Changes:
     return _Changes(comparisons, sorts, picks, "transpose")
 
 
-def _random_table(draw: Draw, size: int) -> tuple[Table, ...]:
-    width = draw.whole(4 + 0.32 * draw.level)
+def _random_table(draw: Draw, size: int, width: int) -> tuple[Table, ...]:
     return draw.in_split(lambda: random_tables(draw, size, width, cents=1), lambda made: made[0].split_key())
 
 
@@ -68,13 +67,13 @@ def _changed(draw: Draw, tables: tuple[Table, ...], select: Sequence[Term], chan
     return evaluation
 
 
-def _telling_places(tables: tuple[Table, ...], evaluation: Evaluation) -> list[int]:
-    """The places in the result that hold another row if any one part of the query is left out."""
+def _telling_places(tables: tuple[Table, ...], evaluation: Evaluation, margin: int) -> list[int]:
+    """The places in the result whose row moves by more than `margin` if any one part of the query is left out."""
     others = [Evaluation(tables, less, evaluation.rows).final for less in without_a_part(evaluation.query)]
     return [
         place
         for place, item in enumerate(evaluation.final, 1)
-        if not any(item in other[place - 1 : place] for other in others)
+        if not any(item in other[max(0, place - 1 - margin) : place + margin] for other in others)
     ]
 
 
@@ -144,7 +143,7 @@ class TableConversion(Task[Problem, Any, Kind]):
     spec = Spec(
         name="table_conversion",
         version=2,
-        golden="b401415816c8b7fa",
+        golden="dc3b41afdc81ace9",
         summary="Filter, sort or reshape a table, then write it in another format or give one of its cells.",
         level_changes="More rows and columns, and more often a filter, a sort, a choice of columns or a reshaping.",
         grading="The parsed cells, not the spacing. A whole table has partial credit: F1 over cells in place.",
@@ -168,7 +167,7 @@ class TableConversion(Task[Problem, Any, Kind]):
         return draw.retry(lambda: self._one_cell(draw, telling))
 
     def _whole_table(self, draw: Draw, changes: _Changes) -> Solved[Problem, Kind]:
-        tables = _random_table(draw, draw.whole(4 + 2.2 * draw.level))
+        tables = _random_table(draw, draw.whole(4 + 2.2 * draw.level), draw.whole(4 + 0.32 * draw.level))
         target = TARGETS.get(draw.variant) or draw.choice([style for style in FORMATS if style != tables[0].style])
         if target == tables[0].style:
             raise Reject("the table is in the target format already")
@@ -186,12 +185,16 @@ class TableConversion(Task[Problem, Any, Kind]):
         return Solved(problem, _written(target, grid), derivation.steps, rests_on)
 
     def _one_cell(self, draw: Draw, telling: bool) -> Solved[Problem, Kind]:
-        tables = _random_table(draw, draw.whole(6 + 3.2 * draw.level))
+        # The table is long and narrow. It grows more slowly past level 5, so as not to run out of names.
+        size = draw.whole(min(6 + 10 * draw.level, 26 + 6 * draw.level))
+        tables, comparisons = _random_table(draw, size, width=4), max(2, draw.whole(0.4 * draw.level))
         key = tables[0].columns[0]
-        whole = _changed(draw, tables, [Term(key.name)], _Changes(max(2, draw.whole(0.4 * draw.level)), sorts=True))
-        places = _telling_places(tables, whole) if telling else range(1, len(whole.final) + 1)
+        whole = _changed(draw, tables, [Term(key.name)], _Changes(comparisons, sorts=True))
+        # A solver that skips a comparison must miss by so many rows that it cannot guess the correction.
+        margin = size // (9 * comparisons)
+        places = _telling_places(tables, whole, margin) if telling else range(1, len(whole.final) + 1)
         # Such places gather at the end, where a guess would find them if they were few.
-        if len(places) < 0.65 * len(whole.final):
+        if len(places) < 0.5 * len(whole.final):
             raise Reject("few places depend on every change")
         evaluation = Evaluation(tables, replace(whole.query, limit=draw.choice(places)), whole.rows)
         problem = Problem(tables, evaluation.query, asks_cell=True)
