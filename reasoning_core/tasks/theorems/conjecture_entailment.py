@@ -6,9 +6,9 @@ from reasoning_core.core.errors import Reject
 from reasoning_core.core.kinds import Kind
 from reasoning_core.core.rng import Rng
 from reasoning_core.core.task import Solved, Spec, Task
-from reasoning_core.core.wordings import Say, read_phrases
+from reasoning_core.core.wordings import Say
 from reasoning_core.tasks.theorems.clause_text import SHOWN_VARIABLES, printing_table
-from reasoning_core.tasks.theorems.clauses import variables_of
+from reasoning_core.tasks.theorems.clauses import is_equation, literals, variables_of
 from reasoning_core.tasks.theorems.conjecture_entailment_steps import (
     STEPS,
     Fails,
@@ -18,14 +18,16 @@ from reasoning_core.tasks.theorems.conjecture_entailment_steps import (
     Resolution,
 )
 from reasoning_core.tasks.theorems.countermodels import Binding, evaluated, tables_of
-from reasoning_core.tasks.theorems.derivation import derive
+from reasoning_core.tasks.theorems.derivation import OPENING, derive
 from reasoning_core.tasks.theorems.finite_algebra import Structure
 from reasoning_core.tasks.theorems.premises import draw_names, draw_premises
 from reasoning_core.tasks.theorems.problems import Conjecture
-from reasoning_core.tasks.theorems.theories import shape, shapes_key, symbols_of
+from reasoning_core.tasks.theorems.prompts import PHRASES, notation
+from reasoning_core.tasks.theorems.shapes import shape, shapes_key
 
-PHRASES = read_phrases(__file__)
 LABELS = ("True", "False")
+VARIANTS = ("equational", "relational")
+"""Whether the conjecture speaks only of equality, or has a predicate."""
 TRUTH = Label(*LABELS, synonyms={"yes": "True", "no": "False"})
 VERDICT = Label("entailment", "contradiction", "neutral")
 
@@ -41,7 +43,7 @@ def _failure(structure: Structure, conjecture: str, table: list[str], rng: Rng) 
 class ConjectureEntailment(Task[Conjecture, str, Kind]):
     spec = Spec(
         name="conjecture_entailment",
-        version=1,
+        version=2,
         golden="47c3abb043f320ff",
         summary="Decide whether some axioms of a mathematical theory, with their symbols renamed, entail a clause.",
         level_changes="More premises, and a conjecture that is derived in more inferences.",
@@ -50,6 +52,7 @@ class ConjectureEntailment(Task[Conjecture, str, Kind]):
         auditor="reasoning_core.audit.theorems:conjecture_entailment",
         audited_by="cvc5",
         probes="reasoning_core.probes.theorems:CONJECTURE_ENTAILMENT",
+        variants=VARIANTS,
         max_level=8,
         labels=LABELS,
         choices=LABELS,
@@ -59,19 +62,17 @@ class ConjectureEntailment(Task[Conjecture, str, Kind]):
 
     def sample(self, draw: Draw) -> Solved[Conjecture, Kind]:
         entailed = draw.label == "True"
-        # After a short proof the conjecture still looks like the axiom that it needs, and only a twin looks the same.
-        twin_chance = 1 - draw.level / 10
-        premises = draw_premises(draw, draw.whole(3 + 1.4 * draw.level), entailed, twin_chance)
+        premises = draw_premises(draw, draw.whole(3 + 1.4 * draw.level), entailed)
         source, structure = premises.theory, premises.model.structure
-        lines = derive(premises, draw.whole(2 + 1.6 * draw.level), draw, structure)
+        # A twin from which proofs start more easily would otherwise be a sign of "True".
+        derive(premises.mirrored(), OPENING, draw)
+        lines = derive(premises, draw.whole(OPENING + 1.6 * draw.level), draw)
         conjecture = lines[-1].clause
-        # The test is the same for both labels, so that it favours neither.
-        if not symbols_of(conjecture) <= frozenset().union(*[source.symbols[axiom] for axiom in premises.shown(False)]):
-            raise Reject("a symbol of the conjecture would give the answer away")
+        if draw.variant and (draw.variant == "equational") != all(map(is_equation, literals(conjecture))):
+            raise Reject("the conjecture is of the other variant")
 
-        shown = draw.shuffled(premises.shown(entailed))
-        axioms = [source.axioms[axiom].clause for axiom in shown]
-        names = draw_names(source, shown, draw)
+        axioms = [source.axioms[axiom].clause for axiom in draw.shuffled(premises.shown(entailed))]
+        names = draw_names(source, axioms, draw)
         table = printing_table(names)
         problem = Conjecture(tuple([axiom.translate(table) for axiom in axioms]), conjecture.translate(table))
         steps: list[Kind] = []
@@ -94,13 +95,19 @@ class ConjectureEntailment(Task[Conjecture, str, Kind]):
 
     def word(self, problem: Conjecture, say: Say) -> str:
         premises = "\n".join([f"P{number}: {text}" for number, text in enumerate(problem.premises, 1)])
+        clauses = (*problem.premises, problem.conjecture)
         return say(
             PHRASES["entailment"],
-            notation=say(PHRASES["formula_notation" if problem.fof else "clause_notation"]),
+            notation=say(PHRASES["formula_notation"]) if problem.fof else notation(clauses, say),
             premises=premises or "(none)",
             conjecture=problem.conjecture,
             question=say(PHRASES["which_verdict" if problem.fof else "true_or_false"]),
         )
+
+    def variants_of(self, problem: Conjecture) -> tuple[str, ...]:
+        if problem.fof:
+            return ()
+        return ("equational" if all("=" in part for part in problem.conjecture.split("|")) else "relational",)
 
     def answer_type_of(self, problem: Conjecture) -> Label:
         return VERDICT if problem.fof else TRUTH

@@ -178,10 +178,17 @@ class Interpretation(Kind):
         known.structures.setdefault((self.size, self.tables), structure)
 
 
+def _miscounted(cases: int, at: Slipping) -> int:
+    """The cases of one variable more or fewer. The trace's first step gives the structure."""
+    size: int = at.steps[0].size
+    return cases // size if cases > size**2 or (cases > size and at.rng.chance(0.5)) else cases * size
+
+
 class Holds(Kind):
     """a premise is true in the cited structure, as in `P2 holds in all 4 cases`. Show this for each premise."""
 
     form = "{premise} holds[[ in {cases}|]]"
+    slips = {"cases": _miscounted}
 
     premise: Annotated[str, Field(r"P\d{1,4}", read=str.upper)]
     cases: Annotated[int | None, _CASES] = None

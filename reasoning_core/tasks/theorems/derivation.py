@@ -1,7 +1,8 @@
 """Derive a theorem by a random, depth-first walk through inferences.
 
-The main line of the proof starts at one axiom. Where that axiom has to be needed, each clause on the line must stay
-false in a structure that satisfies the other axioms, which then shows that they do not entail the theorem.
+The main line of the proof starts at the needed axiom. Each clause on the line must stay false in a structure that
+satisfies the other axioms and the rival, which then shows that they do not entail the theorem. The proof must also use
+up the variables in which the two twins differ, so that the theorem looks no more like one than like the other.
 """
 
 from collections.abc import Iterator
@@ -24,8 +25,8 @@ from reasoning_core.tasks.theorems.clauses import (
     sockets,
     subsumes,
 )
-from reasoning_core.tasks.theorems.finite_algebra import Structure
 from reasoning_core.tasks.theorems.premises import Premises
+from reasoning_core.tasks.theorems.shapes import wiring
 from reasoning_core.tasks.theorems.theories import Parent
 
 MAX_LITERALS = 4
@@ -37,6 +38,8 @@ LEMMA_CHANCE = 0.2
 REUSE_CHANCE = 0.3
 TRIES_PER_STEP = 6
 SPARE_TRIES = 14
+OPENING = 2
+"""The inferences within which the difference between the twins must be used up."""
 
 _ONE_VARIABLE = bytes.maketrans(VARIABLES.encode(), b"A" * len(VARIABLES))
 
@@ -54,7 +57,7 @@ class Line(Struct, frozen=True, gc=False):
     socket: Socket
 
 
-class _Fit(Struct, gc=False):
+class Fit(Struct, gc=False):
     """A plug and a socket that may unify. One of them belongs to `side_parent`."""
 
     side_parent: str
@@ -62,7 +65,7 @@ class _Fit(Struct, gc=False):
     socket: Socket
 
 
-class _SideParents:
+class SideParents:
     """The plugs and sockets of some clauses, by key, each with its clause."""
 
     def __init__(self, parents: list[Parent]) -> None:
@@ -74,12 +77,12 @@ class _SideParents:
             for socket in parent.sockets:
                 self.sockets.setdefault(socket.key, []).append((parent.clause, socket))
 
-    def fits(self, clause: str) -> list[_Fit]:
+    def fits(self, clause: str) -> list[Fit]:
         found = [
-            _Fit(side, plug, socket) for socket in _sockets(clause) for side, plug in self.plugs.get(socket.key, ())
+            Fit(side, plug, socket) for socket in _sockets(clause) for side, plug in self.plugs.get(socket.key, ())
         ]
         return found + [
-            _Fit(side, plug, socket) for plug in _plugs(clause) for side, socket in self.sockets.get(plug.key, ())
+            Fit(side, plug, socket) for plug in _plugs(clause) for side, socket in self.sockets.get(plug.key, ())
         ]
 
 
@@ -89,21 +92,21 @@ _parent = lru_cache(maxsize=1 << 12)(Parent)
 
 
 @lru_cache(maxsize=1 << 15)
-def _child(plug: Plug, socket: Socket) -> str | None:
+def child_of(plug: Plug, socket: Socket) -> str | None:
     """The result of an inference, if it has few literals and variables, and no trivial inequality."""
     clause = joined(plug, socket)
     if not clause or clause.count("|") >= MAX_LITERALS:
         return None
     clause = normal(clause)
     has_too_many_variables = VARIABLES[MAX_VARIABLES] in clause
-    return None if has_too_many_variables or (UNEQUAL in clause and _is_trivial(clause)) else clause
+    return None if has_too_many_variables or (UNEQUAL in clause and is_trivial(clause)) else clause
 
 
 def _inventory(clause: str) -> Inventory:
     return sorted(clause.encode().translate(_ONE_VARIABLE, b"(),"))
 
 
-def _is_trivial(clause: str) -> bool:
+def is_trivial(clause: str) -> bool:
     """Whether a clause has a literal `t=t` or `t#t`, or a literal and its complement."""
     parts = clause.split("|")
     for part in parts:
@@ -121,12 +124,13 @@ def _is_known(clause: str, earlier: list[str]) -> bool:
 
 
 class _Search:
-    def __init__(self, premises: Premises, length: int, rng: Rng, structure: Structure | None) -> None:
+    def __init__(self, premises: Premises, length: int, rng: Rng) -> None:
         axioms = premises.theory.axioms
         self.start = axioms[premises.needed].clause
         self.others = [axioms[axiom].clause for axiom in premises.shared]
-        self.axioms = _SideParents([axioms[axiom] for axiom in premises.shown(True)])
-        self.structure = structure
+        self.axioms = SideParents([axioms[axiom] for axiom in premises.shown(True)])
+        self.structure = premises.model.structure
+        self.difference = wiring(self.start) ^ wiring(axioms[premises.rival].clause)
         self.length = length
         self.rng = rng
         self.tries = 0
@@ -139,24 +143,27 @@ class _Search:
 
     def extend(self) -> bool:
         """Finish the proof, depth first."""
-        if len(self.lines) == self.length:
+        is_last = len(self.lines) == self.length
+        if (is_last or len(self.main) == OPENING + 1) and self.difference & wiring(self.main[-1]):
+            return False
+        if is_last:
             return not _is_known(self.main[-1], self.main[:-1])
         self.furthest = max(self.furthest, len(self.lines))
         if self.length - len(self.lines) > 1 and self.rng.chance(LEMMA_CHANCE) and (lemma := self._lemma()):
             self.lines.append(lemma)
-            if self._advance(_SideParents([_parent(lemma.clause)])):
+            if self._advance(SideParents([_parent(lemma.clause)])):
                 return True
             self.lines.pop()
         return self._advance(self.axioms)
 
-    def _advance(self, sides: _SideParents) -> bool:
+    def _advance(self, sides: SideParents) -> bool:
         """Add to the main line with one of these side parents, and finish the proof from there."""
         for line in self._children(self.main[-1], sides):
             inventory = _inventory(line.clause)
             # One step may rearrange a clause; none may lead back to an earlier one.
             if inventory in self.inventories[:-1] or line.clause == self.main[-1]:
                 continue
-            if self.structure.satisfies(line.clause) if self.structure else self._is_idle(line.clause, inventory):
+            if self.structure.satisfies(line.clause):
                 continue
             self.lines.append(line)
             self.main.append(line.clause)
@@ -167,21 +174,16 @@ class _Search:
                 stack.pop()
         return False
 
-    def _is_idle(self, clause: str, inventory: Inventory) -> bool:
-        """Whether a clause says nothing, or only rearranges another that is on show."""
-        shown = [*self.others, *[line.clause for line in self.lines if line.clause != self.main[-1]]]
-        return _is_trivial(clause) or any(len(old) == len(clause) and _inventory(old) == inventory for old in shown)
-
     def _lemma(self) -> Line | None:
         """A new clause from two of the other axioms, to be the next side parent."""
         for line in self._children(self.rng.choice(self.others), self.axioms):
-            if line.side_parent == self.start or _is_trivial(line.clause):
+            if line.side_parent == self.start or is_trivial(line.clause):
                 continue
             known = [self.start, *self.others, *[earlier.clause for earlier in self.lines]]
             return None if _is_known(line.clause, known) else line
         return None
 
-    def _children(self, clause: str, sides: _SideParents) -> Iterator[Line]:
+    def _children(self, clause: str, sides: SideParents) -> Iterator[Line]:
         """Children of `clause` in random order, though those from an unused axiom tend to come first."""
         random = self.rng.random
         longest = FIRST_LENGTH + LENGTH_PER_STEP * len(self.lines)
@@ -189,7 +191,7 @@ class _Search:
         used = {line.side_parent for line in self.lines}
         # Rewriting with an equation in both directions mostly undoes earlier work.
         undoing = {(line.plug.filler, line.plug.term) for line in self.lines if line.plug.filler}
-        put_off: list[_Fit] = []
+        put_off: list[Fit] = []
         for fits in (waiting, put_off):
             while fits:
                 fit = fits.pop(int(random() * len(fits)))
@@ -203,13 +205,13 @@ class _Search:
                 self.tries += 1
                 if self.tries > SPARE_TRIES + TRIES_PER_STEP * self.furthest:
                     raise Reject("the derivation found no way on")
-                if (child := _child(plug, socket)) and len(child) <= longest:
+                if (child := child_of(plug, socket)) and len(child) <= longest:
                     yield Line(child, clause, fit.side_parent, plug, socket)
 
 
-def derive(premises: Premises, length: int, rng: Rng, structure: Structure | None = None) -> list[Line]:
+def derive(premises: Premises, length: int, rng: Rng) -> list[Line]:
     """A proof of `length` inferences, all of which its last clause depends on."""
-    search = _Search(premises, length, rng, structure)
+    search = _Search(premises, length, rng)
     if not search.extend():
         raise Reject("the axioms give no proof of this length")
     return search.lines

@@ -5,7 +5,8 @@ from typing import NamedTuple
 from reasoning_core.core.draw import Draw
 from reasoning_core.core.errors import Reject
 from reasoning_core.core.rng import Rng
-from reasoning_core.tasks.theorems.theories import Model, Theory, shapes_key, theory, titles
+from reasoning_core.tasks.theorems.shapes import shapes_key
+from reasoning_core.tasks.theorems.theories import Model, Theory, symbols_of, theory, titles
 
 _SUFFIXES = ["", *map(str, range(1, 10))]
 _CONSTANTS = [letter + suffix for letter in "abcde" for suffix in _SUFFIXES]
@@ -14,9 +15,9 @@ _PREDICATES = [letter + suffix for letter in "pqrst" for suffix in _SUFFIXES]
 
 
 class Premises(NamedTuple):
-    """Some `shared` axioms, and two rivals to complete them. `model` breaks `needed` and satisfies all the others.
+    """Some `shared` axioms, and two twins to complete them. The draw treats both twins alike.
 
-    The draw treats both rivals alike, so the axioms shown do not tell which of the two is among them.
+    `model` breaks `needed` and satisfies all the others. `rival_model` does the same for `rival`.
     """
 
     theory: Theory
@@ -24,6 +25,10 @@ class Premises(NamedTuple):
     needed: int
     rival: int
     model: Model
+    rival_model: Model
+
+    def mirrored(self) -> "Premises":
+        return Premises(self.theory, self.shared, self.rival, self.needed, self.rival_model, self.model)
 
     def shown(self, sufficient: bool) -> list[int]:
         return [*self.shared, self.needed if sufficient else self.rival]
@@ -35,11 +40,11 @@ def _member(mask: int, rng: Rng) -> int:
     return (mask & -mask).bit_length() - 1
 
 
-def _premises(count: int, twin_chance: float, rng: Rng) -> Premises:
+def _premises(count: int, rng: Rng) -> Premises:
     source = theory(rng.choice(titles()))
-    needed, rival = rng.choice(source.twins if rng.chance(twin_chance) else source.cousins)
-    model = rng.choice(source.separating(needed, rival))
-    left = model.holds & rng.choice(source.separating(rival, needed)).holds & source.genuine
+    needed, rival = rng.shuffled(rng.choice(source.twins))
+    model, rival_model = rng.choice(source.separating(needed, rival)), rng.choice(source.separating(rival, needed))
+    left = model.holds & rival_model.holds & source.genuine
     first, second = source.neighbours[needed], source.neighbours[rival]
     if left.bit_count() < count - 1 or not left & first & second:
         raise Reject("too few axioms hold in both models")
@@ -50,22 +55,22 @@ def _premises(count: int, twin_chance: float, rng: Rng) -> Premises:
         shared.append(_member(pool, rng))
         left &= ~(1 << shared[-1])
         reached |= source.neighbours[shared[-1]]
-    return Premises(source, shared, needed, rival, model)
+    return Premises(source, shared, needed, rival, model, rival_model)
 
 
-def draw_premises(draw: Draw, count: int, sufficient: bool, twin_chance: float = 0) -> Premises:
+def draw_premises(draw: Draw, count: int, sufficient: bool) -> Premises:
     """Premises whose `count` axioms on show fall in the row's split."""
     return draw.in_split(
-        lambda: draw.retry(lambda: _premises(count, twin_chance, draw)),
+        lambda: draw.retry(lambda: _premises(count, draw)),
         lambda premises: shapes_key([premises.theory.shapes[axiom] for axiom in premises.shown(sufficient)]),
     )
 
 
-def draw_names(source: Theory, axioms: list[int], rng: Rng) -> dict[str, str]:
+def draw_names(source: Theory, axioms: list[str], rng: Rng) -> dict[str, str]:
     """A name for each symbol of these axioms, which shows only whether it is a constant, function or predicate."""
     signature = source.signature
     names: dict[str, str] = {}
-    for letter in sorted(frozenset().union(*[source.symbols[axiom] for axiom in axioms])):
+    for letter in sorted(symbols_of("".join(axioms))):
         pool = (
             _PREDICATES if letter in signature.predicates else _FUNCTIONS if signature.arities[letter] else _CONSTANTS
         )

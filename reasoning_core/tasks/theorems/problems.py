@@ -12,7 +12,10 @@ class Conjecture(Struct, frozen=True, omit_defaults=True):
     """False for a user's problem whose answer was proved from premises of which no model was found."""
 
 
-class ShuffledProof(Struct, frozen=True):
+class ShuffledProof(Struct, frozen=True, omit_defaults=True):
     clauses: tuple[str, ...]
     derived: tuple[int, ...]
     """The numbers, from 1, of the clauses that are not axioms."""
+    in_order: bool = False
+    """The short question. The axioms come first, then the starting clause, and each further clause follows from the
+    one before it and an axiom. The answer is the total of those axioms' numbers."""

@@ -1,32 +1,40 @@
-"""Name the parents of each derived clause in a shuffled proof."""
+"""Name the parents of each derived clause in a shuffled proof, or add up the axioms that an ordered one uses."""
+
+from fractions import Fraction
+from typing import Annotated, Any
 
 from msgspec.structs import replace
 
+from reasoning_core.core.answer_types import AnswerType, Number
 from reasoning_core.core.draw import Draw
 from reasoning_core.core.errors import Refuted
-from reasoning_core.core.fields import Integer, Slipping
+from reasoning_core.core.fields import INTEGER, Integer, Slipping, listed, number_off
 from reasoning_core.core.kinds import Kind
 from reasoning_core.core.ledger import Ledger, require
 from reasoning_core.core.task import Solved, Spec, Task
-from reasoning_core.core.wordings import Say, read_phrases
+from reasoning_core.core.wordings import Say
 from reasoning_core.tasks.theorems.clause_text import printing_table
 from reasoning_core.tasks.theorems.clauses import is_negative, is_variant, pivot
-from reasoning_core.tasks.theorems.derivation import derive
+from reasoning_core.tasks.theorems.chains import derive_chain, draw_axioms
 from reasoning_core.tasks.theorems.fields import Clause, ClauseKinds
 from reasoning_core.tasks.theorems.parent_lists import ParentList, Parents, pair, routes, signature_of, written
-from reasoning_core.tasks.theorems.premises import draw_names, draw_premises
+from reasoning_core.tasks.theorems.premises import draw_names
 from reasoning_core.tasks.theorems.problems import ShuffledProof
 from reasoning_core.tasks.theorems.slips import slipped_clause
-from reasoning_core.tasks.theorems.theories import shape, shapes_key
+from reasoning_core.tasks.theorems.prompts import PHRASES, notation
+from reasoning_core.tasks.theorems.shapes import shape, shapes_key
 
-PHRASES = read_phrases(__file__)
+_PARENT_LIST, _NUMBER = ParentList(), Number()
 _FOLLOWS = "[[|Clause ]]{child} follows from [[|clauses ]]{first}[[ and|,]] {second}[[|,]] by "
 
 
-class Origins(Ledger[ShuffledProof, Parents]):
-    """Each fact is a clause's number with its parents."""
+class Origins(Ledger[ShuffledProof, Parents | Fraction]):
+    """Each fact is a clause's number with its parents, or the total of the axioms used."""
 
-    def support(self, answer: Parents) -> None:
+    def support(self, answer: Parents | Fraction) -> None:
+        if isinstance(answer, Fraction):
+            self.need(answer, "no line adds up the axioms to this total")
+            return
         for child, parents in answer.items():
             self.need((child, parents), f"no line derives {child} from the parents in the answer")
 
@@ -69,59 +77,102 @@ class Paramodulation(Origin):
     form = _FOLLOWS + "paramodulation[[ with {unified}|| on {unified}]]"
 
 
-class ProofReconstruction(Task[ShuffledProof, Parents, Origin]):
+class Total(Kind):
+    """for a proof in order, the axiom of each step, added up, as in `The axioms used add up to 3 + 7 + 3 = 13`."""
+
+    form = "[[The axioms used add up to |]]{axioms} = {total}"
+    slips = {"total": number_off}
+
+    axioms: Annotated[tuple[int, ...], listed(INTEGER, " + ")]
+    total: Integer
+
+    def check(self, known: Origins) -> None:
+        problem, left = known.problem, list(self.axioms)
+        require(sum(left) == self.total, f"these numbers add up to {sum(left)}")
+        require(problem.in_order, "the question asks for no total")
+        require(len(left) == len(problem.derived), f"the proof has {len(problem.derived)} steps")
+        origins = []
+        for child in problem.derived:
+            fitting = [n for n in left if n < problem.derived[0] - 1 and routes(problem, child, (n, child - 1))]
+            require(fitting, f"none of the axioms left gives {child} from {child - 1}")
+            axiom = next((n for n in fitting if (child, (n, child - 1)) in known), fitting[0])
+            left.remove(axiom)
+            origins.append((child, (axiom, child - 1)))
+        for child, parents in origins:
+            known.need((child, parents), f"no line derives {child} from {parents[0]} and {parents[1]}")
+        known.establish(Fraction(self.total))
+
+
+class ProofReconstruction(Task[ShuffledProof, Any, Kind]):
     spec = Spec(
         name="proof_reconstruction",
-        version=1,
+        version=2,
         golden="63062983ba0448d3",
-        summary="Name the two parents of each derived clause in a shuffled proof by resolution and paramodulation.",
+        summary="Find the parents of each clause in a proof by resolution and paramodulation, among axioms that look "
+        "alike. List them all, or add up the numbers of the axioms used.",
         level_changes="More axioms and more derived clauses.",
         grading="Any valid, acyclic assignment is correct. Partial credit: the share of clauses with valid parents, "
-        "above what matching clauses by their looks gets.",
-        trace_shows="Each clause's parents and rule, and the atom or equation that was unified.",
+        "above what matching clauses by their looks gets. A total must be exact.",
+        trace_shows="Each clause's parents and rule, and the atom or equation that was unified; then any total.",
         auditor="reasoning_core.audit.theorems:proof_reconstruction",
         audited_by="cvc5",
         probes="reasoning_core.probes.theorems:PROOF_RECONSTRUCTION",
+        variants=("parents", "total"),
         max_level=8,
     )
     problem_type = ShuffledProof
-    answer_type = ParentList()
-    trace_rules = ClauseKinds(Origins, Resolution, Paramodulation)
+    trace_rules = ClauseKinds(Origins, Resolution, Paramodulation, Total)
 
-    def sample(self, draw: Draw) -> Solved[ShuffledProof, Origin]:
-        premises = draw_premises(draw, draw.whole(5 + draw.level), True)
-        lines = derive(premises, draw.whole(3 + 1.3 * draw.level), draw)
-        source, shown = premises.theory, premises.shown(True)
-        table = printing_table(draw_names(source, shown, draw))
-        order = draw.shuffled([source.axioms[axiom].clause for axiom in shown] + [line.clause for line in lines])
+    def sample(self, draw: Draw) -> Solved[ShuffledProof, Kind]:
+        in_order = draw.pick("parents", "total") == "total"
+        axioms = draw_axioms(draw, draw.whole(2 + 0.25 * draw.level))
+        lines = derive_chain(axioms, draw.whole(3 + 1.55 * draw.level), draw, only_way=in_order)
+        table = printing_table(draw_names(axioms.theory, axioms.clauses, draw))
+        members = [member.clause for member in axioms.members]
+        chain = [axioms.start, *[line.clause for line in lines]]
+        order = draw.shuffled(members) + chain if in_order else draw.shuffled(members + chain)
         numbers = {clause: number for number, clause in enumerate(order, 1)}
-        steps, parents = [], {}
+        steps: list[Kind] = []
+        parents = {}
         for line in lines:
             child, kind = numbers[line.clause], Paramodulation if line.plug.filler else Resolution
             first, second = parents[child] = pair(numbers[line.main_parent], numbers[line.side_parent])
             steps.append(kind(child, first, second, pivot(line.plug, line.socket).translate(table)))
-        problem = ShuffledProof(tuple([clause.translate(table) for clause in order]), tuple(sorted(parents)))
-        return Solved(problem, written(parents), steps, range(len(steps)))
+        problem = ShuffledProof(tuple([clause.translate(table) for clause in order]), tuple(sorted(parents)), in_order)
+        if not in_order:
+            return Solved(problem, written(parents), steps, range(len(steps)))
+        used = tuple([numbers[line.side_parent] for line in lines])
+        return Solved(problem, str(sum(used)), [*steps, Total(used, sum(used), cites=tuple(range(len(steps))))])
+
+    def variants_of(self, problem: ShuffledProof) -> tuple[str]:
+        return ("total" if problem.in_order else "parents",)
+
+    def answer_type_of(self, problem: ShuffledProof) -> AnswerType[Any]:
+        return _NUMBER if problem.in_order else _PARENT_LIST
 
     def split_key(self, problem: ShuffledProof) -> str:
         numbered = enumerate(problem.clauses, 1)
         return shapes_key([shape(clause) for number, clause in numbered if number not in problem.derived])
 
     def word(self, problem: ShuffledProof, say: Say) -> str:
-        lines = [
-            f"{number}. {'derived' if number in problem.derived else 'axiom'}: {clause}"
-            for number, clause in enumerate(problem.clauses, 1)
-        ]
+        roles = dict.fromkeys(problem.derived, "derived")
+        if problem.in_order:
+            roles[problem.derived[0] - 1] = "start"
+        lines = [f"{n}. {roles.get(n, 'axiom')}: {clause}" for n, clause in enumerate(problem.clauses, 1)]
+        text = "".join(problem.clauses)
+        rules = [say(PHRASES["inference"])]
+        if "~" in text or "!=" in text:
+            rules.append(say(PHRASES["resolution"]))
+        if " = " in text:
+            rules.append(say(PHRASES["paramodulation"]))
+            if problem.in_order:
+                rules.append(say(PHRASES["no_bare_variables"]))
         return say(
             PHRASES["reconstruction"],
-            notation=say(PHRASES["proof_notation"]),
+            notation=notation(problem.clauses, say),
             clauses="\n".join(lines),
-            inference=say(PHRASES["inference"]),
-            resolution=say(PHRASES["resolution"]),
-            paramodulation=say(PHRASES["paramodulation"]),
-            sameness=say(PHRASES["sameness"]),
-            task=say(PHRASES["name_parents"]),
-            reply=say(PHRASES["list_parents"]),
+            rules=" ".join([*rules, say(PHRASES["sameness"])]),
+            question=say(PHRASES["add_axioms" if problem.in_order else "name_parents"]),
         )
 
 

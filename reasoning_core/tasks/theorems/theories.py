@@ -1,27 +1,14 @@
 """Axiom sets, each with small structures that satisfy most of it. A set of axioms is a bit mask."""
 
-import re
-from collections.abc import Iterable
 from functools import cache, cached_property
-from itertools import combinations
 from pathlib import Path
 
 from reasoning_core.tasks.theorems.clause_text import Signature
 from reasoning_core.tasks.theorems.clauses import apart, plugs, sockets
 from reasoning_core.tasks.theorems.finite_algebra import Structure
+from reasoning_core.tasks.theorems.shapes import shape, skeleton
 
-_NAME = re.compile(r"[a-z]\w*")
 _DIGITS = bytes.maketrans(b"0123456789", bytes(range(10)))
-
-
-def shape(text: str) -> str:
-    """A TPTP clause without the names of its symbols."""
-    return _NAME.sub("_", text)
-
-
-def shapes_key(shapes: Iterable[str]) -> str:
-    """The split key of a set of axioms, which neither their order nor a renaming changes."""
-    return "\n".join(sorted(shapes))
 
 
 def symbols_of(clause: str) -> frozenset[str]:
@@ -66,7 +53,7 @@ class Theory:
         clauses = self.signature.clauses
         self.genuine = (1 << len(axioms)) - 1
         self.axioms = [Parent(clause) for clause in clauses]
-        self.symbols = [symbols_of(clause) for clause in clauses]
+        self.originals = clauses[: len(axioms)]
         self.shapes = [shape(clause.translate(self.signature.table)) for clause in clauses]
         self.models = [Model(line, self.signature.arities) for line in models]
         self.neighbours = [
@@ -74,21 +61,13 @@ class Theory:
             for axiom in self.axioms
         ]
         self.separating = cache(self._separating)
-        self.twins = self._rivals([(int(origin), twin) for twin, (origin, _) in enumerate(origins, len(axioms))])
-        self.cousins = self._rivals([pair for pair in combinations(range(len(axioms)), 2) if self._alike(*pair)])
-        """Pairs of axioms that have most of their symbols in common."""
+        pairs = [(int(origin), twin) for twin, (origin, _) in enumerate(origins, len(axioms))]
+        self.twins = [(one, other) for one, other in pairs if skeleton(clauses[one]) == skeleton(clauses[other])]
+        """Each axiom with a twin that differs from it only in its variables. Either can hold without the other."""
 
     def _separating(self, broken: int, kept: int) -> list[Model]:
         both, wanted = 1 << broken | 1 << kept, 1 << kept
         return [model for model in self.models if model.holds & both == wanted]
-
-    def _alike(self, first: int, second: int) -> bool:
-        return 2 * len(self.symbols[first] & self.symbols[second]) >= len(self.symbols[first] | self.symbols[second])
-
-    def _rivals(self, pairs: list[tuple[int, int]]) -> list[tuple[int, int]]:
-        """The pairs in which either can hold without the other, in both orders."""
-        kept = [pair for pair in pairs if self.separating(*pair) and self.separating(*reversed(pair))]
-        return kept + [(second, first) for first, second in kept]
 
 
 @cache
