@@ -44,6 +44,8 @@ class Bags(NamedTuple):
     """Each symbol with the symbol and argument above it."""
     wires: Counter[Any]
     """Each pair of places that hold the same variable."""
+    long_wires: Counter[Any]
+    """The same, with each place as its whole path."""
 
 
 @lru_cache(maxsize=256)
@@ -58,13 +60,15 @@ def _bags(clause: str) -> Bags:
         elif token == ")":
             above.pop()
         elif token.isupper():
-            places[token].append(above[-1])
+            places[token].append(tuple(above))
         else:
             nestings[above[-1], token] += 1
     plain = ["V" if token.isupper() else token for token in tokens]
     threes, fives = (Counter(zip(*[plain[start:] for start in range(n)], strict=False)) for n in (3, 5))
-    wires = Counter(two for found in places.values() for two in combinations(sorted(found), 2))
-    return Bags(Counter(token for token in plain if token not in "V(),|"), threes, fives, nestings, wires)
+    paths = [two for found in places.values() for two in combinations(sorted(found), 2)]
+    wires = Counter(frozenset((one[-1], other[-1])) for one, other in paths)
+    symbols = Counter(token for token in plain if token not in "V(),|")
+    return Bags(symbols, threes, fives, nestings, wires, Counter(paths))
 
 
 def _sizes(clause: str) -> list[int]:
@@ -183,7 +187,9 @@ def _depends(parents: Parents, clause: int, on: int) -> bool:
     return clause == on or any(_depends(parents, parent, on) for parent in parents.get(clause, ()))
 
 
-def _boosted_parents(learnt: Sequence[ShuffledProof], answers: Sequence[str], new: Sequence[ShuffledProof]) -> list[str]:
+def _boosted_parents(
+    learnt: Sequence[ShuffledProof], answers: Sequence[str], new: Sequence[ShuffledProof]
+) -> list[str]:
     """Boosting on bags of fragments ranks each clause's candidates. Nothing is unified."""
     features, labels, rng = [], [], Rng("pairs")
     lists = [(problem, answer) for problem, answer in zip(learnt, answers, strict=True) if not problem.in_order]
@@ -212,15 +218,10 @@ def _boosted_parents(learnt: Sequence[ShuffledProof], answers: Sequence[str], ne
 
 
 def _unify_for_one_clause(problem: ShuffledProof) -> str:
-    """The shortest derived clause is solved from the main parent that looks likeliest. The others are guessed."""
-    axioms = _axiom_numbers(problem)
-    parents = dict(guessed(problem, next(iter(GUESSERS.values()))))
-    if problem.in_order:
-        parents = {child: (min(two[0], axioms[-1]), child - 1) for child, two in parents.items()}
-    child = min(problem.derived, key=lambda number: len(problem.clauses[number - 1]))
-    tries = (pair(max(parents[child], key=problem.derived.__contains__), axiom) for axiom in axioms)
-    if problem.in_order:
-        tries = ((axiom, child - 1) for axiom in axioms)
+    """One derived clause is solved from a parent that looks likely. The others are guessed."""
+    parents = dict(guessed(problem, GUESSERS["the first axiom that balances the counts of symbols"]))
+    child = problem.derived[0]
+    tries = (pair(main, axiom) for main in parents[child] for axiom in _axiom_numbers(problem))
     parents[child] = next((two for two in tries if routes(problem, child, two)), parents[child])
     return _answer(problem, parents)
 

@@ -1,11 +1,11 @@
 """Proofs for `proof_reconstruction`: a chain of inferences, each with one of several axioms that look alike.
 
-The members of a family are one axiom, with the variables of one literal or one side of an equation permuted. An
-inference uses up that very part, so every member fits equally well and leaves the same symbols behind. Only
-unification tells which of them gave a clause.
+A family grows from a law with two parts: an equation, or a clause of two literals. Its members are that law with the
+three variables of one part permuted. An inference uses up a whole part, so every member fits equally well and leaves
+the same symbols behind. The chain starts from a fact about constants, as variables would carry a member's wiring into
+the derived clause. So only working out the substitution tells which member gave a clause.
 """
 
-import re
 from functools import cache
 from itertools import permutations
 from typing import NamedTuple
@@ -14,26 +14,26 @@ from reasoning_core.core.draw import Draw
 from reasoning_core.core.errors import Reject
 from reasoning_core.core.rng import Rng
 from reasoning_core.tasks.theorems.clauses import (
+    EQUAL,
     HOLE,
-    NOT,
-    apart,
+    UNEQUAL,
+    complement,
     is_variant,
     joined,
-    literals,
     normal,
-    readings,
     variables_of,
 )
 from reasoning_core.tasks.theorems.derivation import Fit, Line, SideParents, child_of, is_trivial
-from reasoning_core.tasks.theorems.shapes import shape, shapes_key
+from reasoning_core.tasks.theorems.shapes import BETWEEN_PARTS, shape, shapes_key, skeleton
 from reasoning_core.tasks.theorems.theories import Parent, Theory, theory, titles
 
 FAMILY_SIZE = 5
-MAX_LENGTH = 80
-TRIES_PER_STEP = 8
+MAX_LAW_LENGTH = 32
+MAX_GROWTH = 20
 
-_BETWEEN_PARTS = re.compile("([|=#])")
 _PERMUTED = "ABC"
+_CONSTANTS = "nopqrstuvwxyz"
+"""Letters that no theory uses."""
 
 Family = list[Parent]
 
@@ -48,53 +48,66 @@ class Axioms(NamedTuple):
         return [*[member.clause for member in self.members], self.start]
 
 
-def _says_nothing(clause: str) -> bool:
-    """Whether a clause is trivial, or has one literal twice."""
-    parts = literals(clause)
-    return is_trivial(clause) or len({min(readings(part)) for part in parts}) < len(parts)
-
-
-def _member(clause: str, place: int) -> Parent:
-    """A parent that acts only through the part at `place`. Of two parts, either will do."""
+def _member(clause: str) -> Parent:
+    """A parent that is not rewritten itself, as that would use up no whole part."""
     member = Parent(clause)
-    parts = [part.removeprefix(NOT) for part in _BETWEEN_PARTS.split(apart(clause))[::2]]
-    active = parts if len(parts) == 2 else [parts[place]]
-    member.plugs = [plug for plug in member.plugs if plug.term in active]
-    member.sockets = [socket for socket in member.sockets if socket.term in active and HOLE not in socket.context]
+    member.sockets = [socket for socket in member.sockets if HOLE not in socket.context]
     return member
 
 
-def _family(axiom: str, place: int) -> Family:
+def _family(law: str) -> Family:
+    first, sign, second = BETWEEN_PARTS.split(law)
     family: Family = []
     for order in permutations(_PERMUTED):
-        pieces = _BETWEEN_PARTS.split(axiom)
-        pieces[2 * place] = pieces[2 * place].translate(str.maketrans(_PERMUTED, "".join(order)))
-        clause = normal("".join(pieces))
-        keeps_variables = len(variables_of(clause)) == len(variables_of(axiom))
-        if keeps_variables and not _says_nothing(clause) and not any(is_variant(clause, m.clause) for m in family):
-            family.append(_member(clause, place))
-    return [member for member in family if member.plugs or member.sockets]
+        clause = normal(first + sign + second.translate(str.maketrans(_PERMUTED, "".join(order))))
+        if not is_trivial(clause) and not any(is_variant(clause, member.clause) for member in family):
+            family.append(_member(clause))
+    return family
+
+
+def _is_law(clause: str) -> bool:
+    """Whether a clause is short and has two parts, each of which holds all its three variables."""
+    parts = BETWEEN_PARTS.split(clause)[::2]
+    is_short = len(clause) <= MAX_LAW_LENGTH and len(variables_of(clause)) == len(_PERMUTED)
+    is_balanced = len(parts) == 2 and all(len(variables_of(part)) == len(_PERMUTED) for part in parts)
+    return is_short and is_balanced and UNEQUAL not in clause
 
 
 @cache
-def _families(source: Theory) -> dict[str, list[Family]]:
-    """The families of each axiom that has any."""
-    found: dict[str, list[Family]] = {}
-    for axiom in source.originals:
-        for place in range(len(_BETWEEN_PARTS.split(axiom)[::2])):
-            if len(family := _family(axiom, place)) >= FAMILY_SIZE:
-                found.setdefault(axiom, []).append(family)
-    return found
+def _families(source: Theory) -> list[Family]:
+    """From the laws among the axioms and among the results of one inference between them."""
+    sides = SideParents(source.axioms[: len(source.originals)])
+    lemmas = [child_of(fit.plug, fit.socket) for axiom in source.originals for fit in sides.fits(axiom)]
+    laws = {
+        frozenset(BETWEEN_PARTS.split(skeleton(clause))): clause
+        for clause in [*lemmas, *source.originals]
+        if clause and _is_law(clause)
+    }
+    return [family for family in map(_family, laws.values()) if len(family) >= FAMILY_SIZE]
+
+
+def _start(laws: list[str], rng: Rng) -> str:
+    """A fact that nests an instance of one part of each equation, inside a literal that resolves, if there is one."""
+    constants = iter(_CONSTANTS)
+    parts = [rng.choice(law.split(EQUAL)) for law in laws if EQUAL in law]
+    if literals := [literal for law in laws if EQUAL not in law for literal in law.split("|")]:
+        parts.append(complement(rng.choice(literals)))
+    fact = next(constants)
+    for part in parts:
+        arguments = rng.shuffled([fact, next(constants), next(constants)])
+        fact = part.translate(dict(zip(_PERMUTED.encode(), arguments, strict=True)))
+    if len(fact) > MAX_LAW_LENGTH * len(laws):
+        raise Reject("the first clause is too long")
+    return fact if literals else fact + EQUAL + next(constants)
 
 
 def _axioms(family_count: int, rng: Rng) -> Axioms:
     source = theory(rng.choice(titles()))
-    families = _families(source)
-    if len(families) < 2:
+    if len(families := _families(source)) < family_count:
         raise Reject("the theory has too few families")
-    chosen = rng.sample(list(families), min(family_count, len(families)))
-    members = [member for axiom in chosen for member in rng.sample(rng.choice(families[axiom]), FAMILY_SIZE)]
-    return Axioms(source, rng.choice([axiom for axiom in source.originals if axiom not in chosen]), members)
+    chosen = rng.sample(families, family_count)
+    members = [member for family in chosen for member in rng.sample(family, FAMILY_SIZE)]
+    return Axioms(source, _start([family[0].clause for family in chosen], rng), members)
 
 
 def draw_axioms(draw: Draw, family_count: int) -> Axioms:
@@ -106,54 +119,31 @@ def draw_axioms(draw: Draw, family_count: int) -> Axioms:
     return draw.in_split(lambda: draw.retry(lambda: _axioms(family_count, draw)), key)
 
 
-_whole_parent = cache(Parent)
-
-
 def _gives(fit: Fit, clause: str) -> bool:
-    result = joined(fit.plug, fit.socket)
-    # A longer result is the same clause only if it repeats a literal.
-    if not result or (len(result) != len(clause) and result.count("|") <= clause.count("|")):
+    """Whether an inference gives a clause that has one literal and no variables."""
+    before, hole, after = fit.socket.context.partition(HOLE)
+    if hole and not (clause.startswith(before) and clause.endswith(after)):
         return False
-    return is_variant(normal(result), clause)
+    return joined(fit.plug, fit.socket) == clause
 
 
-def derive_chain(axioms: Axioms, length: int, rng: Rng, only_way: bool) -> list[Line]:
-    """`length` inferences, each from the clause before it and a member that no other could stand in for.
+def _next_line(chain: list[str], members: SideParents, rng: Rng) -> Line:
+    fits, longest = members.fits(chain[-1]), len(chain[0]) + MAX_GROWTH
+    waiting = fits.copy()
+    while waiting:
+        fit = waiting.pop(rng.below(len(waiting)))
+        child = joined(fit.plug, fit.socket)
+        if not child or len(child) > longest or child in chain:
+            continue
+        if not any(other.side_parent != fit.side_parent and _gives(other, child) for other in fits):
+            return Line(child, chain[-1], fit.side_parent, fit.plug, fit.socket)
+    raise Reject("the axioms give no chain of this length")
 
-    With `only_way`, no other axiom gives the clause through any of its parts, unless it unifies a bare variable.
-    """
-    known = axioms.clauses
-    if len(set(known)) < len(known):
-        raise Reject("two families share a member")
-    members = SideParents(axioms.members)
-    rivals = SideParents([_whole_parent(member.clause) for member in axioms.members]) if only_way else None
-    lines: list[Line] = []
-    tries = 0
 
-    def extend(main: str) -> bool:
-        nonlocal tries
-        if len(lines) == length:
-            return True
-        fits = members.fits(main)
-        waiting = fits.copy()
-        while waiting and tries < TRIES_PER_STEP * (len(lines) + 2):
-            tries += 1
-            fit = waiting.pop(rng.below(len(waiting)))
-            child = child_of(fit.plug, fit.socket)
-            if not child or len(child) > MAX_LENGTH or _says_nothing(child):
-                continue
-            if any(len(old) == len(child) and is_variant(old, child) for old in known):
-                continue
-            others = rivals.fits(main) if rivals else [one for one in fits if one.plug.key == fit.plug.key]
-            if any(other.side_parent != fit.side_parent and _gives(other, child) for other in others):
-                continue
-            lines.append(Line(child, main, fit.side_parent, fit.plug, fit.socket))
-            known.append(child)
-            if extend(child):
-                return True
-            del lines[-1], known[-1]
-        return False
-
-    if not extend(axioms.start):
-        raise Reject("the axioms give no chain of this length")
+def derive_chain(axioms: Axioms, length: int, rng: Rng) -> list[Line]:
+    """`length` inferences, each from the clause before it and a member that no other could stand in for."""
+    members, chain, lines = SideParents(axioms.members), [axioms.start], list[Line]()
+    for _ in range(length):
+        lines.append(_next_line(chain, members, rng))
+        chain.append(lines[-1].clause)
     return lines

@@ -1,8 +1,9 @@
 """The answer of `proof_reconstruction`: two parents for each derived clause. Any valid, acyclic list is correct."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Mapping
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import TypeAlias
 
 from reasoning_core.core.answer_types import AnswerType, Judgement
@@ -11,6 +12,7 @@ from reasoning_core.core.errors import Unreadable
 from reasoning_core.tasks.theorems.clause_text import Signature
 from reasoning_core.tasks.theorems.clauses import Inference, inferences, is_variant
 from reasoning_core.tasks.theorems.problems import ShuffledProof
+from reasoning_core.tasks.theorems.shapes import BETWEEN_PARTS, skeleton
 from reasoning_core.tasks.theorems.theories import symbols_of
 
 Pair: TypeAlias = tuple[int, int]
@@ -88,9 +90,49 @@ def _most_symbols(problem: ShuffledProof, child: int) -> Pair:
     return pair(*sorted(others, key=lambda other: overlap(symbols[child], symbols[other]))[-2:])
 
 
+@lru_cache(maxsize=8)
+def _likely_main_parents(problem: ShuffledProof) -> dict[int, int]:
+    """A chain from the axiom that has no look-alike, always to the most alike clause that is left."""
+    outlines = list(map(skeleton, signature_of(problem).clauses))
+    triples = dict(enumerate(map(_triples, outlines), 1))
+    axioms = [number for number in triples if number not in problem.derived]
+    last = min(axioms, key=lambda number: outlines.count(outlines[number - 1]))
+    parents: dict[int, int] = {}
+    while left := [number for number in problem.derived if number not in parents]:
+        child = left[0] if problem.in_order else max(left, key=lambda one: overlap(triples[last], triples[one]))
+        parents[child], last = last, child
+    return parents
+
+
+@lru_cache(maxsize=1 << 10)
+def _changes(outline: str) -> list[Counter[str]]:
+    """What an inference adds to a clause's counts of symbols, for each part of this axiom that it might use up."""
+    changes = []
+    for part in BETWEEN_PARTS.split(outline)[::2]:
+        changes.append(change := Counter(filter(str.islower, outline)))
+        change.subtract(filter(str.islower, 2 * part))
+    return changes
+
+
+def _balancing(direction: int, problem: ShuffledProof, child: int) -> Pair:
+    """The likely main parent, and the first or last axiom that best accounts for the change in counts of symbols."""
+    clauses, mains = signature_of(problem).clauses, _likely_main_parents(problem)
+    gained = Counter(filter(str.islower, clauses[child - 1]))
+    gained.subtract(filter(str.islower, clauses[mains[child] - 1]))
+    axioms = [number for number in range(1, len(clauses) + 1) if number not in {*mains, *mains.values()}]
+    by_outline = {skeleton(clauses[number - 1]): number for number in axioms[::direction]}
+
+    def misfit(outline: str) -> int:
+        return min(sum(abs(gained[name] - change[name]) for name in {*gained, *change}) for change in _changes(outline))
+
+    return pair(mains[child], by_outline[min(by_outline, key=misfit)] if axioms else mains[child])
+
+
 GUESSERS: dict[str, Guesser] = {
     "the most alike clause, and an axiom with the symbols that differ": _most_alike,
     "the two clauses with most symbols in common": _most_symbols,
+    "the first axiom that balances the counts of symbols": partial(_balancing, -1),
+    "the last axiom that balances the counts of symbols": partial(_balancing, 1),
 }
 
 

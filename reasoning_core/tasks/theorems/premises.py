@@ -72,7 +72,11 @@ def draw_names(source: Theory, axioms: list[str], rng: Rng) -> dict[str, str]:
     names: dict[str, str] = {}
     for letter in sorted(symbols_of("".join(axioms))):
         pool = (
-            _PREDICATES if letter in signature.predicates else _FUNCTIONS if signature.arities[letter] else _CONSTANTS
+            _PREDICATES
+            if letter in signature.predicates
+            else _FUNCTIONS
+            if signature.arities.get(letter)
+            else _CONSTANTS
         )
         name = rng.choice(pool)
         while name in names.values():

@@ -13,16 +13,16 @@ from reasoning_core.core.kinds import Kind
 from reasoning_core.core.ledger import Ledger, require
 from reasoning_core.core.task import Solved, Spec, Task
 from reasoning_core.core.wordings import Say
+from reasoning_core.tasks.theorems.chains import derive_chain, draw_axioms
 from reasoning_core.tasks.theorems.clause_text import printing_table
 from reasoning_core.tasks.theorems.clauses import is_negative, is_variant, pivot
-from reasoning_core.tasks.theorems.chains import derive_chain, draw_axioms
 from reasoning_core.tasks.theorems.fields import Clause, ClauseKinds
 from reasoning_core.tasks.theorems.parent_lists import ParentList, Parents, pair, routes, signature_of, written
 from reasoning_core.tasks.theorems.premises import draw_names
 from reasoning_core.tasks.theorems.problems import ShuffledProof
-from reasoning_core.tasks.theorems.slips import slipped_clause
 from reasoning_core.tasks.theorems.prompts import PHRASES, notation
 from reasoning_core.tasks.theorems.shapes import shape, shapes_key
+from reasoning_core.tasks.theorems.slips import slipped_clause
 
 _PARENT_LIST, _NUMBER = ParentList(), Number()
 _FOLLOWS = "[[|Clause ]]{child} follows from [[|clauses ]]{first}[[ and|,]] {second}[[|,]] by "
@@ -110,7 +110,7 @@ class ProofReconstruction(Task[ShuffledProof, Any, Kind]):
         golden="63062983ba0448d3",
         summary="Find the parents of each clause in a proof by resolution and paramodulation, among axioms that look "
         "alike. List them all, or add up the numbers of the axioms used.",
-        level_changes="More axioms and more derived clauses.",
+        level_changes="More families of axioms that look alike, longer clauses and more of them to derive.",
         grading="Any valid, acyclic assignment is correct. Partial credit: the share of clauses with valid parents, "
         "above what matching clauses by their looks gets. A total must be exact.",
         trace_shows="Each clause's parents and rule, and the atom or equation that was unified; then any total.",
@@ -126,7 +126,7 @@ class ProofReconstruction(Task[ShuffledProof, Any, Kind]):
     def sample(self, draw: Draw) -> Solved[ShuffledProof, Kind]:
         in_order = draw.pick("parents", "total") == "total"
         axioms = draw_axioms(draw, draw.whole(2 + 0.25 * draw.level))
-        lines = derive_chain(axioms, draw.whole(3 + 1.55 * draw.level), draw, only_way=in_order)
+        lines = derive_chain(axioms, draw.whole(3 + 1.55 * draw.level), draw)
         table = printing_table(draw_names(axioms.theory, axioms.clauses, draw))
         members = [member.clause for member in axioms.members]
         chain = [axioms.start, *[line.clause for line in lines]]
@@ -165,8 +165,6 @@ class ProofReconstruction(Task[ShuffledProof, Any, Kind]):
             rules.append(say(PHRASES["resolution"]))
         if " = " in text:
             rules.append(say(PHRASES["paramodulation"]))
-            if problem.in_order:
-                rules.append(say(PHRASES["no_bare_variables"]))
         return say(
             PHRASES["reconstruction"],
             notation=notation(problem.clauses, say),

@@ -6,7 +6,10 @@ from collections.abc import Iterable
 from functools import lru_cache
 from itertools import combinations
 
-from reasoning_core.tasks.theorems.clauses import VARIABLES
+from reasoning_core.tasks.theorems.clauses import NOT, VARIABLES
+
+BETWEEN_PARTS = re.compile("([|=#])")
+"""Splits a short clause into its parts: atoms, and sides of equations."""
 
 _NAME = re.compile(r"[a-z]\w*")
 _VARIABLE = re.compile(r"[A-Z]\w*")
@@ -39,18 +42,21 @@ def skeleton(clause: str) -> str:
 
 
 @lru_cache(maxsize=1 << 14)
-def wiring(clause: str) -> frozenset[tuple[str, str]]:
-    """The pairs of places that hold the same variable. A place is a symbol and the number of its argument."""
-    places: dict[str, list[str]] = defaultdict(list)
-    symbols, arguments = ["="], [0]
+def wiring(clause: str) -> frozenset[frozenset[str]]:
+    """The pairs of places that hold the same variable.
+
+    A place is a symbol with the number of its argument. It is also told with its sign, and with the place above it.
+    """
+    paths: dict[str, list[tuple[str, ...]]] = defaultdict(list)
+    path = ["", "="]
     for at, character in enumerate(clause):
         if character == "(":
-            symbols.append(clause[at - 1])
-            arguments.append(0)
+            path.append(NOT * (clause[at - 2] == NOT) + clause[at - 1])
         elif character == ")":
-            del symbols[-1], arguments[-1]
+            path.pop()
         elif character == ",":
-            arguments[-1] += 1
+            path[-1] += ","
         elif character in VARIABLES:
-            places[character].append(f"{symbols[-1]}{arguments[-1]}")
-    return frozenset([two for found in places.values() for two in combinations(sorted(found), 2)])
+            paths[character].append((path[-1].removeprefix(NOT), path[-1], path[-2] + path[-1]))
+    wires = [zip(one, other, strict=True) for found in paths.values() for one, other in combinations(found, 2)]
+    return frozenset([frozenset(ends) for wire in wires for ends in wire])
