@@ -1,3 +1,4 @@
+import contextlib
 import gzip
 import json
 
@@ -7,8 +8,10 @@ import pytest
 import reasoning_core as rc
 from reasoning_core.audit import theorems as audit
 from reasoning_core.tasks.theorems.clauses import inferences, is_variant, subsumes, unified
+from reasoning_core.tasks.theorems.parent_lists import routes
 from reasoning_core.tasks.theorems.problems import Conjecture, ShuffledProof
 from reasoning_core.tasks.theorems.proof_reconstruction import TASK as RECONSTRUCTION
+from reasoning_core.tasks.theorems.shapes import wiring
 from reasoning_core.tasks.theorems.theories import theory, titles
 
 
@@ -126,17 +129,67 @@ def test_parents_in_other_layouts():
 
 
 def test_partial_credit_grows_with_the_valid_share():
-    row = rc.generate("proof_reconstruction", level=5)
+    row = rc.generate("proof_reconstruction", level=5, variant="parents")
     entries = row["answer"].split("; ")
     scores = [rc.score_answer("; ".join(entries[:count]), row, partial=True) for count in range(1, len(entries) + 1)]
     assert scores == sorted(scores)
     assert 0.5 < scores[-2] < scores[-1] == 1
 
 
+@pytest.mark.parametrize(("level", "count"), [(0, 30), (4, 4)])
+def test_exactly_one_axiom_gives_each_step_of_a_total(level, count):
+    for index in range(count):
+        row = rc.generate("proof_reconstruction", level=level, index=index, variant="total")
+        problem = msgspec.json.decode(row["instance"], type=ShuffledProof)
+        axioms = range(1, problem.derived[0] - 1)
+        used = [[axiom for axiom in axioms if routes(problem, child, (axiom, child - 1))] for child in problem.derived]
+        assert {len(found) for found in used} == {1}
+        assert row["answer"] == str(sum(found[0] for found in used))
+
+
+def test_a_total_rests_on_every_step():
+    clauses = ("f(X,Y) = g(X,Y)", "f(X,Y) = g(Y,X)", "p(f(a,b))", "p(g(b,a))", "p(f(b,a))")
+    row = row_of("proof_reconstruction", ShuffledProof(clauses, (4, 5), in_order=True), "3")
+    steps = ["4 follows from 2 and 3 by paramodulation", "5 follows from 1 and 4 by paramodulation"]
+    assert rc.check_trace(row, "\n".join([*steps, "1 + 2 = 3", "Answer: 3"])).sound
+    assert verdicts(row, steps[0], "2 + 1 = 3")[-1] == "invalid"
+    for total in ("2 + 1 = 4", "2 + 2 = 4", "3 = 3"):
+        assert verdicts(row, *steps, total)[-1] == "invalid"
+
+
+def test_wiring_tells_twins_apart_by_sign_and_by_depth():
+    assert wiring("~p(A,B)|p(B,A)") == wiring("p(A,B)|~p(B,A)")
+    assert wiring("~p(A,B)|p(B,C)") != wiring("~p(B,C)|p(A,B)")
+    assert wiring("f(g(A),h(g(B)))=A") != wiring("f(g(B),h(g(A)))=A")
+
+
+@pytest.mark.parametrize("level", [0, 2])
+def test_labels_agree_with_z3(level):
+    from reasoning_core.core.errors import Undecided
+    from reasoning_core.engines.entailment import entails
+    from reasoning_core.notation.tptp import read_formula
+
+    def closed(clause):
+        variables = ", ".join(sorted(set(filter(str.isupper, clause))))
+        return read_formula(f"! [{variables}] : ({clause})" if variables else clause)
+
+    decided = 0
+    for index in range(10):
+        row = rc.generate("conjecture_entailment", level=level, index=index)
+        problem = msgspec.json.decode(row["instance"], type=Conjecture)
+        with contextlib.suppress(Undecided):
+            assert (
+                str(entails(list(map(closed, problem.premises)), closed(problem.conjecture), effort=0.1))
+                == row["answer"]
+            )
+            decided += 1
+    assert decided >= 7
+
+
 def test_the_split_key_ignores_names_and_order():
     from reasoning_core.tasks.theorems.conjecture_entailment import TASK
 
-    renamed = Conjecture(("r1(g(a))", "~r1(X) | s(g(X))", "g(g(X)) = X"), "s(a)")
+    renamed = Conjecture(("r1(g(a))", "s(g(Z)) | ~r1(Z)", "Y = g(g(Y))"), "s(a)")
     assert TASK.split_key(renamed) == TASK.split_key(Conjecture(PREMISES, "q(c)"))
 
 

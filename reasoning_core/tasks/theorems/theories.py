@@ -6,7 +6,7 @@ from pathlib import Path
 from reasoning_core.tasks.theorems.clause_text import Signature
 from reasoning_core.tasks.theorems.clauses import apart, plugs, sockets
 from reasoning_core.tasks.theorems.finite_algebra import Structure
-from reasoning_core.tasks.theorems.shapes import shape, skeleton
+from reasoning_core.tasks.theorems.shapes import look_alike, shape
 
 _DIGITS = bytes.maketrans(b"0123456789", bytes(range(10)))
 
@@ -62,8 +62,8 @@ class Theory:
         ]
         self.separating = cache(self._separating)
         pairs = [(int(origin), twin) for twin, (origin, _) in enumerate(origins, len(axioms))]
-        self.twins = [(one, other) for one, other in pairs if skeleton(clauses[one]) == skeleton(clauses[other])]
-        """Each axiom with a twin that differs from it only in its variables. Either can hold without the other."""
+        self.twins = [(one, other) for one, other in pairs if look_alike(clauses[one], clauses[other])]
+        """Each axiom with a twin that differs from it only in where its variables stand."""
 
     def _separating(self, broken: int, kept: int) -> list[Model]:
         both, wanted = 1 << broken | 1 << kept, 1 << kept
