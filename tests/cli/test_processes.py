@@ -198,14 +198,14 @@ def test_a_served_model_and_its_workers_end_with_the_run(tmp_path, system, kille
     "audit",
     [
         "from reasoning_core.audit import code; code.TIME_LIMIT = 600; code._output('while 1: pass')",
-        "from reasoning_core.audit import theorems as t; import time\n"
-        "t._follows_under = lambda *_: print(flush=True) or time.sleep(600); t._follows([], [])",
+        "from reasoning_core.audit import clause_solver as t; import time\n"
+        "t._follows_under = lambda *_: print(flush=True) or time.sleep(600); t.follows([], [], expected=True)",
     ],
     ids=["python", "cvc5"],
 )
 def test_an_outside_solver_ends_with_a_killed_audit(audit):
     with Command("-c", audit) as command:
-        if "theorems" in audit:
+        if "clause_solver" in audit:
             command.stdout.readline()
         command.note_family(1)
         command.kill()
