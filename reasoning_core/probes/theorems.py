@@ -4,13 +4,16 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import lru_cache, partial
-from itertools import combinations
+from itertools import combinations, pairwise, permutations, product
 from statistics import fmean
 from typing import Any, NamedTuple
 
 import numpy as np
 from msgspec.structs import replace
 from sklearn.ensemble import HistGradientBoostingClassifier
+from sklearn.feature_extraction import FeatureHasher
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
 
 from reasoning_core.core.probes import Boosting, Learner, Probes
 from reasoning_core.core.rng import Rng
@@ -18,6 +21,7 @@ from reasoning_core.tasks.theorems.clause_text import SHOWN_VARIABLES, Signature
 from reasoning_core.tasks.theorems.clauses import subsumes
 from reasoning_core.tasks.theorems.derivation import SideParents, child_of
 from reasoning_core.tasks.theorems.finite_algebra import Structure
+from reasoning_core.tasks.theorems.model_search import Finder
 from reasoning_core.tasks.theorems.parent_lists import GUESSERS, Guesser, Pair, Parents, guessed, pair, routes, written
 from reasoning_core.tasks.theorems.problems import Conjecture, ShuffledProof
 from reasoning_core.tasks.theorems.shapes import shape
@@ -32,6 +36,8 @@ _LEARNT_PROOFS = 150
 _WRONG_PAIRS_LEARNT = 12
 _BLIND_TRIES = 30
 _INFERENCES_TRIED = 60
+
+Path = tuple[tuple[str, int], ...]
 
 
 class Bags(NamedTuple):
@@ -105,6 +111,28 @@ def _remembered(learnt: Sequence[Conjecture], labels: Sequence[str], problems: S
     return [str(sum(votes[one] / (seen[one] + 2) for one in map(shape, new.premises)) > 0) for new in problems]
 
 
+def _pairings(problem: Conjecture) -> dict[str, int]:
+    """Each premise's shape, alone and with each fragment of the conjecture, whose symbols are named as it has them."""
+    found = {}
+    for premise in problem.premises:
+        names = {name: f"n{number}" for number, name in enumerate(dict.fromkeys(_NAME.findall(premise)))}
+        found[outline := shape(premise)] = 1
+        if not names.keys().isdisjoint(_NAME.findall(problem.conjecture)):
+            bags = _bags(_NAME.sub(partial(_named, names), problem.conjecture))
+            fragments = [*bags.nestings, *map(sorted, bags.wires), *bags.long_wires]
+            found |= {f"{outline}{fragment}": 1 for fragment in fragments}
+    return found
+
+
+def _named(names: dict[str, str], match: re.Match[str]) -> str:
+    return names.get(match[0], "other")
+
+
+def _remembered_pairings(learnt: Sequence[Conjecture], labels: Sequence[str], new: Sequence[Conjecture]) -> list[str]:
+    model = make_pipeline(FeatureHasher(1 << 18), LogisticRegression(C=0.3, solver="liblinear", random_state=0))
+    return list(map(str, model.fit(map(_pairings, learnt), labels).predict(map(_pairings, new))))
+
+
 def _short_proof(problem: Conjecture) -> str:
     """Breadth first from the premises, for a few inferences."""
     *known, goal = Signature([*problem.premises, problem.conjecture]).clauses
@@ -128,6 +156,13 @@ def _blind_countermodel(problem: Conjecture) -> str:
         if all(map(structure.satisfies, premises)) and not structure.satisfies(goal):
             return "False"
     return "True"
+
+
+def _two_element_countermodel(problem: Conjecture) -> str:
+    """A complete search, but only among the structures of two elements."""
+    signature = Signature([*problem.premises, problem.conjecture])
+    *premises, goal = signature.clauses
+    return str(not Finder(signature, 2, Rng("unused")).allows(goal, premises))
 
 
 def _axiom_numbers(problem: ShuffledProof) -> list[int]:
@@ -226,6 +261,48 @@ def _unify_for_one_clause(problem: ShuffledProof) -> str:
     return _answer(problem, parents)
 
 
+def _leaves(text: str) -> dict[str, set[Path]]:
+    """For each constant or variable, the symbols and argument numbers on the way to its occurrences."""
+    above: list[tuple[str, int]] = []
+    found, tokens = defaultdict(set), _TOKEN.findall(text.replace("~", ""))
+    for token, following in pairwise([*tokens, ""]):
+        if following == "(":
+            above.append((token, 0))
+        elif token == ",":
+            above[-1] = (above[-1][0], above[-1][1] + 1)
+        elif token == ")":
+            above.pop()
+        elif token[0].isalpha():
+            found[token].add(tuple(above))
+    return found
+
+
+def _carries(axiom: str, old: Path, new: Path) -> bool:
+    """Whether some variable of an axiom stands so that it could take a constant from one place to another."""
+    first, second = map(_leaves, re.split(" [|=] ", axiom))
+    wires = [wire for name in first for ends in product(first[name], second[name]) for wire in permutations(ends)]
+    return any(
+        old[:at] + end + old[at + len(start) :] == new
+        for start, end in wires
+        for at in range(len(old))
+        if old[at : at + len(start)] == start
+    )
+
+
+def _follow_one_constant(problem: ShuffledProof) -> str:
+    """From a parent that looks likely, one constant that has moved picks the axiom. The others are not checked."""
+    parents = dict(guessed(problem, GUESSERS["the first axiom that balances the counts of symbols"]))
+    axioms = [number for number in _axiom_numbers(problem) if _VARIABLE.search(problem.clauses[number - 1])]
+    for child, two in parents.items():
+        main = next((number for number in two if number not in axioms), two[0])
+        before, after = _leaves(problem.clauses[main - 1]), _leaves(problem.clauses[child - 1])
+        if moved := next((name for name in after if after[name] != before[name]), None):
+            moves = list(product(before[moved], after[moved] - before[moved] or after[moved]))
+            fitting = (n for n in axioms if any(_carries(problem.clauses[n - 1], *move) for move in moves))
+            parents[child] = next((pair(main, number) for number in fitting), two)
+    return _answer(problem, parents)
+
+
 def _renamer(clauses: Sequence[str], rng: Rng) -> Callable[[str], str]:
     """Renames symbols and variables, reorders literals and turns equations round."""
     old = sorted(set(_NAME.findall(" ".join(clauses))))
@@ -274,8 +351,13 @@ CONJECTURE_ENTAILMENT = Probes[Conjecture](
         "one premise has all its symbols": _all_in_one_premise,
         "boosting on the fragments that it shares with the premises": Boosting(_shared_fragments),
         "premises remembered with their labels": Learner(_remembered),
+        "premises remembered beside fragments of the conjecture": Learner(_remembered_pairings),
     },
-    weak_solvers={"a short search for a proof": _short_proof, "blind tries at a countermodel": _blind_countermodel},
+    weak_solvers={
+        "a short search for a proof": _short_proof,
+        "blind tries at a countermodel": _blind_countermodel,
+        "every structure of two elements": _two_element_countermodel,
+    },
     disguised=_disguised_conjecture,
     structure=_conjecture_structure,
 )
@@ -285,7 +367,10 @@ PROOF_RECONSTRUCTION = Probes[ShuffledProof](
         "the average axiom at every step": _average_total,
         "boosting on bags of symbols and fragments": Learner(_boosted_parents),
     },
-    weak_solvers={"unify for one clause, and guess the others": _unify_for_one_clause},
+    weak_solvers={
+        "unify for one clause, and guess the others": _unify_for_one_clause,
+        "follow one constant in each step": _follow_one_constant,
+    },
     disguised=_disguised_proof,
     structure=_proof_structure,
 )

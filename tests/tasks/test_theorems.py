@@ -48,6 +48,17 @@ def test_stored_models_satisfy_exactly_what_they_claim(title):
         assert sum(model.structure.satisfies(a.clause) << n for n, a in enumerate(source.axioms)) == model.holds
 
 
+@pytest.mark.parametrize(("level", "found"), [(0, True), (5, False)])
+def test_only_easy_rows_have_countermodels_of_two_elements(level, found):
+    pytest.importorskip("sklearn")
+    from reasoning_core.probes.theorems import CONJECTURE_ENTAILMENT
+
+    search = CONJECTURE_ENTAILMENT.weak_solvers["every structure of two elements"]
+    rows = [rc.generate("conjecture_entailment", level, index=index) for index in range(24)]
+    refuted = [row for row in rows if search(msgspec.json.decode(row["instance"], type=Conjecture)) == "False"]
+    assert {row["answer"] for row in refuted} == ({"False"} if found else set())
+
+
 PREMISES = ("~p(X) | q(f(X))", "f(f(X)) = X", "p(f(c))")
 TRUE_ROW = row_of("conjecture_entailment", Conjecture(PREMISES, "~p(f(X)) | q(X)"), "True")
 FALSE_ROW = row_of("conjecture_entailment", Conjecture(PREMISES, "~p(X) | q(X)"), "False")

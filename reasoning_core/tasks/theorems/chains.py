@@ -6,7 +6,8 @@ the same symbols behind. The chain starts from a fact about constants, as variab
 the derived clause. So only working out the substitution tells which member gave a clause.
 """
 
-from functools import cache
+from collections import defaultdict
+from functools import cache, lru_cache
 from itertools import permutations
 from typing import NamedTuple
 
@@ -17,13 +18,15 @@ from reasoning_core.tasks.theorems.clauses import (
     EQUAL,
     HOLE,
     UNEQUAL,
+    Plug,
     complement,
     is_variant,
-    joined,
     normal,
+    sockets,
+    unified,
     variables_of,
 )
-from reasoning_core.tasks.theorems.derivation import Fit, Line, SideParents, child_of, is_trivial
+from reasoning_core.tasks.theorems.derivation import Line, SideParents, child_of, is_trivial
 from reasoning_core.tasks.theorems.shapes import BETWEEN_PARTS, shape, shapes_key, skeleton
 from reasoning_core.tasks.theorems.theories import Parent, Theory, theory, titles
 
@@ -119,30 +122,75 @@ def draw_axioms(draw: Draw, family_count: int) -> Axioms:
     return draw.in_split(lambda: draw.retry(lambda: _axioms(family_count, draw)), key)
 
 
-def _gives(fit: Fit, clause: str) -> bool:
-    """Whether an inference gives a clause that has one literal and no variables."""
-    before, hole, after = fit.socket.context.partition(HOLE)
-    if hole and not (clause.startswith(before) and clause.endswith(after)):
-        return False
-    return joined(fit.plug, fit.socket) == clause
+class _Use(NamedTuple):
+    """A part of a member, as a plug. With its variables named in order, `pattern` turns into `result`."""
+
+    member: str
+    plug: Plug
+    pattern: str
+    result: str
 
 
-def _next_line(chain: list[str], members: SideParents, rng: Rng) -> Line:
-    fits, longest = members.fits(chain[-1]), len(chain[0]) + MAX_GROWTH
-    waiting = fits.copy()
+class _Rewrite(NamedTuple):
+    """The uses that have one pattern, so that it is matched only once. `results` are theirs, joined by semicolons."""
+
+    pattern: str
+    results: str
+    uses: list[_Use]
+
+
+@cache
+def _uses(member: Parent) -> list[_Use]:
+    return [
+        _Use(member.clause, plug, *normal(f"{plug.term};{plug.filler or plug.rest}").split(";"))
+        for plug in member.plugs
+        if plug.key != EQUAL
+    ]
+
+
+_matched = lru_cache(maxsize=1 << 10)(unified)
+
+
+class _Members:
+    def __init__(self, members: list[Parent]) -> None:
+        by_pattern: dict[str, list[_Use]] = defaultdict(list)
+        for member in members:
+            for use in _uses(member):
+                by_pattern[use.pattern].append(use)
+        self._rewrites: dict[str, list[_Rewrite]] = defaultdict(list)
+        for pattern, uses in by_pattern.items():
+            self._rewrites[pattern[0]].append(_Rewrite(pattern, ";".join([use.result for use in uses]), uses))
+        self._negations = [(member.clause, socket) for member in members for socket in member.sockets]
+
+    def inferences(self, fact: str) -> list[Line]:
+        """All that the members give from a clause that has one literal and no variables."""
+        lines = []
+        for socket in sockets(fact):
+            for pattern, results, uses in self._rewrites.get(socket.key, ()):
+                if found := _matched(pattern, socket.term, results):
+                    before, _, after = socket.context.partition(HOLE)
+                    for use, result in zip(uses, found.split(";"), strict=True):
+                        lines.append(Line(before + result + after, fact, use.member, use.plug, socket))
+        for member, socket in self._negations:
+            if socket.key == fact[0] and (child := unified(socket.term, fact, socket.context)):
+                lines.append(Line(child, fact, member, Plug(socket.key, fact, "", ""), socket))
+        return lines
+
+
+def _next_line(chain: list[str], members: _Members, rng: Rng) -> Line:
+    lines, longest = members.inferences(chain[-1]), len(chain[0]) + MAX_GROWTH
+    waiting = lines.copy()
     while waiting:
-        fit = waiting.pop(rng.below(len(waiting)))
-        child = joined(fit.plug, fit.socket)
-        if not child or len(child) > longest or child in chain:
-            continue
-        if not any(other.side_parent != fit.side_parent and _gives(other, child) for other in fits):
-            return Line(child, chain[-1], fit.side_parent, fit.plug, fit.socket)
+        line = waiting.pop(rng.below(len(waiting)))
+        is_new = len(line.clause) <= longest and line.clause not in chain
+        if is_new and {other.side_parent for other in lines if other.clause == line.clause} == {line.side_parent}:
+            return line
     raise Reject("the axioms give no chain of this length")
 
 
 def derive_chain(axioms: Axioms, length: int, rng: Rng) -> list[Line]:
     """`length` inferences, each from the clause before it and a member that no other could stand in for."""
-    members, chain, lines = SideParents(axioms.members), [axioms.start], list[Line]()
+    members, chain, lines = _Members(axioms.members), [axioms.start], list[Line]()
     for _ in range(length):
         lines.append(_next_line(chain, members, rng))
         chain.append(lines[-1].clause)

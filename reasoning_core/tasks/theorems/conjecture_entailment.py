@@ -44,7 +44,7 @@ class ConjectureEntailment(Task[Conjecture, str, Kind]):
     spec = Spec(
         name="conjecture_entailment",
         version=2,
-        golden="3585889860eb0fbf",
+        golden="a6993d2806f23e42",
         summary="Decide whether some axioms of a mathematical theory, with their symbols renamed, entail a clause.",
         level_changes="More premises, and a conjecture that is derived in more inferences.",
         grading="The label must match.",

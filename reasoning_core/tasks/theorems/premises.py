@@ -1,12 +1,17 @@
 """Draw the axioms of one problem, and new names for their symbols."""
 
+from functools import cache
 from typing import NamedTuple
 
 from reasoning_core.core.draw import Draw
 from reasoning_core.core.errors import Reject
 from reasoning_core.core.rng import Rng
 from reasoning_core.tasks.theorems.shapes import shapes_key
-from reasoning_core.tasks.theorems.theories import Model, Theory, symbols_of, theory, titles
+from reasoning_core.tasks.theorems.theories import Model, Theory, Twins, sections, symbols_of, theory
+
+UNGUARDED = 3
+"""So many premises are no guards. Small rows thus have few guards or none, and large rows have all."""
+MOST_WEIGHT = 16
 
 _SUFFIXES = ["", *map(str, range(1, 10))]
 _CONSTANTS = [letter + suffix for letter in "abcde" for suffix in _SUFFIXES]
@@ -40,22 +45,36 @@ def _member(mask: int, rng: Rng) -> int:
     return (mask & -mask).bit_length() - 1
 
 
-def _premises(count: int, rng: Rng) -> Premises:
-    source = theory(rng.choice(titles()))
-    needed, rival = rng.shuffled(rng.choice(source.twins))
-    model, rival_model = rng.choice(source.separating(needed, rival)), rng.choice(source.separating(rival, needed))
+def premises_around(source: Theory, twins: Twins, count: int, rng: Rng) -> Premises:
+    needed, rival, guards = twins
+    shared = rng.sample(guards, count - UNGUARDED) if len(guards) > count - UNGUARDED else list(guards)
+    guarded = sum([1 << guard for guard in shared])
+    model = rng.choice(source.separating(needed, guarded | 1 << rival))
+    rival_model = rng.choice(source.separating(rival, guarded | 1 << needed))
     left = model.holds & rival_model.holds & source.genuine
     first, second = source.neighbours[needed], source.neighbours[rival]
     if left.bit_count() < count - 1 or not left & first & second:
         raise Reject("too few axioms hold in both models")
-    shared: list[int] = []
+    left &= ~guarded
     close, reached = first & second, first | second
-    for _ in range(count - 1):
-        pool = (left & close if not shared or rng.chance(0.3) else 0) or left & reached or left
+    for place in range(count - 1 - len(shared)):
+        pool = (left & close if not place or rng.chance(0.3) else 0) or left & reached or left
         shared.append(_member(pool, rng))
         left &= ~(1 << shared[-1])
         reached |= source.neighbours[shared[-1]]
     return Premises(source, shared, needed, rival, model, rival_model)
+
+
+@cache
+def _weighted_titles() -> list[str]:
+    """Each theory once for each of its twins, up to a limit, so that neither one pair nor one theory is common."""
+    return [title for title, twins in sections("twins.txt").items() for _ in twins[:MOST_WEIGHT]]
+
+
+def _premises(count: int, rng: Rng) -> Premises:
+    source = theory(rng.choice(_weighted_titles()))
+    twins = rng.choice(source.twins)
+    return premises_around(source, twins.mirrored() if rng.chance(0.5) else twins, count, rng)
 
 
 def draw_premises(draw: Draw, count: int, sufficient: bool) -> Premises:

@@ -107,7 +107,7 @@ class ProofReconstruction(Task[ShuffledProof, Any, Kind]):
     spec = Spec(
         name="proof_reconstruction",
         version=2,
-        golden="e9767c12a8f2dd1d",
+        golden="c0670c606219aec9",
         summary="Find the parents of each clause in a proof by resolution and paramodulation, among axioms that look "
         "alike. List them all, or add up the numbers of the axioms used.",
         level_changes="More families of axioms that look alike, longer clauses and more of them to derive.",

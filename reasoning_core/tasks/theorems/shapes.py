@@ -41,12 +41,6 @@ def skeleton(clause: str) -> str:
     return clause.translate(_ONE_VARIABLE)
 
 
-def look_alike(first: str, second: str) -> bool:
-    """Whether two short clauses have the same symbols in the same places, and variables that occur equally often."""
-    same_counts = sorted(map(first.count, VARIABLES)) == sorted(map(second.count, VARIABLES))
-    return same_counts and skeleton(first) == skeleton(second)
-
-
 @lru_cache(maxsize=1 << 14)
 def wiring(clause: str) -> frozenset[frozenset[str]]:
     """The pairs of places that hold the same variable.

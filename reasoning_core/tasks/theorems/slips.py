@@ -5,7 +5,7 @@ from reasoning_core.tasks.theorems.clause_text import Signature
 from reasoning_core.tasks.theorems.clauses import complement, normal, subsumes, term_end, variables_of
 
 
-def swapped_arguments(clause: str) -> list[str]:
+def _swapped_arguments(clause: str) -> list[str]:
     found = []
     for at in [at + 1 for at, character in enumerate(clause) if character in "(,"]:
         comma = term_end(clause, at)
@@ -15,7 +15,7 @@ def swapped_arguments(clause: str) -> list[str]:
     return found
 
 
-def wrong_variables(clause: str) -> list[str]:
+def _wrong_variables(clause: str) -> list[str]:
     names = variables_of(clause).decode()
     places = [at for at, character in enumerate(clause) if character in names and clause.count(character) > 1]
     return [clause[:at] + name + clause[at + 1 :] for at in places for name in names]
@@ -23,16 +23,6 @@ def wrong_variables(clause: str) -> list[str]:
 
 def _kinds(signature: Signature) -> dict[str, tuple[int, bool]]:
     return {letter: (arity, letter in signature.predicates) for letter, arity in signature.arities.items()}
-
-
-def exchanged_symbols(clause: str, signature: Signature) -> list[str]:
-    kinds = _kinds(signature)
-    return [
-        clause[:first] + clause[second] + clause[first + 1 : second] + clause[first] + clause[second + 1 :]
-        for second, letter in enumerate(clause)
-        for first in range(second)
-        if letter in kinds and kinds[letter] == kinds.get(clause[first])
-    ]
 
 
 def _wrong_symbols(clause: str, signature: Signature) -> list[str]:
@@ -52,7 +42,7 @@ def _wrong_signs(clause: str) -> list[str]:
 
 def slipped_clause(clause: str, signature: Signature, rng: Rng) -> str:
     """A clause like this one that is not merely a special case of it. A wrong sign stands out, so it comes last."""
-    kinds = rng.shuffled([swapped_arguments(clause), wrong_variables(clause), _wrong_symbols(clause, signature)])
+    kinds = rng.shuffled([_swapped_arguments(clause), _wrong_variables(clause), _wrong_symbols(clause, signature)])
     for candidates in kinds:
         for candidate in rng.shuffled(candidates):
             if not subsumes(clause, candidate):

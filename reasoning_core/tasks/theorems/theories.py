@@ -2,11 +2,12 @@
 
 from functools import cache, cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 from reasoning_core.tasks.theorems.clause_text import Signature
 from reasoning_core.tasks.theorems.clauses import apart, plugs, sockets
 from reasoning_core.tasks.theorems.finite_algebra import Structure
-from reasoning_core.tasks.theorems.shapes import look_alike, shape
+from reasoning_core.tasks.theorems.shapes import shape
 
 _DIGITS = bytes.maketrans(b"0123456789", bytes(range(10)))
 
@@ -44,12 +45,27 @@ class Model:
         return Structure(int(size), self._arities, dict(zip(self._arities, values, strict=True)))
 
 
+class Twins(NamedTuple):
+    """Two clauses that differ only in where their variables stand, by their numbers."""
+
+    needed: int
+    rival: int
+    guards: tuple[int, ...]
+    """Axioms beside which no structure of two elements satisfies just one of the two."""
+
+    def mirrored(self) -> "Twins":
+        return Twins(self.rival, self.needed, self.guards)
+
+
 class Theory:
-    """The axioms come first, and then their twins, each with the number of the axiom that it was made from."""
+    """The axioms come first, and then their twins.
+
+    A line of `twins.txt` has the number of an axiom, the mask of the guards in hexadecimal, and the twin.
+    """
 
     def __init__(self, axioms: list[str], twins: list[str], models: list[str]) -> None:
-        origins = [line.split(maxsplit=1) for line in twins]
-        self.signature = Signature(axioms + [text for _, text in origins])
+        origins = [line.split(maxsplit=2) for line in twins]
+        self.signature = Signature(axioms + [text for *_, text in origins])
         clauses = self.signature.clauses
         self.genuine = (1 << len(axioms)) - 1
         self.axioms = [Parent(clause) for clause in clauses]
@@ -61,13 +77,14 @@ class Theory:
             for axiom in self.axioms
         ]
         self.separating = cache(self._separating)
-        pairs = [(int(origin), twin) for twin, (origin, _) in enumerate(origins, len(axioms))]
-        self.twins = [(one, other) for one, other in pairs if look_alike(clauses[one], clauses[other])]
-        """Each axiom with a twin that differs from it only in where its variables stand."""
+        self.twins = [
+            Twins(int(origin), twin, tuple([n for n in range(len(axioms)) if int(guards, 16) >> n & 1]))
+            for twin, (origin, guards, _) in enumerate(origins, len(axioms))
+        ]
 
     def _separating(self, broken: int, kept: int) -> list[Model]:
-        both, wanted = 1 << broken | 1 << kept, 1 << kept
-        return [model for model in self.models if model.holds & both == wanted]
+        """The models that break one axiom and satisfy all in the mask `kept`."""
+        return [model for model in self.models if model.holds & (1 << broken | kept) == kept]
 
 
 @cache
