@@ -11,7 +11,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from reasoning_core.audit.clause_solver import all_sound, follows
-from reasoning_core.audit.clauses import Clause, inference_of, read_clause
+from reasoning_core.audit.clauses import Clause, Inference, inference_of, read_clause
 from reasoning_core.audit.phrasebook import Phrasebook, Reading
 from reasoning_core.core.errors import Unreadable
 
@@ -77,7 +77,7 @@ def _parents_are_right(lines: Sequence[_Line], rules: Sequence[str], answer: str
 def _total_is_right(lines: Sequence[_Line], rules: Sequence[str], answer: str) -> bool:
     """Each step must fit exactly one axiom, or the question has no single answer."""
     axioms = [line for line in lines if line.role == "axiom"]
-    total, inferences = 0, []
+    total, inferences = 0, list[Inference]()
     for above, line in pairwise(lines):
         if line.role == "derived":
             tried = {axiom.number: inference_of(line.clause, above.clause, axiom.clause, rules) for axiom in axioms}
