@@ -3,12 +3,15 @@
 import ast
 import operator
 import re
+import threading
 from collections.abc import Callable, Mapping
+from functools import cache
 from typing import Any
 
 import sympy
 import z3
 from sympy.polys.groebnertools import groebner
+from sympy.polys.matrices import DomainMatrix
 
 from reasoning_core.audit.phrasebook import Phrasebook
 from reasoning_core.core.errors import Undecided, Unreadable
@@ -94,14 +97,35 @@ def _satisfying(equations: list[Any], context: Any) -> Any:
     return solver.model() if verdict == z3.sat else None
 
 
+def _row_reduced(polynomials: list[Any], ring: Any) -> list[Any]:
+    """Gaussian elimination, with a column for each monomial."""
+    monomials = sorted(set().union(*polynomials), key=ring.order, reverse=True)
+    table = [[polynomial.get(monomial, sympy.QQ.zero) for monomial in monomials] for polynomial in polynomials]
+    reduced, pivots = DomainMatrix(table, (len(table), len(monomials)), sympy.QQ).to_sparse().rref()
+    return [ring(dict(zip(monomials, row, strict=True))) for row in reduced.to_list()[: len(pivots)]]
+
+
+def _basis(polynomials: list[Any], ring: Any) -> list[Any]:
+    """A Gröbner basis. It is found much sooner once the values that elimination gives are put in."""
+    rows = _row_reduced([polynomial for polynomial in polynomials if polynomial], ring)
+    values = [row for row in rows if row - row.const() in ring.gens]
+    return [*values, *(_basis([row.rem(values) for row in rows], ring) if values else groebner(rows, ring))]
+
+
+@cache
+def _context(thread: int) -> Any:
+    """A context is slow to make, and threads cannot share one."""
+    return z3.Context()
+
+
 def _outcome(basis: list[Any], asked: Any) -> str:
-    """What the real solutions of a reduced Gröbner basis say about one of its ring's generators."""
-    if basis == [asked.ring.one]:
+    """What the real solutions of a Gröbner basis say about one of its ring's generators."""
+    if asked.ring.one in basis:
         return "none"
     if all(polynomial.is_linear for polynomial in basis):
         remainder = asked.rem(basis)
         return str(remainder) if remainder.is_ground else "undetermined"
-    context = z3.Context()
+    context = _context(threading.get_ident())
     reals = {str(letter): z3.Real(str(letter), context) for letter in asked.ring.gens}
     equations = [
         _value(str(polynomial.clear_denoms()[1]), reals, lambda value: z3.RealVal(value, context)) == 0
@@ -125,8 +149,7 @@ def equation_system(prompt: str, answer: str) -> bool:
         raise Unreadable(f"the equations and the instructions are not all about {asked}")
     ring, *generators = sympy.ring(letters, sympy.QQ, "grevlex")
     names = dict(zip(letters, generators, strict=True))
-    polynomials = [polynomial for side in sides if (polynomial := _given(side, names, ring))]
-    return answer == _outcome(groebner(polynomials, ring), names[asked])
+    return answer == _outcome(_basis([_given(side, names, ring) for side in sides], ring), names[asked])
 
 
 def sequential_induction(prompt: str, answer: str) -> bool:
