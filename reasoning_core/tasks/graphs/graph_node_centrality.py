@@ -112,7 +112,7 @@ def _answer(graph: Graph, scores: list[int]) -> str:
 
 
 def _by_degree(draw: Draw) -> Solved[Ranking, Kind]:
-    size = draw.whole(12 + 3 * draw.level)
+    size = draw.whole(14 + 2.6 * draw.level)
     graph = Graph(draw_names(draw, size), draw_edges(draw, size, scattered), draw_style(draw, size))
     neighbours = list(map(tuple, graph.successor_names()))
     degrees = list(map(len, neighbours))
@@ -145,7 +145,7 @@ class Centrality(Task[Ranking, frozenset[str], Kind]):
     spec = Spec(
         name="graph_node_centrality",
         version=2,
-        golden="69b37ebd8e97e452",
+        golden="eb31f352d710ed40",
         summary="List all nodes of greatest degree or closeness.",
         level_changes="More nodes; above level 2, closeness in a growing share of rows.",
         grading="The set, in any order. Partial credit is the overlap, above that of listing every node.",
