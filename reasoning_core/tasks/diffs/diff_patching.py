@@ -113,7 +113,7 @@ class DiffPatching(Task[Series, Any, Kind]):
     spec = Spec(
         name="diff_patching",
         version=2,
-        golden="11a6c056848fbf99",
+        golden="63e1bde770a3ea04",
         summary="Apply unified diffs, in turn, to a file of prose, code or configuration, and give the resulting "
         "file or the last number of one line.",
         level_changes="The length of the file and the number of patches.",
@@ -127,6 +127,7 @@ class DiffPatching(Task[Series, Any, Kind]):
         audited_by="git apply",
         probes="reasoning_core.probes.diffs:DIFF_PATCHING",
         variants=("file", "position", *GENRES),
+        labels=("file", "position"),
         max_answer=20_000,
     )
     problem_type = Series
@@ -135,7 +136,9 @@ class DiffPatching(Task[Series, Any, Kind]):
     trace_rules = Kinds(Patching, Keep, Remove, Add, RemovedAbove, AddedAbove, Move)
 
     def sample(self, draw: Draw) -> Solved[Series, Kind]:
-        return _ask_file(draw) if draw.pick("file", "position") == "file" else _ask_position(draw)
+        # The kinds differ much in depth, so labels keep their shares even in a short run of rows.
+        kind = draw.asked("file", "position") or draw.label
+        return _ask_file(draw) if kind == "file" else _ask_position(draw)
 
     def split_key(self, problem: Series) -> str:
         return repeats(problem.original)
