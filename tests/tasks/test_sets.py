@@ -166,9 +166,9 @@ def test_look_alikes_are_other_items_of_the_table(kind):
         assert all(0 <= other < size and other != value for other in KINDS[kind].look_alikes(value, rng))
 
 
-def test_most_items_of_a_hard_equality_are_repeated():
+def test_about_half_the_items_of_a_hard_equality_are_repeated():
     counts = [count for solved in problems("set_equality", 5) for count in Counter(solved.problem.sets[0]).values()]
-    assert counts.count(1) < len(counts) / 2
+    assert counts.count(1) < 0.55 * len(counts)
 
 
 @pytest.mark.parametrize("level", [0, 0.1, 5])

@@ -81,7 +81,7 @@ class CountElements(Task[Entries, Fraction, Tally]):
     spec = Spec(
         name="count_elements",
         version=2,
-        golden="7fa5bcc945cf78b4",
+        golden="d76a12c418393cc1",
         summary="Count how often one item occurs in a list of items that look like it.",
         level_changes="Longer lists and larger counts.",
         grading="The exact count. A near miss earns nothing.",
@@ -98,11 +98,14 @@ class CountElements(Task[Entries, Fraction, Tally]):
     def sample(self, draw: Draw) -> Solved[Entries, Tally]:
         random, kind, level = draw.random, random_kind(draw), draw.level
         # Each item has a count of its own, and the target's is any one of them: neither its size nor its rank tells.
-        least = draw.whole(0.4 * level)
-        counts = draw.sample(range(least, least + draw.whole(9 + 2.6 * level)), draw.whole(8.5 + 0.1 * level))
+        # No count is 0, which the number of different words in the prompt would reveal.
+        distinct, least = draw.whole(8.3 + 0.14 * level), 1 + draw.whole(0.2 * level)
+        # Number words are long, so fewer of them fit in a prompt.
+        spread = distinct + draw.whole((2.6 if kind == "words" else 3.6) * level)
+        counts = draw.sample(range(least, least + spread), distinct)
         texts = KINDS[kind].texts
         value = draw.in_split(lambda: int(random() * len(texts)), str)
-        nearby = range(value - 2, value - 2 - len(counts), -1)
+        nearby = range(value - 2, value - 2 - distinct, -1)
         values = dict.fromkeys([value, *KINDS[kind].look_alikes(value, draw), *nearby])
         items: list[str] = []
         for other, count in zip(values, counts, strict=False):

@@ -61,7 +61,7 @@ class SetEquality(Task[Sets, str, Kind]):
     spec = Spec(
         name="set_equality",
         version=2,
-        golden="6fd0f607c0a38eb1",
+        golden="514dafaad8c3bd5f",
         summary="Say whether two lists hold the same set of items.",
         level_changes="Larger sets.",
         grading="Yes or no.",
@@ -81,15 +81,15 @@ class SetEquality(Task[Sets, str, Kind]):
         random, unequal = draw.random, draw.label == "no"
         kind = random_kind(draw)
         # Number words are long, so fewer of them fit in a prompt.
-        length = draw.whole(24 + (9.4 if kind == "words" else 15) * draw.level)
+        length = draw.whole(28 + (8.6 if kind == "words" else 17.4) * draw.level)
         width = 2 * KINDS[kind].base + length * draw.between(2, 6)
         pairs = _parallel_pairs(draw, width, KINDS[kind].base)
         contested, decoys = _roles(pairs, draw.whole(draw.level / 5) > 0, unequal)
         paired = [offset for pair in contested + decoys for offset in pair]
-        # An unshared item must be repeated, or it would be the only one to occur once. So most items are repeated.
+        # An unshared item must be repeated, or it would be the only one to occur once. So many items are repeated.
         # Their number varies widely, which hides the number of distinct items. Unequal lists have more of those
         # together than apart, so half of them get a few more, and neither count stands out.
-        size = (length + 5) // 2 + draw.between(0, 4 + length // 7)
+        size = (length + 5) // 2 + draw.between(0, min(length // 3, 14 + length // 8))
         size += len(contested) * (unequal and random() < 0.5)
         inner = [offset for offset in draw.sample(range(1, width - 1), size) if offset not in paired]
         plain = [0, width - 1, *inner][: size - len(paired)]
