@@ -38,7 +38,8 @@ _FOR_PROOFS = [
     _Strategy({**_INTERLEAVED, "enum-inst-rd": "false"}, 200_000),
     _Strategy({**_EVERY_TRIGGER, "inst-when": "last-call"}, 300_000),
 ]
-_SECONDS = 5
+# A setting that stalls is left soon, as another usually settles the row at once. Then each gets longer.
+_SECONDS = (0.5, 5)
 
 
 class _Formulas:
@@ -138,13 +139,13 @@ class _Worker(threading.local):
         # The clock starts once the worker is up.
         self._pipe.recv()
 
-    def ask(self, premises: Sequence[Clause], conclusion: Clause, strategy: _Strategy) -> bool | None:
+    def ask(self, premises: Sequence[Clause], conclusion: Clause, strategy: _Strategy, seconds: float) -> bool | None:
         running, self._owner = self._owner == os.getpid(), None
         try:
             if not running:
                 self._start()
             self._pipe.send((premises, conclusion, strategy))
-            if not self._pipe.poll(_SECONDS):
+            if not self._pipe.poll(seconds):
                 return None
             verdict: bool | None = self._pipe.recv()
             self._owner = os.getpid()
@@ -163,8 +164,8 @@ _WORKER = _Worker()
 def follows(premises: Sequence[Clause], conclusion: Clause, *, expected: bool) -> bool:
     """`expected` only decides what is tried first."""
     first, second = (_FOR_PROOFS, _FOR_MODELS) if expected else (_FOR_MODELS, _FOR_PROOFS)
-    for strategy in (*first[:2], *second[:2], *first[2:], *second[2:]):
-        if (verdict := _WORKER.ask(premises, conclusion, strategy)) is not None:
+    for seconds, strategy in product(_SECONDS, (*first[:2], *second[:2], *first[2:], *second[2:])):
+        if (verdict := _WORKER.ask(premises, conclusion, strategy, seconds)) is not None:
             return verdict
     raise Undecided("cvc5 found neither a proof nor a model")
 
