@@ -81,7 +81,9 @@ _POWERS = (_INDEX, *map(_power_of_n, (2, 3, 4)))
 _SIGN = Feature("(-1)^{0}", size=2, lag=0, value=lambda n, a: -1 if n & 1 else 1)
 _DOUBLING = Feature("2^{0}", size=2, lag=0, value=lambda n, a: 1 << n)
 
-_STEADY_LEADS = (PREVIOUS, PREVIOUS, _SECOND, _THIRD, _times(_SIGN, PREVIOUS), _times(_SIGN, _SECOND))
+_PLAIN_LEADS = (PREVIOUS, PREVIOUS, _SECOND, _THIRD)
+# Half of the leads alternate in sign, which no fit with constant coefficients can follow.
+_STEADY_LEADS = (*_PLAIN_LEADS, *[_times(_SIGN, lead) for lead in _PLAIN_LEADS])
 _FACTORIAL_LEADS = (_times(_INDEX, PREVIOUS), _times(_INDEX, _SECOND))
 _PAIRS = ((PREVIOUS, _INDEX), (_SECOND, _INDEX), (PREVIOUS, _SECOND))
 _DIVIDENDS = (
