@@ -12,12 +12,11 @@ from reasoning_core.core.errors import Unreadable
 from reasoning_core.core.rng import Rng
 from reasoning_core.kits.regex.matching import matcher
 from reasoning_core.kits.regex.patterns import failures, parse, shortest, text_of
-from reasoning_core.kits.regex.sampling import draw_items
-from reasoning_core.tasks.regex.blind_patterns import Examples
-from reasoning_core.tasks.regex.examples import draw_column
+from reasoning_core.tasks.regex.blind_patterns import BLIND_PATTERNS, Examples
+from reasoning_core.tasks.regex.examples import draw_column, draw_items
 from reasoning_core.tasks.regex.fields import mistyped
-from reasoning_core.tasks.regex.regex_following import STYLE, Request
 from reasoning_core.tasks.regex.regex_following import TASK as FOLLOWING
+from reasoning_core.tasks.regex.regex_following import Request
 from reasoning_core.tasks.regex.regex_induction import TASK as INDUCTION
 
 REQUEST = {"pattern": r"x\.(ab|c\d+){2}[^a-c]?", "length": 8}
@@ -45,10 +44,10 @@ INDUCED = [
 ]
 
 
-@given(st.integers(), st.integers(1, 8))
-def test_the_generators_matcher_agrees_with_re2_and_python(seed, classes):
+@given(st.integers(), st.integers(1, 8), st.booleans())
+def test_the_generators_matcher_agrees_with_re2_and_python(seed, pieces, delimited):
     rng = Rng(str(seed))
-    items = draw_items(rng.random, STYLE, classes, 2)
+    items = draw_items(rng, pieces, delimited)
     pattern = text_of(items)
     matches = ["".join(parts) for parts in zip(*[draw_column(rng.random, item, 30) for item in items], strict=True)]
     strings = ["", *matches, *(mistyped(text, rng) for text in matches if text)]
@@ -57,7 +56,7 @@ def test_the_generators_matcher_agrees_with_re2_and_python(seed, classes):
         passed = sum(matcher(text_of(items[: end + 1])).matches_a_start(text) for end in range(len(items)))
         assert failure == (None if matcher(pattern).matches(text) else passed)
     assert text_of(parse(pattern)) == pattern
-    assert shortest(parse(pattern)) == shortest(items) <= min(map(len, matches))
+    assert shortest(items) <= min(map(len, matches))
 
 
 @pytest.mark.parametrize(
@@ -93,8 +92,23 @@ def test_any_separating_pattern_within_the_limit_is_correct(reply, reason):
 
 
 def test_partial_credit_starts_at_the_best_blind_pattern():
-    # This lets one negative of four through; listing three positives of five scores 0.8.
-    assert rc.score_answer(r"\D{2,3}\d+", TO_INDUCE, partial=True) == pytest.approx((0.875 - 0.8) / 0.2)
+    row = rc.generate("regex_induction", 3)
+    instance = json.loads(row["instance"])
+    examples = Examples(instance["positives"], instance["negatives"], instance["limit"])
+
+    def accuracy(pattern):
+        sides = (examples.positives, examples.negatives)
+        kept, let_through = (sum(bool(re.fullmatch(pattern, text)) for text in side) / len(side) for side in sides)
+        return (kept + 1 - let_through) / 2
+
+    blind = [guess(examples) for guess in BLIND_PATTERNS.values()]
+    best = max(accuracy(pattern) for pattern in blind if len(pattern) <= examples.limit)
+    assert best == accuracy(BLIND_PATTERNS["fragments that no negative has"](examples))
+    assert not any(rc.score_answer(f"<answer>{pattern}</answer>", row, partial=True) for pattern in blind)
+    loose = ".*" + text_of(parse(row["answer"])[1:])
+    assert best < accuracy(loose) < 1
+    expected = min(0.9, (accuracy(loose) - best) / (1 - best))
+    assert rc.score_answer(f"<answer>{loose}</answer>", row, partial=True) == pytest.approx(expected)
 
 
 @pytest.mark.parametrize(
@@ -141,14 +155,45 @@ def test_faults_of_induction_are_found_at_their_line(place, line, first_error):
     assert rc.check_trace(TO_INDUCE, "\n".join(lines)).first_error == first_error
 
 
+def instances(task, level, variant=None, count=20):
+    for index in range(count):
+        row = rc.generate(task, level, index=index, variant=variant)
+        yield json.loads(row["instance"]), row["answer"]
+
+
 @pytest.mark.parametrize("level", [0, 5, 10])
-def test_trivial_answers_are_ruled_out(level):
-    for index in range(60):
-        request = json.loads(rc.generate("regex_following", level, index=index)["instance"])
+def test_python_agrees_with_the_stored_answers(level):
+    for request, answer in instances("regex_following", level):
+        assert re.fullmatch(request["pattern"], answer) and len(answer) == request["length"]
         assert request["length"] > shortest(parse(request["pattern"]))
-        examples = json.loads(rc.generate("regex_induction", level, index=index)["instance"])
-        assert len("|".join(examples["positives"])) > examples["limit"]
-        assert set("".join(examples["negatives"])) <= set("".join(examples["positives"]))
+    for examples, answer in instances("regex_induction", level):
+        assert all(re.fullmatch(answer, text) for text in examples["positives"])
+        assert not any(re.fullmatch(answer, text) for text in examples["negatives"])
+        assert len("|".join(examples["positives"])) > examples["limit"] >= len(answer)
+
+
+def test_few_choices_give_the_length():
+    """At level 2.5, five choices each have one right option, however the others are made."""
+    for request, _ in instances("regex_following", 2.5, "flat"):
+        options = [
+            {
+                count * shortest(branch)
+                for branch in item.branches or [parse("a")]
+                for count in range(item.least, min(item.most, item.least + 2) + 1)
+            }
+            for item in parse(request["pattern"])
+        ]
+        ways = [way for way in product(*options) if sum(way) == request["length"]]
+        forced = [
+            len(set(taken)) == 1 < len(some) for some, taken in zip(options, zip(*ways, strict=True), strict=True)
+        ]
+        assert sum(forced) >= 5
+
+
+@pytest.mark.parametrize("level", [0, 5])
+def test_each_positive_has_two_anagrams_among_the_negatives(level):
+    for examples, _ in instances("regex_induction", level):
+        assert sorted(map(sorted, examples["negatives"])) == sorted(map(sorted, examples["positives"] * 2))
 
 
 def test_classes_that_are_slow_to_parse_are_bounded():

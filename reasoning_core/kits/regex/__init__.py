@@ -1,1 +1,1 @@
-"""Regular expressions: their structure, a sampler of patterns, and a safe matcher for replies."""
+"""Regular expressions: their structure, random classes and words, and a safe matcher for replies."""

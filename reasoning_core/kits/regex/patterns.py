@@ -5,6 +5,7 @@ The matcher serves generation only, where compiling each pattern with a library 
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 from msgspec import Struct
 
@@ -26,9 +27,7 @@ class Item(Struct, frozen=True, gc=False):
     """What an unquantified literal matches."""
     branches: tuple[tuple["Item", ...], ...] = ()
     members: str = ""
-    """The characters of a class that samples may use."""
-    tables: tuple[bytes, ...] = ()
-    """For each character of a word or class, a `bytes.translate` table that gives "1" for a match and "0" otherwise."""
+    """The characters that a literal or a plain list such as `[abc]` matches. Other classes have none."""
 
 
 def text_of(items: Sequence[Item]) -> str:
@@ -53,7 +52,7 @@ def shortest(items: Sequence[Item]) -> int:
 
 
 def parse(pattern: str) -> tuple[Item, ...]:
-    """The structure of a generated pattern, with each literal character as a word, and no members or tables."""
+    """The structure of a generated pattern, with each literal character as a word."""
     starts: list[int] = []
     groups: list[list[list[Item]]] = [[[]]]
     for token in _TOKEN.finditer(pattern):
@@ -69,14 +68,16 @@ def parse(pattern: str) -> tuple[Item, ...]:
                 atom, branches = pattern[starts.pop() : token.end(2)], tuple(map(tuple, groups.pop()))
             is_literal = not atom[1].isalpha() if atom[0] == "\\" else len(atom) == 1 and atom != "."
             word = atom[-1] if is_literal and not quantifier else ""
-            groups[-1][-1].append(Item(atom + quantifier, atom, *counts_of(quantifier), word, branches))
+            members = atom[-1] if is_literal else atom[1:-1] if atom[0] == "[" and atom[1:-1].isalnum() else ""
+            groups[-1][-1].append(Item(atom + quantifier, atom, *counts_of(quantifier), word, branches, members))
     return tuple(groups[0][0])
 
 
 def failures(items: Sequence[Item], strings: Sequence[str]) -> list[int | None]:
     """For each string: None if it matches, or else the first item that no start of it gets past.
 
-    That is `len(items)` where only a proper start matches. Bit n of a number is position n of the joined strings.
+    That is `len(items)` where only a proper start matches. Every class must have `members`.
+    Bit n of a number is position n of the joined strings.
     """
     text = "\n".join(strings).encode()[::-1]
     reach, spans, start = 0, [], 0
@@ -97,14 +98,21 @@ def failures(items: Sequence[Item], strings: Sequence[str]) -> list[int | None]:
     return found
 
 
+@lru_cache(maxsize=4096)
+def _table(members: str) -> bytes:
+    """A `bytes.translate` table that gives "1" for a member and "0" for any other character."""
+    table = bytearray(b"0" * 256)
+    for code in members.encode():
+        table[code] = ord("1")
+    return bytes(table)
+
+
 def _advance(item: Item, reach: int, text: bytes) -> int:
     """The positions at which `item` can end, if it starts at those of `reach`."""
-    masks = [int(text.translate(table), 2) for table in item.tables]
+    mask = int(text.translate(_table(item.members)), 2) if item.members else 0
     least, branches = item.least, item.branches
     ends = 0 if least else reach
     for count in range(1, item.most + 1):
-        for mask in masks:
-            reach = (reach & mask) << 1
         if branches:
             start, reach = reach, 0
             for branch in branches:
@@ -112,6 +120,8 @@ def _advance(item: Item, reach: int, text: bytes) -> int:
                 for part in branch:
                     inside = inside and _advance(part, inside, text)
                 reach |= inside
+        else:
+            reach = (reach & mask) << 1
         if count >= least:
             reach &= ~ends
             ends |= reach

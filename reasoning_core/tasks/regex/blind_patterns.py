@@ -1,5 +1,6 @@
 """Patterns made from the surface of the examples, without looking for their structure."""
 
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from itertools import accumulate, takewhile
 
@@ -24,7 +25,7 @@ def balanced_accuracy(examples: Examples, pattern: str) -> float:
     return (accepted + 1 - let_through) / 2
 
 
-def _one_of(characters: str) -> str:
+def one_of(characters: str) -> str:
     return "[" + "".join(sorted(set(characters), key=lambda character: (character != "-", character))) + "]"
 
 
@@ -50,7 +51,35 @@ def _lengths(examples: Examples) -> str:
 
 
 def _outer_characters(examples: Examples) -> str:
-    return ".*".join(_one_of("".join(one[place] for one in examples.positives)) for place in (0, -1))
+    return ".*".join(one_of("".join(one[place] for one in examples.positives)) for place in (0, -1))
+
+
+def _telling_fragments(examples: Examples) -> dict[str, set[str]]:
+    """The shortest fragments that no negative has, as patterns, each with the positives that have it."""
+    # A line break on each side lets a fragment take in the start or the end of a string.
+    negatives = "".join(f"\n{text}\n" for text in examples.negatives)
+    holders = defaultdict(set)
+    for positive in examples.positives:
+        text, end = f"\n{positive}\n", 1
+        for start in range(len(text)):
+            while end <= len(text) and text[start:end] in negatives:
+                end += 1
+            if end <= len(text):
+                holders["^" * (start == 0) + escape(text[start:end].strip("\n")) + "$" * (end == len(text))].add(
+                    positive
+                )
+    return holders
+
+
+def _memorised_fragments(examples: Examples) -> str:
+    holders, left, chosen = _telling_fragments(examples), set(examples.positives), list[str]()
+    while left:
+        best = max(holders, key=lambda fragment: len(holders[fragment] & left) / (len(fragment) + 1))
+        if chosen and len(f".*({'|'.join([*chosen, best])}).*") > examples.limit:
+            break
+        chosen.append(best)
+        left -= holders[best]
+    return f".*({'|'.join(chosen)}).*"
 
 
 BLIND_PATTERNS: dict[str, Callable[[Examples], str]] = {
@@ -59,6 +88,7 @@ BLIND_PATTERNS: dict[str, Callable[[Examples], str]] = {
     "as many positives as fit": _as_many_as_fit,
     "the common start and end": _common_ends,
     "the range of lengths": _lengths,
-    "the characters seen": lambda examples: _one_of("".join(examples.positives)) + "+",
+    "the characters seen": lambda examples: one_of("".join(examples.positives)) + "+",
     "the first and last characters": _outer_characters,
+    "fragments that no negative has": _memorised_fragments,
 }

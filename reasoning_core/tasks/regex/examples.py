@@ -1,23 +1,53 @@
-"""The strings of `regex_induction`: matches that show all of a pattern, and near misses."""
+"""The hidden pattern of `regex_induction`, matches that show all of it, and near misses that are their anagrams."""
 
 from collections.abc import Sequence
-from itertools import cycle
+from string import ascii_lowercase, ascii_uppercase, digits
 
 from reasoning_core.core.errors import Reject
-from reasoning_core.kits.regex.patterns import Item, failures
-from reasoning_core.kits.regex.sampling import Random, sampled_most
+from reasoning_core.core.rng import Rng
+from reasoning_core.kits.regex.patterns import UNBOUNDED, Item, failures, parse
+from reasoning_core.kits.regex.sampling import Random
 
-MAX_ROUNDS = 4
+# All pieces share a few characters of one kind, so the kind of a character tells nothing about its place.
+ALPHABETS = (ascii_lowercase, ascii_lowercase, ascii_lowercase, ascii_uppercase, digits)
+ALPHABET_SIZE = 8
+DELIMITERS = "-_/=@#"
+# A piece is a shape, with other characters for a, b, c and d, under a quantifier. Repeats raise a share.
+SHAPES = (
+    *("[ab]", "[ab]", "[abc]", "[abc]", "(ab)", "(abc)", "(aab)", "(abb)", "(ab|c)", "(a|bc)", "(ab|cd)", "(ab|ba)"),
+    *("(aa|b)", "(aa|bb)", "(abc|d)", "(aba|c)", "(ab|c|d)", "(a[bc])", "([ab]c)", "(a[bcd])", "(a[bc]d)"),
+    *("([ab][cd])", "(a[bc]|d)", "(abb+)", "(a+bc)", "(ab?c)", "(ab*c)", "(abc?)", "(ab+c|d)", "(a(bc)?d)", "(a(bc)+)"),
+)
+CLASS_QUANTIFIERS = ("+", "+", "{3}", "{2,4}", "{3,}")
+GROUP_QUANTIFIERS = ("+", "+", "+", "+", "{2}", "{2,3}", "{2,}")
 
 
-def draw_column(random: Random, item: Item, size: int) -> list[str]:
-    """`size` matches of one item. Two have its extreme counts, and its branches take turns, so that they show."""
+def draw_items(rng: Rng, count: int, delimited: bool) -> tuple[Item, ...]:
+    """`count` pieces, of which no two neighbours share a character. A delimiter follows every two or three."""
+    alphabet = rng.sample(rng.choice(ALPHABETS), ALPHABET_SIZE)
+    delimiter, left_in_field = rng.choice(DELIMITERS) if delimited else "", 2
+    pattern = piece = ""
+    for _ in range(count):
+        if not left_in_field:
+            pattern, left_in_field = pattern + delimiter, rng.between(2, 3)
+        shape, free = rng.choice(SHAPES), [character for character in alphabet if character not in piece]
+        piece = shape.translate(str.maketrans("abcd", "".join(rng.sample(free, 4))))
+        pattern += piece + rng.choice(CLASS_QUANTIFIERS if shape[0] == "[" else GROUP_QUANTIFIERS)
+        left_in_field -= 1
+    return parse(pattern)
+
+
+def draw_column(random: Random, item: Item, size: int, spare: int = 2) -> list[str]:
+    """`size` matches of one item. Two have its extreme counts, and its branches take turns, so that they show.
+
+    A quantifier with no bound goes up to `spare` repeats above its least.
+    """
     if item.word:
         return [item.word] * size
     least, members = item.least, item.members
     counts = [least] * size
     if least != item.most:
-        most = sampled_most(item, 3 if members else 2)
+        most = least + spare if item.most == UNBOUNDED else item.most
         counts = [least + int(random() * (most - least + 1)) for _ in counts]
         first = int(random() * size)
         counts[first] = least
@@ -38,39 +68,50 @@ def draw_column(random: Random, item: Item, size: int) -> list[str]:
     return ["".join(units[start : (start := start + count)]) for count in counts]
 
 
-def draw_near_misses(
-    random: Random, items: Sequence[Item], splits: Sequence[Sequence[str]], size: int
-) -> dict[str, int]:
-    """Strings one edit from a match, with the item at which each fails. The edits go round the items.
+def _swappable_places(text: str, alike: set[str]) -> list[int]:
+    """Where a character may change places with the next. The ends of the string and of its fields stay."""
+    return [
+        place
+        for place in range(1, len(text) - 2)
+        if text[place : place + 2] not in alike and text[place - 1 : place + 3].isalnum()
+    ]
 
-    They bring in no character that the matches lack, which would give a miss away.
+
+def _tries(places: list[int], first: int) -> list[int]:
+    """A stack with the place at index `first` on top, then those before it, and then those after it."""
+    return places[:first:-1] + places[: first + 1]
+
+
+def draw_near_misses(random: Random, items: Sequence[Item], matches: Sequence[str]) -> dict[str, int]:
+    """Two misses for each match, with the item at which each fails.
+
+    Each has two neighbouring characters swapped, so no length or count of characters tells the lists apart. One swap
+    is early in the match and one is late, so each fragment that does not reach both is also in a miss.
     """
-    matches = list(map("".join, splits))
-    alphabet = "".join(matches)
+    alike = {one + other for item in items for one in item.members for other in item.members}
+    alike |= {character * 2 for character in set("".join(matches))}
+    # Each miss that is still wanted is a match, with a stack of the places that are left to try.
+    wanted: list[tuple[str, list[int]]] = []
+    for text in matches:
+        places = _swappable_places(text, alike)
+        if len(places) < 2:
+            raise Reject("a match has too few characters to swap")
+        half = len(places) // 2
+        left, right, start = places[:half], places[half:][::-1], int(random() * half)
+        # Tries begin half of the places apart, and move outwards.
+        wanted += (text, _tries(left, start)), (text, _tries(right, half - 1 - start))
     misses: dict[str, int] = {}
-    # An edit to a word always misses, and says least about the pattern.
-    order = [place for place, item in enumerate(items) if not item.word] * 2 + list(range(len(items)))
-    start = int(random() * len(order))
-    turns = cycle(order[start:] + order[:start])
-    for _ in range(MAX_ROUNDS):
+    while wanted:
         candidates = []
-        for _ in range(2 * (size - len(misses)) + 1):
-            parts, turn = list(splits[int(random() * len(splits))]), next(turns)
-            part, roll = parts[turn], random()
-            place = int(random() * len(part))
-            if roll < 0.5 or not part:
-                parts[turn] = part[:place] + alphabet[int(random() * len(alphabet))] + part[place + (roll < 0.4) :]
-            elif roll < 0.7:
-                parts[turn] = part[:place] + part[place + 1 :]
-            elif roll < 0.85 or not turn:
-                parts[turn] = part[: place + 1] + part[place:]
+        for text, places in wanted:
+            if not places:
+                raise Reject("the pattern matches too many near misses")
+            place = places.pop()
+            candidates.append(text[:place] + text[place + 1] + text[place] + text[place + 2 :])
+        tried, wanted = zip(wanted, candidates, failures(items, candidates), strict=True), []
+        for source, candidate, failure in tried:
+            if failure is None or candidate in misses:
+                wanted.append(source)
             else:
-                before = parts[turn - 1]
-                parts[turn - 1 : turn + 1] = before[:-1], part[0], before[-1:], part[1:]
-            candidates.append("".join(parts))
-        for candidate, failure in zip(candidates, failures(items, candidates), strict=True):
-            if failure is not None:
                 misses[candidate] = failure
-                if len(misses) == size:
-                    return misses
-    raise Reject("the pattern matches too many near misses")
+    return misses

@@ -1,5 +1,6 @@
 """Write a string of a given length that a pattern matches. The trace assembles it from matches of the pieces."""
 
+import re
 from collections.abc import Sequence
 from typing import Annotated
 
@@ -7,29 +8,20 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from reasoning_core.core.draw import Draw
-from reasoning_core.core.errors import Reject, Skipped
+from reasoning_core.core.errors import Skipped
 from reasoning_core.core.fields import INTEGER, Slipping, number_off
 from reasoning_core.core.kinds import Kind, Kinds
 from reasoning_core.core.ledger import Ledger, require
 from reasoning_core.core.task import Judgement, Solved, Spec, Task
 from reasoning_core.core.wordings import Say, read_phrases
 from reasoning_core.kits.regex.matching import matcher
-from reasoning_core.kits.regex.patterns import Item, parse, shortest, text_of
-from reasoning_core.kits.regex.sampling import Random, Style, draw_items, quantifiers, sampled_most
+from reasoning_core.kits.regex.patterns import Item, parse, text_of
+from reasoning_core.kits.regex.sampling import Random
 from reasoning_core.tasks.regex.fields import STRING, Piece, PrintableLine, String, StringSum, mismatched, mistyped
+from reasoning_core.tasks.regex.length_puzzles import Planted, draw_puzzle
 
 PHRASES = read_phrases(__file__)
-# Most quantifiers are bounded, so that the length usually has to be shared out among them.
-STYLE = Style(
-    quantifiers(
-        "1 1 1 1 ? ? ? * + + {2} {2} {3} {4} {0,2} {1,2} {1,2} {1,3} {1,3} {2,3} {2,4} {3,5} {2,} +? *? {1,4}?"
-    ),
-    quantifiers("1 1 1 1 ? * + + {2} {2} {3} {1,2} {1,2} {1,3} {2,3} {2,} ??"),
-    ("(", "(", "(?:"),
-)
-LEAST_LENGTH = 4
-MOST_LENGTH = 200
-WIDE_CLASS = 30
+_COUNTS = re.compile(r"\{[\d,]++\}")
 _ENDING = (
     "[[, which has {length} characters|| which has {length} characters"
     "|, which has {length} character| which has {length} character]][[.|]]"
@@ -157,34 +149,32 @@ class MatchingString(PrintableLine):
 
 
 class _Witness:
-    """Draws a match, and notes a step for each class and group that it uses."""
+    """Writes the planted match, and notes a step for each class and group that it uses."""
 
     def __init__(self, random: Random) -> None:
         self.steps: list[Match | Join] = []
         self._random = random
         self._positions: dict[tuple[str, str], int] = {}
 
-    def parts(self, items: Sequence[Item], cites: list[int]) -> list[str]:
+    def parts(self, items: Sequence[Planted], cites: list[int]) -> list[str]:
         """The matches that are not empty. Their steps are added to `cites`."""
         random, found = self._random, []
         for item in items:
             if item.word:
                 found.append(item.word)
                 continue
-            count, members = item.least, item.members
-            if count != item.most:
-                count += int(random() * (sampled_most(item, 3 if members else 1) - count + 1))
-                if not count:
-                    continue
+            count, members = item.count, item.members
+            if not count:
+                continue
             if members:
                 size = len(members)
                 text = "".join([members[int(random() * size)] for _ in range(count)])
                 step: Match | Join = Match(item.text, text)
             else:
                 uses: list[int] = []
-                parts = self._repeats(item, count, uses)
+                parts = self.parts([*item.inside] * count, uses)
                 text = "".join(parts)
-                step = Join(item.text, parts, text) if len(parts) > 1 else Match(item.text, text)
+                step = Join(item.text, parts, text, len(text)) if parts[1:] else Match(item.text, text, len(text))
                 step.cites = tuple(uses)
             position = self._positions.setdefault((item.text, text), len(self.steps))
             if position == len(self.steps):
@@ -193,63 +183,46 @@ class _Witness:
             found.append(text)
         return found
 
-    def _repeats(self, group: Item, count: int, cites: list[int]) -> list[str]:
-        parts: list[str] = []
-        for _ in range(count):
-            parts += self.parts(group.branches[int(self._random() * len(group.branches))], cites)
-        return parts
 
-
-def _room_at_end(items: Sequence[Item]) -> int:
-    """Roughly how often the last character of the shortest match can be repeated."""
-    room = 0
-    for item in reversed(items):
-        is_wide = len(item.members) > WIDE_CLASS
-        if item.branches and item.least:
-            return room + _room_at_end(min(item.branches, key=shortest))
-        if item.members and (item.least or is_wide):
-            room += item.most - item.least
-        if item.least and not is_wide:
-            break
-    return room
+def _request(items: Sequence[Planted]) -> Request:
+    return Request("".join([item.text for item in items]), sum([item.length for item in items]))
 
 
 class RegexFollowing(Task[Request, str, Match | Join]):
     spec = Spec(
         name="regex_following",
-        version=1,
+        version=2,
         golden="b56cf15a87714bc9",
         summary="Write a string of a given length that a regular expression matches in full.",
-        level_changes="More classes and quantifiers, in groups that nest more deeply.",
+        level_changes="More choices of branch or repeat count, which must all fit together to give the length.",
         grading="Any match of that length in printable ASCII is correct. A near miss earns nothing.",
         trace_shows="That the string matches, piece by piece, and its length; not how the repeats were chosen.",
         auditor="reasoning_core.audit.regex:regex_following",
         audited_by="RE2",
-        probes="reasoning_core.probes.regex:REGEX_FOLLOWING",
+        probes="reasoning_core.probes.regex.following:PROBES",
+        variants=("flat", "nested"),
     )
     problem_type = Request
     answer_type = MatchingString()
-    trace_rules = Kinds(Assembly, Match, Join)
+    trace_rules = Kinds(Assembly, Match, Join, max_line=4_000)
 
     def sample(self, draw: Draw) -> Solved[Request, Match | Join]:
-        classes, nesting = draw.whole(3 + 2.3 * draw.level), draw.whole(1 + draw.level / 3)
-        items = draw.in_split(lambda: draw_items(draw.random, STYLE, classes, nesting), text_of)
-        witness = _Witness(draw.random)
+        nested = draw.pick("flat", "nested") == "nested"
+        items = draw.in_split(lambda: draw_puzzle(draw, nested), lambda made: self.split_key(_request(made)))
+        request, witness = _request(items), _Witness(draw.random)
         cites: list[int] = []
         parts = witness.parts(items, cites)
         text = "".join(parts)
-        if not LEAST_LENGTH <= len(text) <= MOST_LENGTH or len(parts) < 2 or len(witness.steps) < 2:
-            raise Reject("the match is too simple or too long")
-        if len(text) - shortest(items) <= _room_at_end(items):
-            raise Reject("the shortest match would do, as it is or padded at its end")
-        if text != text.strip():
-            raise Reject("a space at either end is lost too easily")
-        pattern = text_of(items)
-        witness.steps.append(Join(pattern, parts, text, len(text), cites=tuple(cites)))
-        return Solved(Request(pattern, len(text)), text, witness.steps)
+        witness.steps.append(Join(request.pattern, parts, text, len(text), cites=tuple(cites)))
+        return Solved(request, text, witness.steps)
 
     def split_key(self, problem: Request) -> str:
-        return problem.pattern
+        """The length, the number of alternatives and the repeat counts, which no renaming or reordering changes."""
+        return f"{problem.length} {problem.pattern.count('|')} {''.join(sorted(_COUNTS.findall(problem.pattern)))}"
+
+    def variants_of(self, problem: Request) -> tuple[str]:
+        inner = (part for item in parse(problem.pattern) for branch in item.branches for part in branch)
+        return ("nested" if any(part.branches for part in inner) else "flat",)
 
     def word(self, problem: Request, say: Say) -> str:
         task, reply = say(PHRASES["write_string"], length=problem.length), say(PHRASES["only_string"])

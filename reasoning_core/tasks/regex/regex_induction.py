@@ -12,20 +12,12 @@ from reasoning_core.core.task import Judgement, Solved, Spec, Task
 from reasoning_core.core.wordings import Say, read_phrases
 from reasoning_core.kits.regex.matching import matcher
 from reasoning_core.kits.regex.patterns import Item
-from reasoning_core.kits.regex.sampling import Style, draw_items, quantifiers
 from reasoning_core.tasks.regex.blind_patterns import BLIND_PATTERNS, Examples, balanced_accuracy
-from reasoning_core.tasks.regex.examples import draw_column, draw_near_misses
+from reasoning_core.tasks.regex.examples import draw_column, draw_items, draw_near_misses
 from reasoning_core.tasks.regex.fields import PrintableLine
 from reasoning_core.tasks.regex.regex_induction_steps import STEPS, Cover, Failure, Join, Split
 
 PHRASES = read_phrases(__file__)
-STYLE = Style(
-    quantifiers("1 1 1 ? * + + + + {2} {2} {3} {3} {4} {1,2} {1,3} {2,3} {2,4} {3,5} {2,} {3,}"),
-    quantifiers("1 1 1 1 ? ? * + + {2} {1,2} {2,3}"),
-    ("(",),
-)
-LEAST_PIECES = 3
-MOST_LENGTH = 80
 # A list of the positives is at least this many times as long as the limit, so that trimming it does not help.
 LISTING_MARGIN = 1.25
 
@@ -36,14 +28,17 @@ class _Hidden(Struct):
     splits: dict[str, tuple[str, ...]]
 
 
-def _draw_hidden(draw: Draw, classes: int, nesting: int, size: int) -> _Hidden:
-    items = draw_items(draw.random, STYLE, classes, nesting)
-    columns = [draw_column(draw.random, item, size) for item in items]
+def _draw_hidden(draw: Draw, delimited: bool, size: int) -> _Hidden:
+    items = draw_items(draw, draw.whole(3 + draw.level), delimited)
+    # Few pieces repeat more often, as short strings could be told apart by fragments that fit in the limit.
+    spare = max(2, draw.whole(5 - draw.level))
+    columns = [draw_column(draw.random, item, size, spare) for item in items]
     return _Hidden(items, columns, {"".join(parts): parts for parts in zip(*columns, strict=True)})
 
 
 def _key(positives: Sequence[str]) -> str:
-    return "\n".join(sorted(positives))
+    """Their lengths, which no renaming or reordering changes."""
+    return str(sorted(map(len, positives)))
 
 
 @lru_cache(maxsize=64)
@@ -66,10 +61,10 @@ class SeparatingPattern(PrintableLine):
 class RegexInduction(Task[Examples, str, Kind]):
     spec = Spec(
         name="regex_induction",
-        version=1,
+        version=2,
         golden="e3a3f4b8fd8a794e",
         summary="Write a short regular expression that matches some strings and not their near misses.",
-        level_changes="A hidden pattern with more pieces and deeper groups, and more strings on each side.",
+        level_changes="A hidden pattern with more pieces, and more strings on each side.",
         grading=(
             "Any RE2 pattern within the limit that separates the lists is correct. Partial credit is its balanced "
             "accuracy, above that of patterns made from the strings' surface."
@@ -77,27 +72,24 @@ class RegexInduction(Task[Examples, str, Kind]):
         trace_shows="That the pattern fits the limit and separates the lists, string by string; not how it was found.",
         auditor="reasoning_core.audit.regex:regex_induction",
         audited_by="RE2",
-        probes="reasoning_core.probes.regex:REGEX_INDUCTION",
+        probes="reasoning_core.probes.regex.induction:PROBES",
+        variants=("delimited", "undelimited"),
     )
     problem_type = Examples
     answer_type = SeparatingPattern()
     trace_rules = STEPS
 
     def sample(self, draw: Draw) -> Solved[Examples, Kind]:
-        level = draw.level
-        classes, nesting, size = draw.whole(3 + level), draw.whole(1 + level / 5), draw.whole(5 + 2.6 * level)
-        hidden = draw.in_split(lambda: _draw_hidden(draw, classes, nesting, size), lambda made: _key([*made.splits]))
-        if len(hidden.items) < LEAST_PIECES:
-            raise Reject("the pattern has too few pieces")
+        delimited, size = draw.pick("delimited", "undelimited") == "delimited", draw.whole(5 + 2.5 * draw.level)
+        hidden = draw.in_split(lambda: _draw_hidden(draw, delimited, size), lambda made: _key([*made.splits]))
         pieces = [item.text for item in hidden.items]
         pattern, positives = "".join(pieces), tuple(hidden.splits)
-        limit = len(pattern) + 1 + draw.below(3 + len(pattern) // 10)
-        lengths = list(map(len, positives))
-        if len(positives) < size or min(lengths) < 2 or max(lengths) > MOST_LENGTH:
-            raise Reject("the positives repeat, or one is too short or too long")
-        if sum(lengths) + size - 1 < LISTING_MARGIN * limit:
+        limit = len(pattern) + draw.below(3)
+        if len(positives) < size:
+            raise Reject("the positives repeat")
+        if len("|".join(positives)) < LISTING_MARGIN * limit:
             raise Reject("a list of the positives is nearly within the limit")
-        misses = draw_near_misses(draw.random, hidden.items, list(hidden.splits.values()), draw.whole(4 + 2.8 * level))
+        misses = draw_near_misses(draw.random, hidden.items, positives)
         negatives = tuple(draw.shuffled(list(misses)))
         steps: list[Kind] = [Split(text, parts) for text, parts in hidden.splits.items()]
         for piece, column in zip(pieces, hidden.columns, strict=True):
@@ -113,6 +105,9 @@ class RegexInduction(Task[Examples, str, Kind]):
 
     def split_key(self, problem: Examples) -> str:
         return _key(problem.positives)
+
+    def variants_of(self, problem: Examples) -> tuple[str]:
+        return ("undelimited" if problem.positives[0].isalnum() else "delimited",)
 
     def word(self, problem: Examples, say: Say) -> str:
         return say(

@@ -1,0 +1,1 @@
+"""Probes of the regular expression tasks."""
