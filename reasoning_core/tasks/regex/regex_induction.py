@@ -62,7 +62,7 @@ class RegexInduction(Task[Examples, str, Kind]):
     spec = Spec(
         name="regex_induction",
         version=2,
-        golden="e3a3f4b8fd8a794e",
+        golden="f8cffd8c752df83d",
         summary="Write a short regular expression that matches some strings and not their near misses.",
         level_changes="A hidden pattern with more pieces, and more strings on each side.",
         grading=(
