@@ -1,18 +1,23 @@
 """Audit the regex tasks with RE2, which takes no part in generating them."""
 
-import re
 from typing import Any
 
 import re2
 
-_FOLLOWING = re.compile(r"Write a string of exactly (\d+) printable ASCII characters .* matches in full:\n(.+)\n.*")
-_INDUCTION = re.compile(r'.* at most (\d+) characters .* in full, .*\nMatch: (".*")\nReject: (".*")\n.*RE2.*')
+from reasoning_core.audit.phrasebook import Phrasebook
+
+_FOLLOWING = Phrasebook.from_file("regex_following")
+_INDUCTION = Phrasebook.from_file("regex_induction")
 
 
-def _compile(pattern: str) -> Any:
+def _compiled(pattern: str) -> Any:
+    """The pattern, or None if RE2 refuses it."""
     options = re2.Options()
     options.log_errors = False
-    return re2.compile(pattern, options)
+    try:
+        return re2.compile(pattern, options)
+    except re2.error:
+        return None
 
 
 def _is_printable(text: str) -> bool:
@@ -20,19 +25,23 @@ def _is_printable(text: str) -> bool:
 
 
 def regex_following(prompt: str, answer: str) -> bool:
-    asked = _FOLLOWING.fullmatch(prompt)
-    if asked is None or not _is_printable(answer) or len(answer) != int(asked[1]):
+    reading = _FOLLOWING.read(prompt)
+    reading.one("reply_with_string")
+    pattern = _compiled(reading.one("pattern").slots["pattern"])
+    length = int(reading.one("asks_full_match").slots["length"])
+    if pattern is None or not _is_printable(answer) or len(answer) != length:
         return False
-    return _compile(asked[2]).fullmatch(answer) is not None
+    return pattern.fullmatch(answer) is not None
 
 
 def regex_induction(prompt: str, answer: str) -> bool:
-    asked = _INDUCTION.fullmatch(prompt)
-    if asked is None or not _is_printable(answer) or len(answer) > int(asked[1]):
+    reading = _INDUCTION.read(prompt)
+    reading.one("dialect_is_re2")
+    reading.one("reply_with_pattern")
+    reading.one("strings_are_quoted", "lists_said_to_be_quoted")
+    lists = reading.one("lists", "lists_said_to_be_quoted").slots
+    limit = int(reading.one("asks_to_match_only_the_first").slots["length"])
+    if not _is_printable(answer) or len(answer) > limit or (pattern := _compiled(answer)) is None:
         return False
-    try:
-        pattern = _compile(answer)
-    except re2.error:
-        return False
-    positives, negatives = (listed.split('"')[1::2] for listed in (asked[2], asked[3]))
+    positives, negatives = (lists[name].split('"')[1::2] for name in ("first", "second"))
     return all(map(pattern.fullmatch, positives)) and not any(map(pattern.fullmatch, negatives))
