@@ -192,7 +192,7 @@ class RegexFollowing(Task[Request, str, Match | Join]):
     spec = Spec(
         name="regex_following",
         version=2,
-        golden="21ecce683c8f38e1",
+        golden="063cf98a217f03e3",
         summary="Write a string of a given length that a regular expression matches in full.",
         level_changes="More choices of branch or repeat count, which must all fit together to give the length.",
         grading="Any match of that length in printable ASCII is correct. A near miss earns nothing.",
