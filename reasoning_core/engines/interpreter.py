@@ -34,6 +34,10 @@ class Run(Struct, frozen=True):
     steps: list[Event]
     rests_on: tuple[int, ...]
     """The steps that give the output directly."""
+    values: dict[str, Any]
+    """The main program's variables at its end."""
+    sources: dict[str, tuple[int, ...]]
+    """The steps that give each of those values directly."""
 
 
 def run(program: Program) -> Run:
@@ -44,7 +48,7 @@ def run(program: Program) -> Run:
         frame.block(program.body)
     except _FAULTS as error:
         raise InputError(f"the program fails with {type(error).__name__}: {str(error)[:80]}") from None
-    return Run("\n".join(machine.output), machine.steps, machine.printed)
+    return Run("\n".join(machine.output), machine.steps, machine.printed, frame.values, frame.sources)
 
 
 def _bounded(value: Any) -> Any:

@@ -1,24 +1,46 @@
-"""Predict what a Python program prints."""
+"""Predict what a Python program prints, or what one of its variables holds at the end."""
 
 import re
+from fractions import Fraction
+from typing import Any
 
-from reasoning_core.core.answer_types import Verbatim
+from msgspec import Struct
+
+from reasoning_core.core.answer_types import AnswerType, Number, Verbatim
 from reasoning_core.core.draw import Draw
-from reasoning_core.core.errors import InputError, Reject, Undecided
+from reasoning_core.core.errors import InputError, Undecided
 from reasoning_core.core.kinds import Kinds
 from reasoning_core.core.ledger import Ledger, require
-from reasoning_core.core.steps import needed
 from reasoning_core.core.task import Solved, Spec, Task
 from reasoning_core.core.wordings import Say, read_phrases
 from reasoning_core.engines.events import EVENTS, NEXT_TIME, Event, Print, ordinal
 from reasoning_core.engines.interpreter import run
-from reasoning_core.engines.programs import Program, source
-from reasoning_core.tasks.code.sampling import VARIANTS, split_key, write_program
+from reasoning_core.engines.program_reader import read_program
+from reasoning_core.engines.programs import Function, Program, Statement, source
+from reasoning_core.tasks.code.sampling import FUNCTION_VARIANTS, KEY_STATEMENTS, split_key, write_program
 
 PHRASES = read_phrases(__file__)
-LEAST_NEEDED_SHARE = 0.75
+QUESTIONS = ("output", "final_value")
 
 _TOKEN = re.compile(r"'[^']*+'|\w++|\S")
+_OPENING_VALUE = re.compile(r"^\w++ = (.*)", re.MULTILINE)
+_FUNCTION = re.compile(r"^def (\w++).*+((?:\n .*+)*+)", re.MULTILINE)
+
+
+class Listing(Struct, frozen=True, omit_defaults=True):
+    """A program and what is asked of it. Rows of version 1 hold a syntax tree in place of `text`."""
+
+    text: str = ""
+    variable: str = ""
+    """The variable whose last value is asked for. If there is none, the output is asked for."""
+    functions: list[Function] = []
+    body: list[Statement] = []
+
+    def source(self) -> str:
+        return self.text or source(self.program())
+
+    def program(self) -> Program:
+        return read_program(self.text) if self.text else Program(self.functions, self.body)
 
 
 def _tokens(code: str) -> tuple[str, ...]:
@@ -26,15 +48,17 @@ def _tokens(code: str) -> tuple[str, ...]:
     return tuple(_TOKEN.findall(code.replace('"', "'")))
 
 
-class Running(Ledger[Program, str]):
+class Running(Ledger[Listing, str | Fraction]):
     """Runs the program. Each fact is the position in that run of an event that has been stated."""
 
-    def __init__(self, problem: Program) -> None:
+    def __init__(self, problem: Listing) -> None:
         super().__init__(problem)
         try:
-            self._run = run(problem)
+            self._run = run(problem.program())
         except Undecided as error:
             raise InputError(f"the row's program is past the interpreter's bounds: {error}") from None
+        if problem.variable and problem.variable not in self._run.values:
+            raise InputError("the row's program never sets the variable that is asked for")
         self._turns: dict[tuple[tuple[str, ...], str], list[int]] = {}
         for position, event in enumerate(self._run.steps):
             self._turns.setdefault((_tokens(event.code), event.rule), []).append(position)
@@ -61,58 +85,65 @@ class Running(Ledger[Program, str]):
             event = self._run.steps[int(position)]
             self.need(position, f"no step says what `{event.code}` does the {ordinal(event.time or 1)} time")
 
-    def support(self, answer: str) -> None:
-        require(answer == self._run.output, "the program prints something else")
-        self._need_events(self._run.rests_on)
+    def support(self, answer: str | Fraction) -> None:
+        if variable := self.problem.variable:
+            require(answer == self._run.values[variable], f"{variable} ends with another value")
+            self._need_events(self._run.sources[variable])
+        else:
+            require(answer == self._run.output, "the program prints something else")
+            self._need_events(self._run.rests_on)
 
 
 class Output(Verbatim):
-    def read(self, problem: Program, text: str) -> str:
+    def read(self, problem: Listing, text: str) -> str:
         return text.strip("\n")
 
 
-class CodeExecution(Task[Program, str, Event]):
+NUMBER = Number()
+
+
+class CodeExecution(Task[Listing, Any, Event]):
     spec = Spec(
         name="code_execution",
-        version=1,
+        version=2,
         golden="cd57ae00921a8e27",
-        summary="Predict what a Python program prints.",
+        summary="Predict what a Python program prints, or the last value of one variable.",
         level_changes="More variables, statements, nested blocks and functions; recursion above level 2.",
-        grading="The output, exactly. A near miss earns nothing.",
+        grading="The output, exactly, or the variable's value as a number. A near miss earns nothing.",
         trace_shows="Each assignment, test, call, return and printed line, with its value.",
         auditor="reasoning_core.audit.code:code_execution",
         audited_by="CPython, in a separate process",
         probes="reasoning_core.probes.code:CODE_EXECUTION",
-        variants=VARIANTS,
+        variants=(*QUESTIONS, *FUNCTION_VARIANTS),
         max_answer=5_000,
     )
-    problem_type = Program
+    problem_type = Listing
     answer_type = Output()
     trace_rules = Kinds(Running, *EVENTS)
 
-    def sample(self, draw: Draw) -> Solved[Program, Event]:
-        program = write_program(draw)
-        try:
-            result = run(program)
-        except Undecided as bound:
-            raise Reject(str(bound)) from None
-        steps = result.steps
-        if len(needed([step.cites for step in steps], result.rests_on)) < LEAST_NEEDED_SHARE * len(steps):
-            raise Reject("the output depends on too few of the steps")
-        return Solved(program, result.output, steps, result.rests_on)
+    def sample(self, draw: Draw) -> Solved[Listing, Event]:
+        written = write_program(draw, prints=draw.pick(*QUESTIONS) == "output")
+        return Solved(Listing(written.text, written.variable), written.answer, written.steps, written.rests_on)
 
-    def split_key(self, problem: Program) -> str:
-        return split_key(problem.body)
+    def split_key(self, problem: Listing) -> str:
+        return split_key(_OPENING_VALUE.findall(problem.source())[:KEY_STATEMENTS])
 
-    def word(self, problem: Program, say: Say) -> str:
-        question, answer_format = say(PHRASES["what_is_printed"]), say(PHRASES["output_format"])
-        return say(PHRASES["execution"], question=question, program=source(problem), answer_format=answer_format)
+    def word(self, problem: Listing, say: Say) -> str:
+        if problem.variable:
+            question, form = say(PHRASES["final_value"], variable=problem.variable), say(PHRASES["value_format"])
+        else:
+            question, form = say(PHRASES["what_is_printed"]), say(PHRASES["output_format"])
+        return say(PHRASES["execution"], question=question, program=problem.source(), answer_format=form)
 
-    def variants_of(self, problem: Program) -> list[str]:
-        for function in problem.functions:
-            if re.search(rf"(?<!def )\b{re.escape(function.name)}\(", source(Program([function], []))):
-                return ["functions", "recursion"]
-        return ["functions" if problem.functions else "no_functions"]
+    def answer_type_of(self, problem: Listing) -> AnswerType[Any]:
+        return NUMBER if problem.variable else self.answer_type
+
+    def variants_of(self, problem: Listing) -> list[str]:
+        question = "final_value" if problem.variable else "output"
+        functions = _FUNCTION.findall(problem.source())
+        if any(re.search(rf"\b{name}\(", body) for name, body in functions):
+            return [question, "functions", "recursion"]
+        return [question, "functions" if functions else "no_functions"]
 
 
 TASK = CodeExecution()
