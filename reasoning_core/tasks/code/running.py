@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from reasoning_core.core.errors import Reject
 from reasoning_core.engines import events
-from reasoning_core.engines.events import NEXT_TIME, Event, Set
+from reasoning_core.engines.events import NEXT_TIME, Event, Set, Test
 from reasoning_core.engines.interpreter import MAX_LENGTH
 
 # No template multiplies by enough to take this past the interpreter's bound.
@@ -67,7 +67,7 @@ class Line(Struct, gc=False):
         return control + sources[self.y] if self.z is self.y else control + sources[self.y] + sources[self.z]
 
     def run(self, frame: Frame, control: Cites) -> None:
-        """Most steps are made here, so `causes` and `record` are written out."""
+        """Most steps are made here and in `test`, so `causes` and `record` are written out."""
         values, sources, steps, times = frame.values, frame.sources, frame.steps, frame.times
         code, target, x, y, z = self.code, self.target, self.x, self.y, self.z
         value = values[target] = self.compute(values[x], values[y], values[z], self.k, self.m, self.c)
@@ -82,8 +82,14 @@ class Line(Struct, gc=False):
         steps.append(Set(code, time, target, f"{value!r}", cites=cites))
 
     def test(self, frame: Frame, control: Cites) -> tuple[bool, Cites]:
-        holds = self.value(frame)
-        return holds, frame.record(events.Test, self.code, "", "True" if holds else "False", self.causes(frame, control))
+        """Whether the test holds, and its step."""
+        values, sources, steps, times, y, z = frame.values, frame.sources, frame.steps, frame.times, self.y, self.z
+        holds = self.compute(None, values[y], values[z], self.k, self.m, self.c)
+        cites = control + sources[y] if z is y else control + sources[y] + sources[z]
+        time = times.get(code := self.code, NEXT_TIME)
+        times[code] = (time or 1) + 1
+        steps.append(Test(code, time, "", "True" if holds else "False", cites=cites))
+        return holds, (len(steps) - 1,)
 
 
 class Branch(Struct, gc=False):
@@ -177,11 +183,12 @@ class Call(Struct):
 
     def run(self, frame: Frame, control: Cites) -> None:
         line, function, name = self.update, self.function, self.update.target
-        first, second = arguments = self.arguments.value(frame)
+        first, second = self.arguments.value(frame)
         cites = self.arguments.causes(frame, control + frame.sources[name])
         called = frame.record(events.Call, line.code, function.name, f"{first!r}, {second!r}", cites)
-        values = dict(zip(function.parameters, arguments, strict=True))
-        result, returned = function.call(Frame(values, dict.fromkeys(values, called), frame.steps, frame.times), called)
+        one, other = function.parameters
+        inner = Frame({one: first, other: second}, {one: called, other: called}, frame.steps, frame.times)
+        result, returned = function.call(inner, called)
         value = frame.values[name] = line.compute(frame.values[name], result, None, line.k, line.m, line.c)
         if abs(value) > LARGEST:
             raise Reject("a value grows too large")

@@ -4,6 +4,7 @@ So two neighbouring statements cannot trade places, and the last variable to cha
 """
 
 from collections.abc import Iterable
+from itertools import permutations
 from math import floor
 from typing import Any
 
@@ -18,11 +19,12 @@ from reasoning_core.tasks.code.templates import (
     COUNTERS,
     FOLDS,
     LETTERS,
-    LOOP_SOURCES,
+    REDUCTIONS,
     Templates,
     Type,
     compiled,
     definitions,
+    loop_sources,
     tests,
     updates,
 )
@@ -30,12 +32,14 @@ from reasoning_core.tasks.code.templates import (
 FUNCTION_VARIANTS = ("no_functions", "functions", "recursion")
 KEY_STATEMENTS = 3
 RECURSION_FROM = 2
+LONG_LOOPS_FROM = 3
+"""From this level, every outer loop has three to five rounds or so. Below it, more and more of them do."""
 REDUCED_ABOVE = 120
 """Between the parts of the main program, a larger integer is taken modulo a prime."""
 
 # How many of each the main program has at level 0, and how many more with each level.
-_PLAN = {"loop": (1, 0.25), "branch": (0.2, 0.17), "update": (0.7, 0.2), "definition": (0, 0.3)}
-_FUNCTIONS_A_LEVEL = 0.27
+_PLAN = {"loop": (1, 0.24), "branch": (0.1, 0.12), "update": (0.5, 0.06), "definition": (0, 0.22)}
+_FUNCTIONS_A_LEVEL = 0.22
 _WORDS = (
     "acorn amber apple atlas basil berry cabin cedar cider cloud cocoa coral daisy delta eagle ember fern flute frost "
     "grape hazel honey igloo ivory jelly kayak kiwi koala lemon lilac llama lotus mango maple melon mint moon moss "
@@ -51,6 +55,7 @@ _NAMES: dict[Type, str] = {
     "dict": "d ages bag counts seen stock table tally",
 }
 _POOLS = {kind: tuple(names.split()) for kind, names in _NAMES.items()}
+_INTEGER_PAIRS = tuple(permutations(_POOLS["int"], 2))
 _INDICES, _ELEMENTS, _LETTERS, _COUNTERS = ("i", "j", "k"), ("v", "w", "num"), ("c", "ch", "char"), ("m", "left")
 _FUNCTION_NAMES = ("f", "g", "h", "mix", "calc", "blend", "fold", "walk", "weigh", "shift")
 _TYPE_OF: dict[str, Type] = {name: kind for kind, names in _POOLS.items() for name in names}
@@ -86,20 +91,21 @@ class _Writer:
         self.margin = margin
         self.lines: list[str] = []
 
-    def other(self, names: list[str], unwanted: str) -> str:
-        """One of `names`, which is `unwanted` only if there is no other."""
-        place = floor(self.random() * len(names))
-        return names[place - 1] if names[place] is unwanted else names[place]
+    def third(self, target: str, source: str) -> str:
+        """An integer variable, which is neither of those two if there is another."""
+        ints = self.ints
+        start = floor(self.random() * len(ints))
+        for name in ints[start:] + ints[:start]:
+            if name is not source and name is not target:
+                return name
+        return ints[0] if ints[0] is not source else ints[-1]
 
     def fill(self, templates: Templates, target: str, source: str) -> Line:
         """One of `templates`, with `target` for X and `source` for Y."""
         random = self.random
         template = templates[floor(random() * len(templates))]
-        k, m, c = CONSTANTS[floor(random() * len(CONSTANTS))]
-        third = source
-        if template.reads_third:
-            others = [name for name in self.ints if name is not source and name is not target] or self.ints
-            third = others[floor(random() * len(others))]
+        k, m, c = CONSTANTS[floor(random() * len(CONSTANTS)) if template.has_constants else 0]
+        third = self.third(target, source) if template.reads_third else source
         code, read = template.text(target, source, third, k, m, c), target if template.reads_target else source
         return Line(code, template.compute, target, read, source, third, k, m, c)
 
@@ -123,18 +129,18 @@ class _Writer:
         self.lines.append(margin + line.code)
         return line
 
-    def target(self) -> str:
-        """The next variable to change. What is read from a string, list or dictionary goes to an integer."""
-        latest = self.latest
-        return self.other(self.variables if _TYPE_OF[latest] in ("int", "letter") else self.ints, latest)
-
-    def changes_to(self, target: str) -> Templates:
+    def next_change(self) -> tuple[Templates, str]:
+        """The ways to change another variable by the latest, and that variable. Only a number goes into a container."""
         source, ints = self.latest, self.ints
-        return updates(_TYPE_OF[target], _TYPE_OF[source], len(ints) > 1 + (source in ints))
+        kind = _TYPE_OF[source]
+        names = self.variables if kind == "int" or kind == "letter" else ints
+        place = floor(self.random() * len(names))
+        target = names[place - 1] if names[place] is source else names[place]
+        return updates(_TYPE_OF[target], kind, len(ints) > 2 or (len(ints) == 2 and source not in ints)), target
 
     def update(self) -> Line:
-        target = self.target()
-        return self.assignment(self.changes_to(target), target, self.latest)
+        templates, target = self.next_change()
+        return self.assignment(templates, target, self.latest)
 
     def definition(self, kind: Type | None = None) -> Line:
         kind = kind or self.draw.choice(_DEFINED)
@@ -147,17 +153,19 @@ class _Writer:
             self.ints.append(name)
         return line
 
-    def branch(self, keyword: str = "if", target: str = "") -> Branch:
-        source, margin, target = self.latest, self.margin, target or self.target()
-        templates = self.changes_to(target)
+    def branch(self) -> Branch:
+        return self.arms("if", *self.next_change())
+
+    def arms(self, keyword: str, templates: Templates, target: str) -> Branch:
+        source, margin = self.latest, self.margin
         test = self.heading(keyword, tests(_TYPE_OF[source]), source)
         self.margin = margin + INDENT
         then = self.assignment(templates, target, source)
         otherwise: Line | Branch | None = None
         if (shape := self.random()) < 0.15 and keyword == "if":
             self.margin, self.latest = margin, source
-            otherwise = self.branch("elif", target)
-        elif shape < 0.85:
+            otherwise = self.arms("elif", templates, target)
+        elif shape < 0.85 or not margin:
             self.lines.append(f"{margin}else:")
             otherwise = self.assignment(templates, target, source)
         self.margin = margin
@@ -181,13 +189,14 @@ class _Writer:
     def loop(self, nested: bool = False) -> ForLoop | WhileLoop:
         random, source, margin, start = self.random, self.latest, self.margin, len(self.changed)
         kind = _TYPE_OF[source]
+        long = not nested and random() < self.draw.level / LONG_LOOPS_FROM
         if kind == "int" and not nested and random() < 0.35:
-            return self.while_loop()
+            return self.while_loop(long)
         item: Type = "letter" if kind == "text" or (kind == "dict" and random() < 0.4) else "int"
         names = _LETTERS if item == "letter" else _INDICES if kind == "int" else _ELEMENTS
         # An inner loop has the last name, which no outer loop takes.
         name = self.latest = names[-1] if nested else names[floor(random() * (len(names) - 1))]
-        header = self.heading(f"for {name} in", compiled(LOOP_SOURCES[kind, item]), source, name)
+        header = self.heading(f"for {name} in", loop_sources(kind, item, long), source, name)
         self.margin = margin + INDENT
         # Below level 1 a program is one short loop, which a jump might leave with nothing to do.
         jump = random() if self.draw.level >= 1 else 1
@@ -197,9 +206,10 @@ class _Writer:
         self.margin = margin
         return ForLoop(header, skip, body, stop, self.changed[start:])
 
-    def while_loop(self) -> WhileLoop:
+    def while_loop(self, long: bool) -> WhileLoop:
         counter, name, margin = self.draw.choice(COUNTERS), self.draw.choice(_COUNTERS), self.margin
-        first, start = len(self.changed), self.assignment(compiled(counter.start), name, self.latest)
+        first = len(self.changed)
+        start = self.assignment(compiled(counter.long_start if long else counter.short_start), name, self.latest)
         test = self.heading("while", compiled(counter.test), name)
         self.margin = margin + INDENT
         body, latest = self.loop_body(False), self.latest
@@ -208,7 +218,7 @@ class _Writer:
         return WhileLoop(start, test, body, self.changed[first:])
 
     def call(self, function: Function, arguments: Templates, source: str) -> Call:
-        target = self.other(self.ints, source)
+        target = self.third(source, source)
         given = self.fill(arguments, "", source)
         return Call(self.assignment(compiled(_CALLS), target, f"{function.name}({given.code})"), function, given)
 
@@ -216,7 +226,7 @@ class _Writer:
         """Add a function to `definitions`, and call it with what changed last."""
         draw, kind = self.draw, _TYPE_OF[self.latest]
         recursive = draw.variant == "recursion" or draw.chance(min(0.5, (draw.level - RECURSION_FROM) / 8))
-        first, second = draw.sample(_POOLS["int"], 2)
+        first, second = draw.choice(_INTEGER_PAIRS)
         if recursive or kind != "int":
             first = "n" if recursive else draw.choice(_POOLS[kind])
         inner = _Writer(draw, [first, second] if kind == "int" and not recursive else [second], first, INDENT)
@@ -262,7 +272,7 @@ def _opening(draw: Draw) -> dict[str, Any]:
         data = {key: 1 + floor(random() * 9) for key in draw.sample(LETTERS, 2 + (random() < 0.5))}
     else:
         data = draw.choice(WORDS)
-    pairs: list[tuple[str, object]] = [(name, 1 + floor(random() * 24)) for name in draw.sample(_POOLS["int"], 2)]
+    pairs: list[tuple[str, object]] = [(name, 1 + floor(random() * 24)) for name in draw.choice(_INTEGER_PAIRS)]
     pairs.insert(floor(random() * KEY_STATEMENTS), (draw.choice(_POOLS[kind]), data))
     return dict(pairs)
 
@@ -296,9 +306,8 @@ def write_program(draw: Draw, prints: bool) -> Written:
         statement.run(frame, ())
         for name in writer.ints:
             if abs(values[name]) > REDUCED_ABOVE:
-                latest = writer.latest
-                writer.assignment(compiled(("X %= M",)), name, name).run(frame, ())
-                writer.latest = latest
+                lines = ("X %= M",) if name is writer.latest else REDUCTIONS
+                writer.assignment(compiled(lines, _TYPE_OF[writer.latest]), name, writer.latest).run(frame, ())
     # The chain ends by passing through every integer, so that the last one holds something of each.
     for name in [name for name in writer.ints if name is not writer.latest]:
         writer.assignment(compiled(FOLDS, _TYPE_OF[writer.latest]), name, writer.latest).run(frame, ())

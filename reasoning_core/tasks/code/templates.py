@@ -26,12 +26,13 @@ CONSTANTS = tuple(product(range(3, 10), (19, 23, 29, 31, 37, 41, 43, 47), LETTER
 
 _READINGS: dict[Type, Lines] = {
     "int": ("Y",),
-    "list": ("sum(Y)", "sum(Y)", "sum(Y[-2:])", "Y[-1]", "Y[Z % len(Y)]", "sum([u for u in Y if u % 2 == 1])"),
-    "text": ("Y.find(Y[-1])", "Y.find(max(Y))", "Y.find(Y[Z % len(Y)])", "len([u for u in Y if u < Y[-1]])"),
-    "dict": ("sum(Y.values())", "sum(Y.values())", "sum(Y.values())", "max(Y.values())", "Y.get(C, K)"),
+    "list": (*["sum(Y)"] * 5, "sum(Y[-2:])", "Y[-1]", "Y[Z % len(Y)]", "sum([u % K for u in Y])"),
+    "text": ("Y.find(Y[-1])", "Y.find(Y[-1])", "Y.find(max(Y))", *["len([u for u in Y if u < Y[-1]])"] * 2),
+    "dict": (*["sum(Y.values())"] * 6, "max(Y.values())", "Y.get(C, K)"),
 }
 # These lose little or nothing of X or of V, so a mistake in either carries on.
 FOLDS = ("X += V", "X -= V", "X = V - X", "X = X * 2 - V", "X += V * 2", "X = (X + V) % M", "X = (X * 3 + V) % M")
+REDUCTIONS = ("X = (X + V) % M", "X = (X - V) % M")
 _ARITHMETIC = (
     *FOLDS,
     "X += V % K",
@@ -87,29 +88,37 @@ _TESTS: dict[Type, Lines] = {
     "dict": ("sum(Y.values()) % 2 == 0", "Y.get(C, 0) < K", "max(Y.values()) % 2 == 1"),
     "letter": ("Y in 'aeiou'", "Y not in 'aeiou'", "Y < 'm'", "Y > 'k'"),
 }
-# By the types of Y and of the items.
-LOOP_SOURCES: dict[tuple[Type, Type], Lines] = {
-    ("int", "int"): ("range(Y % 3 + 2)", "range(Y % 3, 4)", "range(1, Y % 2 + 4)", "range(Y % 4, 7, 2)"),
-    ("list", "int"): ("Y[:3]", "Y[-3:]", "Y[-2:]", "Y[1:4]", "sorted(Y[-3:])"),
-    ("text", "letter"): ("Y[:3]", "Y[-3:]", "Y[-2:]", "Y[1:4]", "sorted(Y[-3:])"),
-    ("dict", "int"): ("sorted(Y.values())", "list(Y.values())"),
-    ("dict", "letter"): ("sorted(Y)", "list(Y)"),
+_SHORT_SLICES = ("Y[:3]", "Y[-3:]", "Y[-3:]", "Y[-2:]", "sorted(Y[-3:])")
+_LONG_SLICES = ("Y[:4]", "Y[-4:]", "Y[-5:]", "sorted(Y[-4:])", "Y[:5]")
+# By the types of Y and of the items, and by whether the loop is a long one.
+_LOOP_SOURCES: dict[tuple[Type, Type, bool], Lines] = {
+    ("int", "int", False): ("range(Y % 2 + 2)", "range(Y % 3, 4)", "range(1, Y % 2 + 3)", "range(Y % 4, 7, 2)"),
+    ("int", "int", True): ("range(Y % 3 + 3)", "range(Y % 3, 5)", "range(1, Y % 2 + 5)", "range(Y % 4, 10, 2)"),
+    ("list", "int", False): _SHORT_SLICES,
+    ("list", "int", True): _LONG_SLICES,
+    ("text", "letter", False): _SHORT_SLICES,
+    ("text", "letter", True): _LONG_SLICES,
+    ("dict", "int", False): ("sorted(Y.values())", "list(Y.values())"),
+    ("dict", "int", True): ("sorted(Y.values()) + [K]", "[K] + list(Y.values())"),
+    ("dict", "letter", False): ("sorted(Y)", "list(Y)"),
+    ("dict", "letter", True): ("sorted(Y) + [C]", "[C] + list(Y)"),
 }
 
 
 class Counter(Struct, frozen=True):
-    """The three lines that make a `while` loop go round two to four times."""
+    """The lines that make a `while` loop go round a few times."""
 
-    start: Lines
+    short_start: Lines
+    long_start: Lines
     test: Lines
     step: Lines
 
 
 COUNTERS = (
-    Counter(("X = Y % 9 + 4", "X = Y % K + 6"), ("Y > 1",), ("X //= 2",)),
-    Counter(("X = Y % 3 + 1",), ("Y < 7", "Y <= 10"), ("X *= 2",)),
-    Counter(("X = Y % 4 + 4", "X = Y % 3 + 5"), ("Y > 0",), ("X -= 2", "X -= 3")),
-    Counter(("X = Y % 5 + 1", "X = Y % 4 + 2"), ("Y <= 9", "Y < 11"), ("X += 3", "X += 4")),
+    Counter(("X = Y % K + 4",), ("X = Y % M + 10",), ("Y > 1",), ("X //= 2",)),
+    Counter(("X = Y % 4 + 3",), ("X = Y % 3 + 1",), ("Y < 14", "Y <= 15"), ("X *= 2",)),
+    Counter(("X = Y % 3 + 4",), ("X = Y % 4 + 7",), ("Y > 0",), ("X -= 2", "X -= 3")),
+    Counter(("X = Y % 4 + 5",), ("X = Y % 5",), ("Y <= 12", "Y < 13"), ("X += 3", "X += 4")),
 )
 
 _BLANK = re.compile(r"\b[XYZKMC]\b")
@@ -122,6 +131,7 @@ class Template(Struct, frozen=True):
     """From the values of the same to the new value of X, or to the value of an expression."""
     reads_target: bool
     reads_third: bool
+    has_constants: bool
 
 
 Templates = tuple[Template, ...]
@@ -134,7 +144,8 @@ def _template(line: str) -> Template:
     body = f"{line}; return X" if line.startswith("X") else f"return {line}"
     made: dict[str, Any] = {}
     exec(f'def text(X, Y, Z, K, M, C): return f"{shown}"\ndef compute(X, Y, Z, K, M, C): {body}', made)
-    return Template(made["text"], made["compute"], "X" in line.removeprefix("X = "), "Z" in line)
+    blanks = set(_BLANK.findall(line.removeprefix("X = ")))
+    return Template(made["text"], made["compute"], "X" in blanks, "Z" in blanks, not blanks.isdisjoint("KMC"))
 
 
 @cache
@@ -161,6 +172,11 @@ def updates(target: Type, source: Type, third: bool) -> Templates:
 @cache
 def definitions(target: Type, source: Type) -> Templates:
     return compiled(_DEFINITIONS[target], source)
+
+
+@cache
+def loop_sources(source: Type, item: Type, long: bool) -> Templates:
+    return compiled(_LOOP_SOURCES[source, item, long])
 
 
 @cache
