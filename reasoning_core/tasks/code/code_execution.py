@@ -123,7 +123,9 @@ class CodeExecution(Task[Listing, Any, Event]):
 
     def sample(self, draw: Draw) -> Solved[Listing, Event]:
         written = write_program(draw, prints=draw.pick(*QUESTIONS) == "output")
-        return Solved(Listing(written.text, written.variable), written.answer, written.steps, written.rests_on)
+        # The statements form one chain, so the answer rests on every step.
+        every_step = range(len(written.steps))
+        return Solved(Listing(written.text, written.variable), written.answer, written.steps, every_step)
 
     def split_key(self, problem: Listing) -> str:
         return split_key(_OPENING_VALUE.findall(problem.source())[:KEY_STATEMENTS])

@@ -14,7 +14,7 @@ from reasoning_core.engines.events import NEXT_TIME, Event, Set, Test
 from reasoning_core.engines.interpreter import MAX_LENGTH
 
 # No template multiplies by enough to take this past the interpreter's bound.
-LARGEST = 999
+LARGEST = 1_999
 
 Cites = tuple[int, ...]
 
@@ -68,9 +68,11 @@ class Line(Struct, gc=False):
 
     def run(self, frame: Frame, control: Cites) -> None:
         """Most steps are made here and in `test`, so `causes` and `record` are written out."""
-        values, sources, steps, times = frame.values, frame.sources, frame.steps, frame.times
-        code, target, x, y, z = self.code, self.target, self.x, self.y, self.z
-        value = values[target] = self.compute(values[x], values[y], values[z], self.k, self.m, self.c)
+        values, sources = frame.values, frame.sources
+        steps, times = frame.steps, frame.times
+        code, compute, target = self.code, self.compute, self.target
+        x, y, z = self.x, self.y, self.z
+        value = values[target] = compute(values[x], values[y], values[z], self.k, self.m, self.c)
         if abs(value) > LARGEST if type(value) is int else len(value) > MAX_LENGTH:
             raise Reject("a value grows too large")
         cites = control + sources[x] + sources[y]
@@ -83,8 +85,10 @@ class Line(Struct, gc=False):
 
     def test(self, frame: Frame, control: Cites) -> tuple[bool, Cites]:
         """Whether the test holds, and its step."""
-        values, sources, steps, times, y, z = frame.values, frame.sources, frame.steps, frame.times, self.y, self.z
-        holds = self.compute(None, values[y], values[z], self.k, self.m, self.c)
+        values, sources = frame.values, frame.sources
+        steps, times = frame.steps, frame.times
+        compute, y, z = self.compute, self.y, self.z
+        holds = compute(None, values[y], values[z], self.k, self.m, self.c)
         cites = control + sources[y] if z is y else control + sources[y] + sources[z]
         time = times.get(code := self.code, NEXT_TIME)
         times[code] = (time or 1) + 1
@@ -118,15 +122,16 @@ class ForLoop(Struct, gc=False):
     def run(self, frame: Frame, control: Cites) -> None:
         header, skip, stop = self.header, self.skip, self.stop
         code, name = header.code, header.target
+        values, sources, body = frame.values, frame.sources, self.body
         control = header.causes(frame, control)
         for item in header.value(frame):
-            frame.values[name] = item
-            control = frame.sources[name] = frame.record(Set, code, name, f"{item!r}", control)
+            values[name] = item
+            control = sources[name] = frame.record(Set, code, name, f"{item!r}", control)
             if skip:
                 holds, control = skip.test(frame, control)
                 if holds:
                     continue
-            for statement in self.body:
+            for statement in body:
                 statement.run(frame, control)
             if stop:
                 holds, control = stop.test(frame, control)

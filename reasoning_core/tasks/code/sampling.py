@@ -6,14 +6,13 @@ So two neighbouring statements cannot trade places, and the last variable to cha
 from collections.abc import Iterable
 from itertools import permutations
 from math import floor
-from typing import Any
 
 from msgspec import Struct
 
 from reasoning_core.core.draw import Draw
 from reasoning_core.engines import events
 from reasoning_core.engines.programs import INDENT
-from reasoning_core.tasks.code.running import Branch, Call, Cites, ForLoop, Frame, Function, Line, Statement, WhileLoop
+from reasoning_core.tasks.code.running import Branch, Call, ForLoop, Frame, Function, Line, Statement, WhileLoop
 from reasoning_core.tasks.code.templates import (
     CONSTANTS,
     COUNTERS,
@@ -32,13 +31,14 @@ from reasoning_core.tasks.code.templates import (
 FUNCTION_VARIANTS = ("no_functions", "functions", "recursion")
 KEY_STATEMENTS = 3
 RECURSION_FROM = 2
+CONTAINER_SHARE = 0.5
 LONG_LOOPS_FROM = 3
 """From this level, every outer loop has three to five rounds or so. Below it, more and more of them do."""
 REDUCED_ABOVE = 120
 """Between the parts of the main program, a larger integer is taken modulo a prime."""
 
 # How many of each the main program has at level 0, and how many more with each level.
-_PLAN = {"loop": (1, 0.24), "branch": (0.1, 0.12), "update": (0.5, 0.06), "definition": (0, 0.22)}
+_PLAN = {"loop": (1, 0.22), "branch": (0.1, 0.12), "update": (0.5, 0.02), "definition": (0, 0.22)}
 _FUNCTIONS_A_LEVEL = 0.22
 _WORDS = (
     "acorn amber apple atlas basil berry cabin cedar cider cloud cocoa coral daisy delta eagle ember fern flute frost "
@@ -56,6 +56,7 @@ _NAMES: dict[Type, str] = {
 }
 _POOLS = {kind: tuple(names.split()) for kind, names in _NAMES.items()}
 _INTEGER_PAIRS = tuple(permutations(_POOLS["int"], 2))
+_KEYS = (*permutations(LETTERS, 2), *permutations(LETTERS, 3))
 _INDICES, _ELEMENTS, _LETTERS, _COUNTERS = ("i", "j", "k"), ("v", "w", "num"), ("c", "ch", "char"), ("m", "left")
 _FUNCTION_NAMES = ("f", "g", "h", "mix", "calc", "blend", "fold", "walk", "weigh", "shift")
 _TYPE_OF: dict[str, Type] = {name: kind for kind, names in _POOLS.items() for name in names}
@@ -73,19 +74,17 @@ class Written(Struct):
     variable: str
     """The variable whose last value is the answer, unless the program prints."""
     steps: list[events.Event]
-    rests_on: Cites
 
 
 class _Writer:
     """The main program or a function's body, as it grows."""
 
-    __slots__ = ("changed", "draw", "ints", "latest", "lines", "margin", "random", "variables")
+    __slots__ = ("changed", "containers", "draw", "ints", "latest", "lines", "margin", "random")
 
-    def __init__(self, draw: Draw, variables: list[str], latest: str, margin: str = "") -> None:
+    def __init__(self, draw: Draw, ints: list[str], containers: list[str], latest: str, margin: str = "") -> None:
         self.draw, self.random = draw, draw.random
-        self.variables = variables
-        """Those that may be changed."""
-        self.ints = [name for name in variables if _TYPE_OF[name] == "int"]
+        self.ints, self.containers = ints, containers
+        """The variables that may be changed."""
         self.latest = latest
         self.changed: list[str] = []
         self.margin = margin
@@ -106,8 +105,8 @@ class _Writer:
         template = templates[floor(random() * len(templates))]
         k, m, c = CONSTANTS[floor(random() * len(CONSTANTS)) if template.has_constants else 0]
         third = self.third(target, source) if template.reads_third else source
-        code, read = template.text(target, source, third, k, m, c), target if template.reads_target else source
-        return Line(code, template.compute, target, read, source, third, k, m, c)
+        text, read = template.text, target if template.reads_target else source
+        return Line(text(target, source, third, k, m, c), template.compute, target, read, source, third, k, m, c)
 
     def assignment(self, templates: Templates, target: str, source: str) -> Line:
         line = self.fill(templates, target, source)
@@ -131,10 +130,10 @@ class _Writer:
 
     def next_change(self) -> tuple[Templates, str]:
         """The ways to change another variable by the latest, and that variable. Only a number goes into a container."""
-        source, ints = self.latest, self.ints
+        source, ints, containers, random = self.latest, self.ints, self.containers, self.random
         kind = _TYPE_OF[source]
-        names = self.variables if kind == "int" or kind == "letter" else ints
-        place = floor(self.random() * len(names))
+        names = containers if containers and kind in ("int", "letter") and random() < CONTAINER_SHARE else ints
+        place = floor(random() * len(names))
         target = names[place - 1] if names[place] is source else names[place]
         return updates(_TYPE_OF[target], kind, len(ints) > 2 or (len(ints) == 2 and source not in ints)), target
 
@@ -145,12 +144,10 @@ class _Writer:
     def definition(self, kind: Type | None = None) -> Line:
         kind = kind or self.draw.choice(_DEFINED)
         name = self.draw.choice(_POOLS[kind])
-        while name in self.variables:
+        while name in self.ints or name in self.containers:
             name = self.draw.choice(_POOLS[kind])
         line = self.assignment(definitions(kind, _TYPE_OF[self.latest]), name, self.latest)
-        self.variables.append(name)
-        if kind == "int":
-            self.ints.append(name)
+        (self.ints if kind == "int" else self.containers).append(name)
         return line
 
     def branch(self) -> Branch:
@@ -176,10 +173,20 @@ class _Writer:
         self.lines.append(f"{self.margin}{INDENT}{jump}")
         return test
 
-    def loop_body(self, nested: bool) -> list[Statement]:
-        """Two statements or more, so that each round's changes feed one another. An inner loop has one."""
+    def loop_body(self, source: str, nested: bool) -> list[Statement]:
+        """Two statements or more, so that each round's changes feed one another. An inner loop has one.
+
+        A heading reads little of an integer `source`, so the body first changes that, and then reads all of it.
+        """
         random, level = self.random, self.draw.level
-        body: list[Statement] = [self.branch() if random() < 0.1 + 0.03 * level else self.update()]
+        if source in self.ints:
+            templates, target = updates("int", "int", True), source
+        else:
+            templates, target = self.next_change()
+        branches = random() < 0.1 + 0.03 * level
+        body: list[Statement] = [
+            self.arms("if", templates, target) if branches else self.assignment(templates, target, self.latest)
+        ]
         if not nested:
             body.append(self.loop(nested=True) if random() < 0.015 * level else self.update())
             if random() < 0.03 * level:
@@ -201,18 +208,18 @@ class _Writer:
         # Below level 1 a program is one short loop, which a jump might leave with nothing to do.
         jump = random() if self.draw.level >= 1 else 1
         skip = self.guard("continue") if jump < 0.08 else None
-        body = self.loop_body(nested)
+        body = self.loop_body(source, nested)
         stop = self.guard("break") if 0.08 <= jump < 0.16 else None
         self.margin = margin
         return ForLoop(header, skip, body, stop, self.changed[start:])
 
     def while_loop(self, long: bool) -> WhileLoop:
         counter, name, margin = self.draw.choice(COUNTERS), self.draw.choice(_COUNTERS), self.margin
-        first = len(self.changed)
-        start = self.assignment(compiled(counter.long_start if long else counter.short_start), name, self.latest)
+        first, source = len(self.changed), self.latest
+        start = self.assignment(compiled(counter.long_start if long else counter.short_start), name, source)
         test = self.heading("while", compiled(counter.test), name)
         self.margin = margin + INDENT
-        body, latest = self.loop_body(False), self.latest
+        body, latest = self.loop_body(source, False), self.latest
         body.append(self.assignment(compiled(counter.step), name, name))
         self.margin, self.latest = margin, latest
         return WhileLoop(start, test, body, self.changed[first:])
@@ -229,14 +236,14 @@ class _Writer:
         first, second = draw.choice(_INTEGER_PAIRS)
         if recursive or kind != "int":
             first = "n" if recursive else draw.choice(_POOLS[kind])
-        inner = _Writer(draw, [first, second] if kind == "int" and not recursive else [second], first, INDENT)
+        inner = _Writer(draw, [first, second] if kind == "int" and not recursive else [second], [], first, INDENT)
         function = Function(name, (first, second), [])
         if recursive:
             inner.recursive_body(function)
         else:
             inner.plain_body(function)
         definitions += [f"def {name}({first}, {second}):", *inner.lines, ""]
-        return self.call(function, compiled(("V % 2 + 2, Z",), kind) if recursive else compiled(("Y, Z",)), self.latest)
+        return self.call(function, compiled(("Z % 2 + 2, V",), kind) if recursive else compiled(("Y, Z",)), self.latest)
 
     def plain_body(self, function: Function) -> None:
         shape = self.random()
@@ -262,19 +269,42 @@ def split_key(literals: Iterable[str]) -> str:
     return "\n".join(sorted(literals))
 
 
-def _opening(draw: Draw) -> dict[str, Any]:
-    """Two integers, and a string, list or dictionary before, between or after them."""
+class _Opening(Struct):
+    """Two integers, and a string, list or dictionary."""
+
+    one: int
+    other: int
+    kind: Type
+    data: object
+
+    def key(self) -> str:
+        return split_key([f"{self.one}", f"{self.other}", f"{self.data!r}"])
+
+
+def _opening(draw: Draw) -> _Opening:
     kind, random = draw.choice(_CONTAINERS), draw.random
     data: object
     if kind == "list":
         data = [floor(random() * 13) for _ in range(3 + (random() < 0.5))]
     elif kind == "dict":
-        data = {key: 1 + floor(random() * 9) for key in draw.sample(LETTERS, 2 + (random() < 0.5))}
+        data = {key: 1 + floor(random() * 9) for key in draw.choice(_KEYS)}
     else:
         data = draw.choice(WORDS)
-    pairs: list[tuple[str, object]] = [(name, 1 + floor(random() * 24)) for name in draw.choice(_INTEGER_PAIRS)]
-    pairs.insert(floor(random() * KEY_STATEMENTS), (draw.choice(_POOLS[kind]), data))
-    return dict(pairs)
+    return _Opening(1 + floor(random() * 24), 1 + floor(random() * 24), kind, data)
+
+
+def _start(draw: Draw, frame: Frame) -> _Writer:
+    """A main program that has declared its first variables. Its next statement reads the container."""
+    opening = draw.in_split(lambda: _opening(draw), _Opening.key)
+    (one, other), container = draw.choice(_INTEGER_PAIRS), draw.choice(_POOLS[opening.kind])
+    writer = _Writer(draw, [one, other], [container], container)
+    declared: list[tuple[str, object]] = [(one, opening.one), (other, opening.other)]
+    declared.insert(draw.below(KEY_STATEMENTS), (container, opening.data))
+    for name, value in declared:
+        shown = f"{value!r}"
+        writer.lines.append(code := f"{name} = {shown}")
+        frame.values[name], frame.sources[name] = value, frame.record(events.Set, code, name, shown, ())
+    return writer
 
 
 def _plan(draw: Draw) -> list[str]:
@@ -291,14 +321,9 @@ def _plan(draw: Draw) -> list[str]:
 
 
 def write_program(draw: Draw, prints: bool) -> Written:
-    values = draw.in_split(lambda: _opening(draw), lambda values: split_key(map(repr, values.values())))
-    frame, functions = Frame(values, {}, [], {}), list[str]()
-    writer = _Writer(draw, list(values), "")
-    for name, value in values.items():
-        writer.lines.append(code := f"{name} = {value!r}")
-        frame.sources[name] = frame.record(events.Set, code, name, f"{value!r}", ())
-        if not writer.latest or name not in writer.ints:
-            writer.latest = name
+    frame = Frame({}, {}, [], {})
+    functions: list[str] = []
+    writer, values = _start(draw, frame), frame.values
     if draw.chance(0.5):
         writer.update().run(frame, ())
     for part in _plan(draw):
@@ -311,23 +336,22 @@ def write_program(draw: Draw, prints: bool) -> Written:
     # The chain ends by passing through every integer, so that the last one holds something of each.
     for name in [name for name in writer.ints if name is not writer.latest]:
         writer.assignment(compiled(FOLDS, _TYPE_OF[writer.latest]), name, writer.latest).run(frame, ())
-    if prints:
-        answer, rests_on = _print_all(writer, frame)
-    else:
-        answer, rests_on = str(values[writer.latest]), frame.sources[writer.latest]
-    return Written("\n".join(functions + writer.lines), answer, "" if prints else writer.latest, frame.steps, rests_on)
+    variable = "" if prints else writer.latest
+    answer = _print_all(writer, frame) if prints else f"{values[variable]}"
+    return Written("\n".join(functions + writer.lines), answer, variable, frame.steps)
 
 
-def _print_all(writer: _Writer, frame: Frame) -> tuple[str, Cites]:
-    """End the program by printing every variable. Gives the output, and the steps that print it."""
-    names, width = writer.draw.shuffled(writer.variables), writer.draw.between(2, 4)
-    output, printed = [], Cites()
+def _print_all(writer: _Writer, frame: Frame) -> str:
+    """End the program by printing every variable, and give the output."""
+    names, width = writer.draw.shuffled(writer.ints + writer.containers), writer.draw.between(2, 4)
+    output: list[str] = []
     for start in range(0, len(names), width):
-        shown, cites = [], Cites()
+        shown = []
+        cites: tuple[int, ...] = ()
         for name in (listed := names[start : start + width]):
-            shown.append(str(frame.values[name]))
+            shown.append(f"{frame.values[name]}")
             cites += frame.sources[name]
         writer.lines.append(code := f"print({', '.join(listed)})")
         output.append(" ".join(shown))
-        printed += frame.record(events.Print, code, "", output[-1], cites)
-    return "\n".join(output), printed
+        frame.record(events.Print, code, "", output[-1], cites)
+    return "\n".join(output)
