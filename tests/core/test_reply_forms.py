@@ -162,7 +162,7 @@ def test_rows_from_a_data_frame_are_graded():
     for answer in ("7", 7, np.int64(7), 7.000000000000001):
         assert rc.score_answer("7", pd.Series(SEVEN | {"answer": answer})) == 1
     # A number has lost the zeros and spaces of a verbatim answer, so the id decides.
-    row = row_of("code_execution")
+    row = row_of("code_execution.output")
     assert rc.score_answer(row["answer"], row | {"answer": 7}) == rc.score_answer(
         row["answer"], row | {"answer": np.nan}
     )

@@ -5,12 +5,15 @@ import pytest
 import reasoning_core as rc
 from reasoning_core.audit import code as audit
 from reasoning_core.core.errors import InputError, Undecided
+from reasoning_core.core.rng import Rng
 from reasoning_core.core.rows import user_row
+from reasoning_core.core.steps import needed
 from reasoning_core.core.task import Solved
 from reasoning_core.engines.interpreter import run
 from reasoning_core.engines.programs import Assign, Call, For, ListOf, Print, Program, Text, source
 from reasoning_core.generation import get_source
-from reasoning_core.tasks.code.code_execution import TASK
+from reasoning_core.probes.code import CODE_EXECUTION
+from reasoning_core.tasks.code.code_execution import TASK, Listing
 
 PROMPT = "What does this Python 3 program print?\n\n```python\n{}\n```\n\nGive only its output, exactly as printed."
 PROGRAM = Program(
@@ -38,10 +41,10 @@ TRACE = """\
 Answer: "4 ['ab']\\nab\""""
 
 
-@pytest.fixture(scope="module")
-def row():
+@pytest.fixture(scope="module", params=[Listing(source(PROGRAM)), Listing(body=PROGRAM.body)], ids=["text", "tree"])
+def row(request):
     result = run(PROGRAM)
-    return user_row(TASK, Solved(PROGRAM, result.output, result.steps, result.rests_on))
+    return user_row(TASK, Solved(request.param, result.output, result.steps, result.rests_on))
 
 
 def generated(level, count):
@@ -54,16 +57,33 @@ def printed_by_python(text):
     return "\n".join(lines)
 
 
+def answer_by_python(problem, text):
+    return printed_by_python(f"{text}\nprint({problem.variable})" if problem.variable else text)
+
+
 @pytest.mark.parametrize("level", [0, 3, 6, 10])
 def test_python_agrees_and_the_auditor_would_run_each_program(level):
-    for solved in generated(level, 150):
-        text = source(solved.problem)
-        assert audit.refusal(text) is None
-        assert printed_by_python(text) == solved.answer
+    for solved in generated(level, 100):
+        assert audit.refusal(solved.problem.text) is None
+        assert answer_by_python(solved.problem, solved.problem.text) == solved.answer
+
+
+@pytest.mark.parametrize("level", [0, 3, 6, 10])
+def test_the_interpreter_takes_the_same_steps_and_the_answer_needs_them_all(level):
+    def comparable(steps):
+        return [(step.printed(None), set(step.cites)) for step in steps]
+
+    for solved in generated(level, 60):
+        program, variable = solved.problem.program(), solved.problem.variable
+        assert source(program) == solved.problem.text
+        result = run(program)
+        assert comparable(result.steps) == comparable(solved.steps)
+        roots = result.sources[variable] if variable else result.rests_on
+        assert needed([step.cites for step in result.steps], roots) == set(solved.rests_on)
 
 
 def test_the_language_is_covered():
-    low, high = ("\n".join(source(solved.problem) for solved in generated(level, 150)) for level in (2, 6))
+    low, high = ("\n".join(solved.problem.text for solved in generated(level, 150)) for level in (2, 6))
     for feature in ("def ", "while ", "elif ", "break", "continue", " for ", ".append(", ".get(", "[::-1]", " or "):
         assert feature in low
     assert "(n - 1," not in low
@@ -72,20 +92,43 @@ def test_the_language_is_covered():
 
 
 @pytest.mark.parametrize("level", [0, 5])
-def test_leaving_out_a_statement_changes_the_output(level):
-    changed = []
+def test_leaving_out_or_moving_a_statement_changes_the_answer(level):
+    left_out, moved = [], []
     for solved in generated(level, 40):
-        lines = source(solved.problem).split("\n")
-        ran = {step.code for step in solved.steps if step.rule == "set"}
-        for at, line in enumerate(lines):
-            # Without its counter, a while loop might not end.
-            if line.strip() in ran and not re.match(r" *(n|m|left) ", line):
-                shorter = "\n".join([*lines[:at], line.replace(line.strip(), "pass"), *lines[at + 1 :]])
+        lines = solved.problem.text.split("\n")
+        ran = {step.code for step in solved.steps if step.rule == "set" and not step.code.startswith("for ")}
+        # Without its counter, a while loop might not end.
+        free = [line.strip() in ran and not re.match(r" *(m|left) ", line) for line in lines]
+        # The opening assignments are constants, so their order is free.
+        opening = [step.code for step in solved.steps[:3]]
+        margins = [line.removesuffix(line.strip()) for line in lines]
+        for at in filter(free.__getitem__, range(1, len(lines))):
+            edits = [(left_out, [*lines[:at], f"{margins[at]}pass", *lines[at + 1 :]])]
+            if free[at - 1] and margins[at - 1] == margins[at] and lines[at - 1] not in opening:
+                edits.append((moved, [*lines[: at - 1], lines[at], lines[at - 1], *lines[at + 1 :]]))
+            for changes, edited in edits:
                 try:
-                    changed.append(printed_by_python(shorter) != solved.answer)
+                    changes.append(answer_by_python(solved.problem, "\n".join(edited)) != solved.answer)
                 except NameError:
                     continue
-    assert sum(changed) > 0.85 * len(changed)
+    assert sum(left_out) > 0.85 * len(left_out)
+    assert sum(moved) > 0.85 * len(moved)
+
+
+def test_a_disguised_program_has_the_same_structure_and_answer():
+    for solved in generated(5, 40):
+        other = CODE_EXECUTION.disguised(solved.problem, Rng("disguise"))
+        assert answer_by_python(other, other.text) == solved.answer
+        assert CODE_EXECUTION.structure(other) == CODE_EXECUTION.structure(solved.problem)
+
+
+def test_a_final_value_is_a_number_that_rests_on_its_steps():
+    result = run(PROGRAM)
+    row = user_row(TASK, Solved(Listing(source(PROGRAM), "x"), "4", result.steps, result.sources["x"]))
+    assert [rc.score_answer(reply, row) for reply in ("4", "x = 4", "**4.**", "2", "4 or 2")] == [1, 1, 1, 0, 0]
+    steps = TRACE.split("\n")[:8]
+    assert rc.check_trace(row, "\n".join([*steps, "Answer: 4"])).sound
+    assert rc.check_trace(row, "\n".join([*steps[:-1], "Answer: 4"])).steps[-1].skips
 
 
 @pytest.mark.parametrize("level", [0, 6])
@@ -150,6 +193,12 @@ def test_output_is_graded_verbatim(row, form, newline):
 def test_a_tampered_row_is_refused(row, body):
     with pytest.raises(InputError):
         rc.check_trace(row | {"instance": f'{{"functions":[],"body":[{body}]}}'}, TRACE)
+
+
+@pytest.mark.parametrize("instance", ['{"text":"import os"}', '{"text":"x = ("}', '{"text":"x = 1","variable":"y"}'])
+def test_a_tampered_text_is_refused(row, instance):
+    with pytest.raises(InputError):
+        rc.check_trace(row | {"instance": instance, "answer": "1"}, TRACE)
 
 
 def test_auditor_runs_the_prompt(row):

@@ -1,6 +1,6 @@
 """Write a program as one chain: each statement reads the variable that the statement before it changed.
 
-So two neighbouring statements cannot trade places, and the last variable to change depends on the whole run.
+So the order of the statements matters, and the last variable to change depends on the whole run.
 """
 
 from collections.abc import Iterable
@@ -38,7 +38,7 @@ REDUCED_ABOVE = 120
 """Between the parts of the main program, a larger integer is taken modulo a prime."""
 
 # How many of each the main program has at level 0, and how many more with each level.
-_PLAN = {"loop": (1, 0.22), "branch": (0.1, 0.12), "update": (0.5, 0.02), "definition": (0, 0.22)}
+_PLAN = {"loop": (1, 0.22), "branch": (0.1, 0.12), "container_change": (0.25, 0.15), "definition": (0, 0.2)}
 _FUNCTIONS_A_LEVEL = 0.22
 _WORDS = (
     "acorn amber apple atlas basil berry cabin cedar cider cloud cocoa coral daisy delta eagle ember fern flute frost "
@@ -59,8 +59,9 @@ _INTEGER_PAIRS = tuple(permutations(_POOLS["int"], 2))
 _KEYS = (*permutations(LETTERS, 2), *permutations(LETTERS, 3))
 _INDICES, _ELEMENTS, _LETTERS, _COUNTERS = ("i", "j", "k"), ("v", "w", "num"), ("c", "ch", "char"), ("m", "left")
 _FUNCTION_NAMES = ("f", "g", "h", "mix", "calc", "blend", "fold", "walk", "weigh", "shift")
+_SMALL = frozenset({"n", *_INDICES, *_ELEMENTS, *_COUNTERS})
 _TYPE_OF: dict[str, Type] = {name: kind for kind, names in _POOLS.items() for name in names}
-_TYPE_OF.update(dict.fromkeys(("n", *_INDICES, *_ELEMENTS, *_COUNTERS), "int"))
+_TYPE_OF.update(dict.fromkeys(_SMALL, "int"))
 _TYPE_OF.update(dict.fromkeys(_LETTERS, "letter"))
 _CONTAINERS: tuple[Type, ...] = ("list", "list", "list", "text", "text", "dict", "dict")
 _DEFINED: tuple[Type, ...] = ("int", "int", "list", "list", "text")
@@ -95,9 +96,9 @@ class _Writer:
         ints = self.ints
         start = floor(self.random() * len(ints))
         for name in ints[start:] + ints[:start]:
-            if name is not source and name is not target:
+            if name != source and name != target:
                 return name
-        return ints[0] if ints[0] is not source else ints[-1]
+        return ints[0] if ints[0] != source else ints[-1]
 
     def fill(self, templates: Templates, target: str, source: str) -> Line:
         """One of `templates`, with `target` for X and `source` for Y."""
@@ -134,12 +135,17 @@ class _Writer:
         kind = _TYPE_OF[source]
         names = containers if containers and kind in ("int", "letter") and random() < CONTAINER_SHARE else ints
         place = floor(random() * len(names))
-        target = names[place - 1] if names[place] is source else names[place]
+        target = names[place - 1] if names[place] == source else names[place]
         return updates(_TYPE_OF[target], kind, len(ints) > 2 or (len(ints) == 2 and source not in ints)), target
 
     def update(self) -> Line:
         templates, target = self.next_change()
         return self.assignment(templates, target, self.latest)
+
+    def container_change(self) -> Line:
+        """The latest variable must be an integer."""
+        target = self.draw.choice(self.containers)
+        return self.assignment(updates(_TYPE_OF[target], "int", False), target, self.latest)
 
     def definition(self, kind: Type | None = None) -> Line:
         kind = kind or self.draw.choice(_DEFINED)
@@ -155,7 +161,7 @@ class _Writer:
 
     def arms(self, keyword: str, templates: Templates, target: str) -> Branch:
         source, margin = self.latest, self.margin
-        test = self.heading(keyword, tests(_TYPE_OF[source]), source)
+        test = self.heading(keyword, tests(_TYPE_OF[source], source in _SMALL), source)
         self.margin = margin + INDENT
         then = self.assignment(templates, target, source)
         otherwise: Line | Branch | None = None
@@ -169,7 +175,7 @@ class _Writer:
         return Branch(test, then, otherwise)
 
     def guard(self, jump: str) -> Line:
-        test = self.heading("if", tests(_TYPE_OF[self.latest]), self.latest)
+        test = self.heading("if", tests(_TYPE_OF[self.latest], self.latest in _SMALL), self.latest)
         self.lines.append(f"{self.margin}{INDENT}{jump}")
         return test
 
@@ -308,7 +314,7 @@ def _start(draw: Draw, frame: Frame) -> _Writer:
 
 
 def _plan(draw: Draw) -> list[str]:
-    """The parts of the main program, in order. Each is a key of `_PLAN` or the name of a function."""
+    """The main program's parts. Each is a key of `_PLAN`, and so a method of `_Writer`, or the name of a function."""
     level = draw.level
     count = draw.whole(_FUNCTIONS_A_LEVEL * level)
     if variant := draw.asked(*FUNCTION_VARIANTS):
@@ -324,17 +330,19 @@ def write_program(draw: Draw, prints: bool) -> Written:
     frame = Frame({}, {}, [], {})
     functions: list[str] = []
     writer, values = _start(draw, frame), frame.values
-    if draw.chance(0.5):
+    if draw.chance(0.4):
         writer.update().run(frame, ())
     for part in _plan(draw):
+        if part == "container_change" and writer.latest not in writer.ints:
+            writer.update().run(frame, ())
         statement = getattr(writer, part)() if part in _PLAN else writer.function(part, functions)
         statement.run(frame, ())
         for name in writer.ints:
             if abs(values[name]) > REDUCED_ABOVE:
-                lines = ("X %= M",) if name is writer.latest else REDUCTIONS
+                lines = ("X %= M",) if name == writer.latest else REDUCTIONS
                 writer.assignment(compiled(lines, _TYPE_OF[writer.latest]), name, writer.latest).run(frame, ())
     # The chain ends by passing through every integer, so that the last one holds something of each.
-    for name in [name for name in writer.ints if name is not writer.latest]:
+    for name in [name for name in writer.ints if name != writer.latest]:
         writer.assignment(compiled(FOLDS, _TYPE_OF[writer.latest]), name, writer.latest).run(frame, ())
     variable = "" if prints else writer.latest
     answer = _print_all(writer, frame) if prints else f"{values[variable]}"

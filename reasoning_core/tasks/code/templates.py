@@ -26,9 +26,9 @@ CONSTANTS = tuple(product(range(3, 10), (19, 23, 29, 31, 37, 41, 43, 47), LETTER
 
 _READINGS: dict[Type, Lines] = {
     "int": ("Y",),
-    "list": (*["sum(Y)"] * 5, "sum(Y[-2:])", "Y[-1]", "Y[Z % len(Y)]", "sum([u % K for u in Y])"),
+    "list": (*["sum(Y)"] * 6, "sum(Y[-2:])", "Y[-1]", *["sum([u % K for u in Y])"] * 2),
     "text": ("Y.find(Y[-1])", "Y.find(Y[-1])", "Y.find(max(Y))", *["len([u for u in Y if u < Y[-1]])"] * 2),
-    "dict": (*["sum(Y.values())"] * 6, "max(Y.values())", "Y.get(C, K)"),
+    "dict": (*["sum(Y.values())"] * 4, "max(Y.values())", "sum([u % K for u in Y.values()])"),
 }
 # These lose little or nothing of X or of V, so a mistake in either carries on.
 FOLDS = ("X += V", "X -= V", "X = V - X", "X = X * 2 - V", "X += V * 2", "X = (X + V) % M", "X = (X * 3 + V) % M")
@@ -78,11 +78,9 @@ _DEFINITIONS: dict[Type, Lines] = {
     "list": ("X = [V % M, K, Z % 10]", "X = [(V + u * K) % M for u in range(3)]"),
     "text": ("X = C + str(V % M) + 't'", "X = str(V % M) + C + 'd'"),
 }
+_RESIDUES = ("Y % 2 == 0", "Y % 2 == 1", "Y % 3 == 0", "Y % 3 != 1", "Y % 4 < 2", "(Y + Z) % 2 == 0")
 _TESTS: dict[Type, Lines] = {
-    "int": (
-        *("Y % 2 == 0", "Y % 2 == 1", "Y % 3 == 0", "Y % 3 != 1", "Y % 4 < 2", "Y > Z", "Y <= Z + K"),
-        *("(Y + Z) % 2 == 0", "Y > K and Y % 3 != 0", "Y < K or Y % 2 == 0"),
-    ),
+    "int": (*_RESIDUES, "Y > Z", "Y <= Z + K", "Y > K and Y % 3 != 0", "Y < K or Y % 2 == 0"),
     "list": ("sum(Y) % 2 == 0", "Y[0] < Y[-1]", "Y[-1] % 2 == 1", "Z % 10 not in Y"),
     "text": ("Y[-1] in 'aeiou'", "Y[0] < Y[-1]", "C in Y", "Y[Z % len(Y)] > 'k'"),
     "dict": ("sum(Y.values()) % 2 == 0", "Y.get(C, 0) < K", "max(Y.values()) % 2 == 1"),
@@ -180,5 +178,6 @@ def loop_sources(source: Type, item: Type, long: bool) -> Templates:
 
 
 @cache
-def tests(source: Type) -> Templates:
-    return compiled(_TESTS[source])
+def tests(source: Type, is_counter: bool) -> Templates:
+    """A loop's counter is so small that a test of its size would always go one way."""
+    return compiled(_RESIDUES if is_counter else _TESTS[source])
