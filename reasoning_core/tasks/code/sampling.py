@@ -38,7 +38,7 @@ REDUCED_ABOVE = 120
 """Between the parts of the main program, a larger integer is taken modulo a prime."""
 
 # How many of each the main program has at level 0, and how many more with each level.
-_PLAN = {"loop": (1, 0.22), "branch": (0.1, 0.12), "container_change": (0.25, 0.15), "definition": (0, 0.2)}
+_PLAN = {"loop": (1, 0.21), "branch": (0.05, 0.12), "container_change": (0.55, 0.15), "definition": (0, 0.2)}
 _FUNCTIONS_A_LEVEL = 0.22
 _WORDS = (
     "acorn amber apple atlas basil berry cabin cedar cider cloud cocoa coral daisy delta eagle ember fern flute frost "
@@ -330,7 +330,7 @@ def write_program(draw: Draw, prints: bool) -> Written:
     frame = Frame({}, {}, [], {})
     functions: list[str] = []
     writer, values = _start(draw, frame), frame.values
-    if draw.chance(0.4):
+    if draw.chance(0.3):
         writer.update().run(frame, ())
     for part in _plan(draw):
         if part == "container_change" and writer.latest not in writer.ints:
