@@ -21,6 +21,8 @@ MAX_STEPS = 600
 MAX_NUMBER = 9_999
 _LEAST_NUMBER = -MAX_NUMBER
 MAX_LENGTH = 16
+MAX_ITEMS = MAX_STEPS * MAX_LENGTH
+"""Over all the comprehensions of a run."""
 MAX_CALL_DEPTH = 12
 
 _BUILTINS: dict[str, Callable[..., Any]] = {
@@ -163,7 +165,7 @@ class _Frame:
     def comprehension(self, node: syntax.Comprehension) -> list[Any]:
         source, outer, items = self.value(node.source), (self.values, self.sources), []
         self.machine.items += len(source)
-        if self.machine.items > MAX_STEPS:
+        if self.machine.items > MAX_ITEMS:
             raise Undecided("the program runs too long")
         self.values, self.sources = self.values.copy(), self.sources | {node.name: ()}
         for self.values[node.name] in source:

@@ -13,8 +13,9 @@ from reasoning_core.engines import events
 from reasoning_core.engines.events import NEXT_TIME, Event, Set, Test
 from reasoning_core.engines.interpreter import MAX_LENGTH
 
-# No template multiplies by enough to take this past the interpreter's bound.
+# These leave room for what a template works out on the way, which the interpreter bounds too.
 LARGEST = 1_999
+LONGEST = MAX_LENGTH - 1
 
 Cites = tuple[int, ...]
 
@@ -73,7 +74,7 @@ class Line(Struct, gc=False):
         code, compute, target = self.code, self.compute, self.target
         x, y, z = self.x, self.y, self.z
         value = values[target] = compute(values[x], values[y], values[z], self.k, self.m, self.c)
-        if abs(value) > LARGEST if type(value) is int else len(value) > MAX_LENGTH:
+        if abs(value) > LARGEST if type(value) is int else len(value) > LONGEST:
             raise Reject("a value grows too large")
         cites = control + sources[x] + sources[y]
         if z is not y:

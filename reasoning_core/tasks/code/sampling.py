@@ -10,7 +10,9 @@ from math import floor
 from msgspec import Struct
 
 from reasoning_core.core.draw import Draw
+from reasoning_core.core.errors import Reject
 from reasoning_core.engines import events
+from reasoning_core.engines.interpreter import MAX_STEPS
 from reasoning_core.engines.programs import INDENT
 from reasoning_core.tasks.code.running import Branch, Call, ForLoop, Frame, Function, Line, Statement, WhileLoop
 from reasoning_core.tasks.code.templates import (
@@ -346,6 +348,8 @@ def write_program(draw: Draw, prints: bool) -> Written:
         writer.assignment(compiled(FOLDS, _TYPE_OF[writer.latest]), name, writer.latest).run(frame, ())
     variable = "" if prints else writer.latest
     answer = _print_all(writer, frame) if prints else f"{values[variable]}"
+    if len(frame.steps) > MAX_STEPS:
+        raise Reject("the program runs too long")
     return Written("\n".join(functions + writer.lines), answer, variable, frame.steps)
 
 
