@@ -5,13 +5,13 @@ Stored releases are audited too, so a program is run only if it keeps to the sub
 
 import ast
 import builtins
+import json
 import re
-import subprocess
 import sys
-from tempfile import TemporaryFile
+import threading
 
-from reasoning_core.audit.children import run_child
-from reasoning_core.core.errors import Undecided
+from reasoning_core.audit.children import LineServer
+from reasoning_core.audit.phrasebook import Phrasebook
 
 TIME_LIMIT = 20
 MAX_SOURCE = 20_000
@@ -28,21 +28,42 @@ _NODES = (
     *(ast.BinOp, ast.Add, ast.Sub, ast.Mult, ast.FloorDiv, ast.Mod, ast.UnaryOp, ast.USub),
     *(ast.BoolOp, ast.And, ast.Or, ast.Compare, ast.Lt, ast.LtE, ast.Gt, ast.GtE, ast.Eq, ast.NotEq, ast.In, ast.NotIn),
 )
-_PROMPT = re.compile(r"What does this Python 3 program print\?\n\n```python\n([^`]*)\n```\n\n[^`]*")
+_PHRASEBOOK = Phrasebook.from_file("code")
 _NAME = re.compile(r"[a-z]+")
+_INTEGER = re.compile(r"-?[0-9]+")
+# Each program gets new globals, and the subset reaches nothing else, so one program cannot affect the next.
+# A program that fails or passes a limit ends the child.
 _RUNNER = f"""
-import builtins, sys
+import builtins, io, json, sys
 if sys.platform == "linux":
     import resource
     resource.setrlimit(resource.RLIMIT_AS, ({MAX_MEMORY}, {MAX_MEMORY}))
-    resource.setrlimit(resource.RLIMIT_FSIZE, ({MAX_OUTPUT}, {MAX_OUTPUT}))
-exec(sys.stdin.read(), {{"__builtins__": {{name: getattr(builtins, name) for name in {BUILTINS}}}}})
+
+class Output(io.StringIO):
+    def write(self, text):
+        if self.tell() + len(text) > {MAX_OUTPUT}:
+            sys.exit(1)
+        return super().write(text)
+
+for line in sys.stdin:
+    sys.stdout = Output()
+    exec(json.loads(line), {{"__builtins__": {{name: getattr(builtins, name) for name in {BUILTINS}}}}})
+    print(json.dumps(sys.stdout.getvalue()), file=sys.__stdout__, flush=True)
 """
+_THREAD = threading.local()
 
 
 def code_execution(prompt: str, answer: str) -> bool:
-    match = _PROMPT.fullmatch(prompt)
-    return match is not None and refusal(match[1]) is None and _output(match[1]) == answer + "\n"
+    reading = _PHRASEBOOK.read(prompt)
+    source, question = reading.one("program").slots["source"], reading.one("asks_output", "asks_value")
+    if question.meaning == "asks_output":
+        reading.one("reply_with_output")
+    else:
+        reading.one("reply_with_integer")
+        if not _INTEGER.fullmatch(answer):
+            return False
+        source += f"\nprint({question.slots['name']})"
+    return refusal(source) is None and _output(source) == answer + "\n"
 
 
 def refusal(source: str) -> str | None:
@@ -80,19 +101,7 @@ def refusal(source: str) -> str | None:
 
 def _output(source: str) -> str | None:
     """What the program prints, or None if it fails."""
-    with TemporaryFile() as output:
-        try:
-            process = run_child(
-                [sys.executable, "-I", "-S", "-B", "-c", _RUNNER],
-                input=source.encode(),
-                stdout=output,
-                stderr=subprocess.DEVNULL,
-                timeout=TIME_LIMIT,
-            )
-        except subprocess.TimeoutExpired:
-            raise Undecided(f"the program ran for over {TIME_LIMIT} seconds") from None
-        output.seek(0)
-        printed = output.read(MAX_OUTPUT + 1)
-    if process.returncode or len(printed) > MAX_OUTPUT:
-        return None
-    return printed.decode(errors="replace").replace("\r\n", "\n")
+    if not hasattr(_THREAD, "python") or not _THREAD.python.is_running():
+        _THREAD.python = LineServer([sys.executable, "-I", "-S", "-B", "-c", _RUNNER])
+    reply = _THREAD.python.ask(json.dumps(source), TIME_LIMIT)
+    return None if reply is None else str(json.loads(reply))
