@@ -11,7 +11,7 @@ from reasoning_core.core.errors import Reject, Skipped
 from reasoning_core.core.kinds import Kinds
 from reasoning_core.core.task import Solved, Spec, Task
 from reasoning_core.core.wordings import Say
-from reasoning_core.tasks.logic.ladders import CROSSINGS_PER_LEVEL, Ladder, in_words, proof_steps
+from reasoning_core.tasks.logic.ladders import Ladder, in_words, proof_steps
 from reasoning_core.tasks.logic.layers import LANES, Contrast, Lexicon
 from reasoning_core.tasks.logic.problem import Problem, outline
 from reasoning_core.tasks.logic.sentences import negation
@@ -20,6 +20,9 @@ from reasoning_core.tasks.logic.steps import MAX_LINE, Argument, Evaluate, Infer
 ONE_SET, TWO_SETS = VARIANTS = ("one_set", "two_sets")
 FEWEST_LAYERS = 6
 """With fewer, a guess at the lane after each layer that one cannot read earns too much partial credit."""
+LAYERS_PER_LEVEL = 1.5
+CROSSINGS_PER_LEVEL = 0.7
+"""Each halves the chance that a reader who never goes back keeps to the lane."""
 SIGNS_SHARE = 0.55
 """The share of the layers beyond the fewest that differ in their signs."""
 
@@ -66,8 +69,10 @@ class _Case:
     """A ladder of which every lane is stated to start. Only the first ends in the hypothesis or its negation."""
 
     def __init__(self, draw: Draw, two_sets: bool) -> None:
-        contrasts = _draw_contrasts(draw, draw.whole(FEWEST_LAYERS + 1.5 * draw.level))
-        self.ladder = Ladder(Lexicon(draw), contrasts, draw.whole(CROSSINGS_PER_LEVEL * draw.level), all_hold=True)
+        layers = draw.whole(FEWEST_LAYERS + LAYERS_PER_LEVEL * draw.level)
+        # A ladder with a layer more gets a crossing fewer, which keeps the longest prompts short.
+        size = draw.whole(FEWEST_LAYERS + (LAYERS_PER_LEVEL + CROSSINGS_PER_LEVEL) * draw.level)
+        self.ladder = Ladder(Lexicon(draw), _draw_contrasts(draw, layers), max(0, size - layers), all_hold=True)
         first = self.ladder.layers[0]
         self.grounds = [[first.claim(lane) for lane in range(LANES)]]
         """Each way to start the lanes."""
@@ -90,7 +95,7 @@ class EvidenceRetrieval(Task[Evidence, Numbers, Infer]):
     spec = Spec(
         name="evidence_retrieval",
         version=2,
-        golden="f567c780a4f8fb21",
+        golden="ccb626fdde80935b",
         summary="Name a minimal set of first-order premises, in English, that entails or contradicts a hypothesis.",
         level_changes="Larger minimal sets, and more premises that point the wrong way.",
         grading="Any minimal set, in any order. Partial credit is F1 against the nearest minimal set.",

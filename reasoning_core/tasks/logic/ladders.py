@@ -30,7 +30,7 @@ from reasoning_core.tasks.logic.steps import Infer
 
 PROPERTY_SHARE = {Contrast.NAMES: 0.8, Contrast.SIGNS: 0.9, Contrast.STRUCTURE: 0.7}
 """The other contrasts take whole sentences."""
-CROSSINGS_PER_LEVEL = 0.6
+LATE_STEPS = 2
 SHORT_LADDER = 6
 WEAKENING_PER_LAYER = 0.15
 """The chance, for each layer past a short ladder, that a conditional asks for less than is known."""
@@ -63,7 +63,7 @@ class Ladder:
         self.rungs = [self.links(*step) for step in steps]
         self.premises = [link.premise for rung in self.rungs for link in rung]
         self.crossings: list[Formula] = []
-        for earlier, later in _spread(steps, crossings, rng):
+        for earlier, later in _spread(steps, crossings, rng, late=all_hold):
             self.crossings += self._crossing(earlier, later, all_hold)
         self.premises += self.crossings
 
@@ -105,10 +105,15 @@ class Ladder:
         return crossing
 
 
-def _spread(steps: list[tuple[Layer, Layer]], count: int, rng: Rng) -> list[tuple[Layer, Layer]]:
-    """A step from each of `count` equal stretches, so that no long stretch is without one."""
+def _spread(steps: list[tuple[Layer, Layer]], count: int, rng: Rng, late: bool) -> list[tuple[Layer, Layer]]:
+    """A step from each of `count` equal stretches, so that no long stretch is without one.
+
+    If `late`, it is one of the stretch's last, so that a reader who works back from the hypothesis and takes the first
+    premise that fits goes astray before earning much partial credit.
+    """
     count = min(count, len(steps))
-    return [rng.choice(steps[len(steps) * part // count : len(steps) * (part + 1) // count]) for part in range(count)]
+    stretches = [steps[len(steps) * part // count : len(steps) * (part + 1) // count] for part in range(count)]
+    return [rng.choice(stretch[-LATE_STEPS:] if late else stretch) for stretch in stretches]
 
 
 def _rule(condition: Formula, consequence: Formula, turned: bool) -> Formula:

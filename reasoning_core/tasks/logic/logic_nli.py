@@ -6,7 +6,7 @@ from reasoning_core.core.errors import Reject, Skipped
 from reasoning_core.core.kinds import Kind, Kinds
 from reasoning_core.core.task import Solved, Spec, Task
 from reasoning_core.core.wordings import Say
-from reasoning_core.tasks.logic.ladders import CROSSINGS_PER_LEVEL, Ladder, in_words, proof_steps
+from reasoning_core.tasks.logic.ladders import Ladder, in_words, proof_steps
 from reasoning_core.tasks.logic.layers import LANES, PROPERTIES, Contrast, Layer, Lexicon, Subject, draw_layer
 from reasoning_core.tasks.logic.problem import Problem, outline
 from reasoning_core.tasks.logic.reading import read_sentence
@@ -19,6 +19,7 @@ ALWAYS = (Contrast.NAMES, Contrast.VOICE)
 """No count of words or negations tells the lanes of both apart, and one lost lane leaves the label to chance."""
 FURTHER = (Contrast.SIGNS, Contrast.STRUCTURE) * 2 + (Contrast.NAMES, Contrast.QUANTIFIERS)
 """Each is taken once before any is taken again."""
+CROSSINGS_PER_LEVEL = 0.6
 LABELS = ("entailment", "contradiction", "neutral")
 SYNONYMS = {
     "entails": "entailment",
