@@ -20,11 +20,12 @@ from reasoning_core.core.rng import Rng
 from reasoning_core.tasks.theorems.clause_text import SHOWN_VARIABLES, Signature
 from reasoning_core.tasks.theorems.clauses import subsumes
 from reasoning_core.tasks.theorems.derivation import SideParents, child_of
+from reasoning_core.tasks.theorems.disguises import Disguise
 from reasoning_core.tasks.theorems.finite_algebra import Structure
 from reasoning_core.tasks.theorems.model_search import Finder
 from reasoning_core.tasks.theorems.parent_lists import GUESSERS, Guesser, Pair, Parents, guessed, pair, routes, written
 from reasoning_core.tasks.theorems.problems import Conjecture, ShuffledProof
-from reasoning_core.tasks.theorems.shapes import shape
+from reasoning_core.tasks.theorems.shapes import loose_shape, shape
 from reasoning_core.tasks.theorems.theories import Parent
 
 _NAME = re.compile(r"[a-z]\w*")
@@ -320,8 +321,11 @@ def _renamer(clauses: Sequence[str], rng: Rng) -> Callable[[str], str]:
 
 
 def _disguised_conjecture(problem: Conjecture, rng: Rng) -> Conjecture:
-    renamed = _renamer([*problem.premises, problem.conjecture], rng)
-    return Conjecture(tuple(map(renamed, rng.shuffled(problem.premises))), renamed(problem.conjecture))
+    signature = Signature([*problem.premises, problem.conjecture])
+    disguise = Disguise(signature, signature.arities, rng)
+    clauses = [disguise.clause(clause).translate(signature.table) for clause in signature.clauses]
+    *premises, conjecture = map(_renamer(clauses, rng), clauses)
+    return Conjecture(tuple(rng.shuffled(premises)), conjecture)
 
 
 def _disguised_proof(problem: ShuffledProof, rng: Rng) -> ShuffledProof:
@@ -336,7 +340,7 @@ def _disguised_proof(problem: ShuffledProof, rng: Rng) -> ShuffledProof:
 
 
 def _conjecture_structure(problem: Conjecture) -> Hashable:
-    return shape(problem.conjecture), tuple(sorted(map(shape, problem.premises)))
+    return loose_shape(problem.conjecture), tuple(sorted(map(loose_shape, problem.premises)))
 
 
 def _proof_structure(problem: ShuffledProof) -> Hashable:

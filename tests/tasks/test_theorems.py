@@ -7,7 +7,9 @@ import pytest
 
 import reasoning_core as rc
 from reasoning_core.audit import theorems as audit
+from reasoning_core.core.rng import Rng
 from reasoning_core.tasks.theorems.clauses import inferences, is_variant, subsumes, unified
+from reasoning_core.tasks.theorems.disguises import Disguise
 from reasoning_core.tasks.theorems.parent_lists import routes
 from reasoning_core.tasks.theorems.problems import Conjecture, ShuffledProof
 from reasoning_core.tasks.theorems.proof_reconstruction import TASK as RECONSTRUCTION
@@ -202,6 +204,29 @@ def test_the_split_key_ignores_names_and_order():
 
     renamed = Conjecture(("r1(g(a))", "s(g(Z)) | ~r1(Z)", "Y = g(g(Y))"), "s(a)")
     assert TASK.split_key(renamed) == TASK.split_key(Conjecture(PREMISES, "q(c)"))
+
+
+def test_the_split_key_ignores_the_order_of_arguments_and_the_signs_of_predicates():
+    from reasoning_core.tasks.theorems.conjecture_entailment import TASK
+
+    plain, disguised, other = (
+        TASK.split_key(Conjecture((premise,), "p(c,c)"))
+        for premise in ("~p(X,Y) | p(f(X,c),Y)", "p(Y,X) | ~p(Y,f(c,X))", "~p(X,X) | p(f(Y,c),Y)")
+    )
+    assert plain == disguised != other
+
+
+def test_a_disguised_structure_satisfies_the_same_disguised_axioms():
+    changed = 0
+    for title in titles():
+        source = theory(title)
+        disguise = Disguise(source.signature, source.signature.arities, Rng(title))
+        clauses = [disguise.clause(axiom.clause) for axiom in source.axioms]
+        changed += clauses != source.signature.clauses
+        for model in source.models[:3]:
+            structure = disguise.structure(model.structure)
+            assert sum(structure.satisfies(clause) << n for n, clause in enumerate(clauses)) == model.holds
+    assert changed > len(titles()) / 2
 
 
 def test_a_users_problem_becomes_a_row():

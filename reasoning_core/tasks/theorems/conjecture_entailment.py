@@ -19,11 +19,12 @@ from reasoning_core.tasks.theorems.conjecture_entailment_steps import (
 )
 from reasoning_core.tasks.theorems.countermodels import Binding, evaluated, tables_of
 from reasoning_core.tasks.theorems.derivation import OPENING, derive
+from reasoning_core.tasks.theorems.disguises import Disguise
 from reasoning_core.tasks.theorems.finite_algebra import Structure
 from reasoning_core.tasks.theorems.premises import draw_names, draw_premises
 from reasoning_core.tasks.theorems.problems import Conjecture
 from reasoning_core.tasks.theorems.prompts import PHRASES, notation
-from reasoning_core.tasks.theorems.shapes import shape, shapes_key
+from reasoning_core.tasks.theorems.shapes import loose_shape, shapes_key
 
 LABELS = ("True", "False")
 VARIANTS = ("equational", "relational")
@@ -44,7 +45,7 @@ class ConjectureEntailment(Task[Conjecture, str, Kind]):
     spec = Spec(
         name="conjecture_entailment",
         version=2,
-        golden="a6993d2806f23e42",
+        golden="cc42cbe42100163d",
         summary="Decide whether some axioms of a mathematical theory, with their symbols renamed, entail a clause.",
         level_changes="More premises, and a conjecture that is derived in more inferences.",
         grading="The label must match.",
@@ -63,7 +64,7 @@ class ConjectureEntailment(Task[Conjecture, str, Kind]):
     def sample(self, draw: Draw) -> Solved[Conjecture, Kind]:
         entailed = draw.label == "True"
         premises = draw_premises(draw, draw.whole(3 + 1.4 * draw.level), entailed)
-        source, structure = premises.theory, premises.model.structure
+        source = premises.theory
         # A twin from which proofs start more easily would otherwise be a sign of "True".
         derive(premises.mirrored(), OPENING, draw)
         lines = derive(premises, draw.whole(OPENING + 1.6 * draw.level), draw)
@@ -74,16 +75,20 @@ class ConjectureEntailment(Task[Conjecture, str, Kind]):
         axioms = [source.axioms[axiom].clause for axiom in draw.shuffled(premises.shown(entailed))]
         names = draw_names(source, axioms, draw)
         table = printing_table(names)
-        problem = Conjecture(tuple([axiom.translate(table) for axiom in axioms]), conjecture.translate(table))
+        disguise = Disguise(source.signature, names, draw)
+        conjecture = disguise.clause(conjecture)
+        shown = tuple([disguise.clause(axiom).translate(table) for axiom in axioms])
+        problem = Conjecture(shown, conjecture.translate(table))
         steps: list[Kind] = []
         if entailed:
             cites: dict[str, int | str] = {axiom: f"P{number}" for number, axiom in enumerate(axioms, 1)}
             for line in lines:
                 kind = Paramodulation if line.plug.filler else Resolution
                 parents = (cites[line.main_parent], cites[line.side_parent])
-                steps.append(kind(line.clause.translate(table), cites=parents))
+                steps.append(kind(disguise.clause(line.clause).translate(table), cites=parents))
                 cites[line.clause] = len(steps) - 1
             return Solved(problem, "True", steps)
+        structure = disguise.structure(premises.model.structure)
         steps.append(Interpretation(structure.size, tables_of(structure, source.signature, names)))
         for number, axiom in enumerate(axioms, 1):
             steps.append(Holds(f"P{number}", structure.size ** len(variables_of(axiom)), cites=(0,)))
@@ -91,7 +96,7 @@ class ConjectureEntailment(Task[Conjecture, str, Kind]):
         return Solved(problem, "False", steps, range(1, len(steps)))
 
     def split_key(self, problem: Conjecture) -> str:
-        return shapes_key(map(shape, problem.premises))
+        return shapes_key(map(loose_shape, problem.premises))
 
     def word(self, problem: Conjecture, say: Say) -> str:
         premises = "\n".join([f"P{number}: {text}" for number, text in enumerate(problem.premises, 1)])

@@ -25,6 +25,7 @@ from reasoning_core.tasks.theorems.clauses import (
     sockets,
     subsumes,
 )
+from reasoning_core.tasks.theorems.disguises import mirror_symbols
 from reasoning_core.tasks.theorems.premises import Premises
 from reasoning_core.tasks.theorems.shapes import wiring
 from reasoning_core.tasks.theorems.theories import Parent
@@ -131,6 +132,8 @@ class _Search:
         self.axioms = SideParents([axioms[axiom] for axiom in premises.shown(True)])
         self.structure = premises.model.structure
         self.difference = wiring(self.start) ^ wiring(axioms[premises.rival].clause)
+        self.mirrors = mirror_symbols(premises.theory.signature, self.start, axioms[premises.rival].clause)
+        """What stands in each argument of such a symbol would show which twin the proof came from."""
         self.length = length
         self.rng = rng
         self.tries = 0
@@ -145,6 +148,8 @@ class _Search:
         """Finish the proof, depth first."""
         is_last = len(self.lines) == self.length
         if (is_last or len(self.main) == OPENING + 1) and self.difference & wiring(self.main[-1]):
+            return False
+        if len(self.main) == OPENING + 1 and not self.mirrors.isdisjoint(self.main[-1]):
             return False
         if is_last:
             return not _is_known(self.main[-1], self.main[:-1])

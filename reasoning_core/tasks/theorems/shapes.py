@@ -13,6 +13,7 @@ BETWEEN_PARTS = re.compile("([|=#])")
 
 _NAME = re.compile(r"[a-z]\w*")
 _VARIABLE = re.compile(r"[A-Z]\w*")
+_NAME_OR_BRACKET = re.compile(r"\w+|[()]")
 _ONE_VARIABLE = str.maketrans(VARIABLES, "A" * len(VARIABLES))
 
 
@@ -28,6 +29,28 @@ def shape(text: str) -> str:
         for side, outline in sides.items():
             for position, variable in enumerate(_VARIABLE.findall(side)):
                 places[variable].append(f"{outline}{position}")
+    return f"{sorted(outlines)} {sorted(map(sorted, places.values()))}"
+
+
+@lru_cache(maxsize=1 << 12)
+def loose_shape(text: str) -> str:
+    """Like `shape`, but it also ignores the order of each symbol's arguments, and the signs of predicates."""
+    outlines = []
+    places: dict[str, list[str]] = defaultdict(list)
+    for literal in text.split(" | "):
+        sign = " != " if " != " in literal else " = "
+        sides = []
+        for side in literal.split(sign):
+            depth, leveled = 0, []
+            for token in _NAME_OR_BRACKET.findall(side):
+                depth += (token == "(") - (token == ")")
+                if token not in "()":
+                    leveled.append((token, f"{depth}{'?' if token[0].isupper() else '_'}"))
+            sides.append(outline := "".join(sorted([mark for _, mark in leveled])))
+            for token, mark in leveled:
+                if token[0].isupper():
+                    places[token].append(f"{outline}:{mark}")
+        outlines.append(sign.join(sorted(sides)))
     return f"{sorted(outlines)} {sorted(map(sorted, places.values()))}"
 
 

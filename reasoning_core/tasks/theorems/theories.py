@@ -7,7 +7,7 @@ from typing import NamedTuple
 from reasoning_core.tasks.theorems.clause_text import Signature
 from reasoning_core.tasks.theorems.clauses import apart, plugs, sockets
 from reasoning_core.tasks.theorems.finite_algebra import Structure
-from reasoning_core.tasks.theorems.shapes import shape
+from reasoning_core.tasks.theorems.shapes import loose_shape
 
 _DIGITS = bytes.maketrans(b"0123456789", bytes(range(10)))
 
@@ -70,7 +70,7 @@ class Theory:
         self.genuine = (1 << len(axioms)) - 1
         self.axioms = [Parent(clause) for clause in clauses]
         self.originals = clauses[: len(axioms)]
-        self.shapes = [shape(clause.translate(self.signature.table)) for clause in clauses]
+        self.shapes = [loose_shape(clause.translate(self.signature.table)) for clause in clauses]
         self.models = [Model(line, self.signature.arities) for line in models]
         self.neighbours = [
             sum(1 << n for n, other in enumerate(self.axioms[: len(axioms)]) if axiom.meets(other))
