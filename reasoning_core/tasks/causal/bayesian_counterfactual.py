@@ -13,10 +13,10 @@ from reasoning_core.tasks.causal.structural import sample_counterfactual
 class Counterfactual(CausalTask):
     spec = Spec(
         name="bayesian_counterfactual",
-        version=1,
+        version=2,
         golden="e29bed55ce031058",
         summary="Find what would have happened in an observed case of a structural causal model, under another action.",
-        level_changes="More equations and noise variables, more observations, and at times two actions.",
+        level_changes="More equations and noise variables between the action and the query.",
         grading=GRADING,
         trace_shows="The twin network and its surgery, then elimination of the noise that both worlds share.",
         auditor="reasoning_core.audit.causal:bayesian_counterfactual",
@@ -31,7 +31,7 @@ class Counterfactual(CausalTask):
         size = 3 if draw.chance(0.2) else 2
         if variant := draw.asked("boolean", "ternary"):
             size = 2 if variant == "boolean" else 3
-        count = draw.whole(2 + draw.level * (1.25 if size == 2 else 0.8))
+        count = draw.whole(2.55 + draw.level * (1.25 if size == 2 else 0.95))
         return draw.retry(lambda: sample_counterfactual(draw, count, size))
 
     def variants_of(self, problem: Question) -> list[str]:

@@ -7,16 +7,17 @@ from reasoning_core.tasks.causal.causal_task import GRADING, CausalTask
 from reasoning_core.tasks.causal.factors import Factors
 from reasoning_core.tasks.causal.questions import Question
 from reasoning_core.tasks.causal.sampling import sample_network
+from reasoning_core.tasks.causal.skeletons import Reach, for_forcing
 from reasoning_core.tasks.causal.steps import MAX_LINE, Cut, Define, Entry, Gate, Normalise, Total
 
 
 class Intervention(CausalTask):
     spec = Spec(
         name="bayesian_intervention",
-        version=1,
+        version=2,
         golden="ff9b06b46cb144f3",
         summary="Find a distribution in a causal network after an intervention, with or without observations.",
-        level_changes="More variables that bear on the query, more loops and states, and at times two interventions.",
+        level_changes="Longer paths from the intervention and the observations, more loops, and at times two actions.",
         grading=GRADING,
         trace_shows="Graph surgery, then variable elimination, one entry of a factor a line.",
         auditor="reasoning_core.audit.causal:bayesian_intervention",
@@ -29,12 +30,17 @@ class Intervention(CausalTask):
 
     def sample(self, draw: Draw) -> Solved[Question, Kind]:
         # Drawn once for the row, so that rejections do not favour the kinds that are easier to make.
-        observing, confounded = draw.chance(0.5), draw.chance(0.94)
-        if variant := draw.asked("observed", "unobserved"):
-            observing = variant == "observed"
-        actions = 1 + draw.chance(min(0.3, 0.05 * draw.level))
-        count = draw.whole(2.4 + 0.6 * observing + 0.9 * draw.level)
-        return draw.retry(lambda: sample_network(draw, count, observing, actions, confounded))
+        level, observing = draw.level, draw.pick("observed", "unobserved") == "observed"
+        confounded, twice, gated = draw.chance(0.94), draw.chance(min(0.25, 0.05 * level)), draw.chance(0.6)
+        reach = Reach(draw.whole(1.6 + level * (0.7 if observing else 0.95)), loops=draw.whole(0.2 + 0.3 * level))
+        watched = draw.whole(1 + 0.4 * level) if observing else 0
+        branches = 0 if observing else draw.whole(0.4 + 0.1 * min(level, 5))
+
+        def attempt() -> Solved[Question, Kind]:
+            skeleton = for_forcing(draw, reach, branches, watched, confounded, twice)
+            return sample_network(draw, skeleton, reach.links, gated)
+
+        return draw.retry(attempt)
 
     def variants_of(self, problem: Question) -> list[str]:
         return ["observed" if problem.observed else "unobserved"]

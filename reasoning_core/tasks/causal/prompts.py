@@ -77,7 +77,6 @@ def _structural_model(question: Question, say: Say, answer_format: str) -> str:
         PHRASES["counterfactual"],
         observed=_settings(nodes, question.observed),
         forced=_settings(nodes, question.forced),
-        its_equation="its equation" if len(question.forced) == 1 else "their equations",
         query=query.name,
     )
     return say(

@@ -98,14 +98,25 @@ class Cut(Kind):
 
     def check(self, known: Factors) -> None:
         node, forced = known.owner(self.table), known.world.forced
-        if node not in forced or known.settings(self.setting) != {node: forced[node]}:
-            raise Refuted("an intervention of the question removes the table of the variable that it sets")
+        name = known.world.nodes[node].name
+        require(node in forced, f"{name} is not forced, so its table stays")
+        state = known.world.nodes[node].states[forced[node]]
+        require(known.settings(self.setting) == {node: forced[node]}, f"the question forces {name} to {state}")
         known.need_copy(node)
         known.establish(("cut", node))
 
-    def slipped(self, at: Slipping) -> Self | None:
-        tables = _misread((self.table,), self.table.given, at)
-        return None if tables is None else replace(self, table=tables[0])
+    def slipped(self, at: Slipping) -> Self:
+        """The wrong state is forced, or the table of an effect is removed in place of the variable's own."""
+        world = world_of(at.problem)
+        names = [node.name for node in world.nodes]
+        node = names.index(self.table.own[0])
+        effects = [n for n, effect in enumerate(world.nodes) if node in effect.parents and n not in world.forced]
+        others = [state for place, state in enumerate(world.nodes[node].states) if place != world.forced[node]]
+        if not others or at.rng.chance(0.5):
+            effect = at.rng.choice(effects)
+            given = tuple([names[parent] for parent in world.nodes[effect].parents])
+            return replace(self, table=Mention("P", (names[effect],), given))
+        return replace(self, setting=(f"{names[node]}={at.rng.choice(others)}",))
 
 
 class Define(Kind):
