@@ -99,6 +99,18 @@ def _with_likeliest_roots(question: Question) -> str | None:
     return _guess(question, around.plan.weights(tables)) if roots else None
 
 
+def _with_far_links_certain(question: Question) -> str | None:
+    """Beyond two edges, each row of a table gives its likeliest state for certain."""
+    around = _surroundings(question)
+    world, tables = around.world, list(around.world.tables)
+    far = [node for node in around.plan.tables if around.distances[node] > 2]
+    for node in far:
+        size = world.graph.sizes[node]
+        rows = [tables[node][start : start + size] for start in range(0, len(tables[node]), size)]
+        tables[node] = [Decimal(value == max(row)) for row in rows for value in row]
+    return _guess(question, around.plan.weights(tables)) if far else None
+
+
 def _with_loops_cut(question: Question) -> str | None:
     """Each edge that closes a loop starts at a new root, which has its parent's distribution but no other tie."""
     around = _surroundings(question)
@@ -175,6 +187,7 @@ _CUT_SHORT: dict[str, Probe[Question]] = {
     "farthest tables dropped": _without_last_ring,
     "farthest observation dropped": _without_farthest_observation,
     "roots at their likeliest": _with_likeliest_roots,
+    "far links taken as certain": _with_far_links_certain,
     "loops cut": _with_loops_cut,
 }
 

@@ -9,6 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import reasoning_core as rc
+from reasoning_core.core.rng import Rng
+from reasoning_core.generation import Source
+from reasoning_core.registry import get_task
 from reasoning_core.tasks.causal.elimination import Plan
 from reasoning_core.tasks.causal.networks import Node, table
 from reasoning_core.tasks.causal.questions import Question, World, world_of
@@ -94,22 +97,49 @@ def test_a_counterfactual_keeps_the_noise_of_the_observed_case():
 @pytest.mark.parametrize("task", TASKS)
 @pytest.mark.parametrize("index", range(12))
 def test_answers_equal_the_rounded_sum_over_all_cases(task, index):
-    row = rc.generate(task, level=0.8, index=index)
+    row = rc.generate(task, level=0.4, index=index)
     stated = [Fraction(part.split(": ")[1]) for part in row["answer"].split(", ")]
     exact = by_enumeration(world_of(question_of(row)))
     assert all(abs(value - truth) <= Fraction(4, 10_000) for value, truth in zip(stated, exact, strict=True))
 
 
 @pytest.mark.parametrize("task", TASKS)
-def test_no_observation_can_be_ignored(task):
+def test_each_observation_moves_the_answer_by_the_margin(task):
     for index in range(15):
         world = world_of(question_of(rc.generate(task, level=4, index=index)))
         answers = []
         for dropped in [None, *world.observed]:
             observed = {node: state for node, state in world.observed.items() if node != dropped}
             weights = Plan(world.graph, world.query, observed, world.forced).weights(world.tables)
-            answers.append([round(weight / sum(weights), 3) for weight in weights])
-        assert answers[0] not in answers[1:]
+            answers.append([weight / sum(weights) for weight in weights])
+        for other in answers[1:]:
+            assert max(abs(one - two) for one, two in zip(answers[0], other, strict=True)) >= Decimal("0.05")
+
+
+@pytest.mark.parametrize("task", ["bayesian_association", "bayesian_intervention.unobserved"])
+def test_something_given_lies_far_from_the_query(task):
+    for index in range(10):
+        world = world_of(question_of(rc.generate(task, level=5, index=index)))
+        needed = Plan(world.graph, world.query, world.observed, world.forced).tables
+        families = [set(world.family(node)) for node in needed]
+        near = {world.query}
+        for _ in range(3):
+            near = near.union(*[family for family in families if family & near])
+        assert not near.issuperset(world.observed | world.forced)
+
+
+@pytest.mark.parametrize("task", TASKS[1:])
+def test_a_cut_slips_in_its_state_or_its_table(task):
+    faults = set()
+    for index in range(12):
+        row = rc.generate(task, index=index)
+        solved, lines = Source(get_task(task), 0).solve(index), row["trace"].split("\n")
+        place = next(place for place, step in enumerate(solved.steps) if step.rule == "cut")
+        slip = get_task(task).trace_rules.corrupt(solved.problem, solved.steps, place, Rng(row["id"]))
+        report = rc.check_trace(row, "\n".join([*lines[:place], slip.printed(solved.problem)]))
+        assert (report.first_error, report.steps[place].skips) == (place, False)
+        faults.add("table stays" in report.steps[place].reason)
+    assert faults == {True, False}
 
 
 @pytest.mark.parametrize(

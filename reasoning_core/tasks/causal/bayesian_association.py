@@ -15,7 +15,7 @@ class Association(CausalTask):
     spec = Spec(
         name="bayesian_association",
         version=2,
-        golden="4a2e0fd79adc11ba",
+        golden="7c06254154dee38e",
         summary="Find a posterior distribution in a Bayesian network, given observations.",
         level_changes="A longer path from the farthest observation to the query, with more loops and branches.",
         grading=GRADING,

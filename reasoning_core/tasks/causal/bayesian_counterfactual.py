@@ -14,7 +14,7 @@ class Counterfactual(CausalTask):
     spec = Spec(
         name="bayesian_counterfactual",
         version=2,
-        golden="e29bed55ce031058",
+        golden="0dd3ea0902f3316c",
         summary="Find what would have happened in an observed case of a structural causal model, under another action.",
         level_changes="More equations and noise variables between the action and the query.",
         grading=GRADING,

@@ -15,7 +15,7 @@ class Intervention(CausalTask):
     spec = Spec(
         name="bayesian_intervention",
         version=2,
-        golden="ff9b06b46cb144f3",
+        golden="f530730a5f037b2c",
         summary="Find a distribution in a causal network after an intervention, with or without observations.",
         level_changes="Longer paths from the intervention and the observations, more loops, and at times two actions.",
         grading=GRADING,
