@@ -3,88 +3,96 @@
 import ast
 import operator
 import re
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from itertools import product
 from math import prod
-from typing import Any
+from typing import Any, NamedTuple
 
 import pyagrum
 
-Values = Mapping[str, int]
+from reasoning_core.audit.phrasebook import Phrasebook, Reading
+from reasoning_core.core.errors import Unreadable
 
-_SIGNS: dict[type, Callable[[Any, Any], Any]] = {
+States = Mapping[str, Sequence[str]]
+
+
+class Row(NamedTuple):
+    """A variable's distribution in one case of its parents."""
+
+    name: str
+    given: dict[str, str]
+    chances: list[float]
+
+
+_SIGNS: dict[type, Callable[[int, int], int]] = {
     ast.Add: operator.add,
     ast.Sub: operator.sub,
     ast.Mod: operator.mod,
     ast.BitXor: operator.xor,
 }
-_ROUNDING = re.compile(r"^Round each probability to (\d+) decimal places", re.MULTILINE)
-_ROW = re.compile(r"^P\(([^|()\n]+?)(?: \| (.+))?\) = \[(.+)\]$", re.MULTILINE)
-_GATE = re.compile(r"^(\w+) ~ (noisy-\w+)\((.+)\)$", re.MULTILINE)
-_QUESTION = re.compile(r"^What is P\(([^|\n]+?)(?: \| (?:do\(([^()]+)\),? ?)?(.*))?\)\?$", re.MULTILINE)
-_EQUATION = re.compile(r"^(\w+) = (.+)$", re.MULTILINE)
-_COUNTERFACTUAL = re.compile(
-    r"we observed (.+)\.\n.*same values of the noise.* forced (.+), overriding.* that (\w+) would"
-)
-# What each gate's definition must say for the reading below to hold.
-_DEFINITIONS = {
-    "noisy-OR": "that holds, independently fires with its probability. The variable takes its second state if any",
-    "noisy-AND": "does not hold, independently blocks with its probability. The variable takes its first state if any",
-    "noisy-MAX": "holds, independently draws a state from its list. The variable takes the drawn state that comes last",
-}
+_PHRASEBOOK = Phrasebook.from_file("causal")
+_QUERY = re.compile(r"P\((\S+?)(?: \| (?:do\(([^()]+)\)(?:, )?)?(.*))?\)")
+_LOGICAL_SIGN = re.compile(r"\b(?:not|and|or|xor)\b")
 
 
 def bayesian_association(prompt: str, answer: str) -> bool:
-    states = {}
-    for line in prompt.split("\n\n")[0].split("\n")[1:]:
-        name, _, listed = line.partition(": ")
-        states[name] = listed.split(", ")
-    question = _QUESTION.search(prompt)
-    gates = _GATE.findall(prompt)
-    if question is None or any(_DEFINITIONS[kind] not in prompt for _, kind, _ in gates):
-        return False
+    reading = _PHRASEBOOK.read(prompt)
+    question = _QUERY.fullmatch(reading.one("question").slots["query"])
+    if question is None:
+        raise Unreadable("the question is not a conditional probability")
     query, forced, observed = question[1], _settings(question[2]), _settings(question[3])
-    rows = [(name, _settings(given), _numbers(row)) for name, given, row in _ROW.findall(prompt)]
-    for name, kind, causes in gates:
-        rows += [(name, given, row) for given, row in _gate_rows(kind, causes, len(states[name]), states)]
-    rows = [row for row in rows if row[0] not in forced]
-    rows += [(name, {}, [float(other == state) for other in states[name]]) for name, state in forced.items()]
-    inference = pyagrum.LazyPropagation(_network(states, rows))
+    gates = reading.every("gate")
+    definitions = {"network", "list_order", *[gate["gate"] for gate in gates]}
+    if forced:
+        definitions |= {"do", "observed_after_do"} if observed else {"do"}
+    for meaning in definitions:
+        reading.one(meaning)
+    states = {line["name"]: line["states"].split(", ") for line in reading.every("variable")}
+    rows = [
+        Row(line["name"], _settings(line.get("given")), _numbers(line["numbers"]))
+        for line in reading.every("prior") + reading.every("table_row")
+    ]
+    for gate in gates:
+        rows += _gate_rows(gate["name"], gate["gate"], gate["causes"], states)
+    _require_whole_tables(states, rows)
+    rows = [row for row in rows if row.name not in forced]
+    rows += [Row(name, {}, [float(other == state) for other in states[name]]) for name, state in forced.items()]
+    inference = _inference(states, rows)
     inference.setEvidence({name: states[name].index(state) for name, state in observed.items()})
-    return _agrees(prompt, answer, states[query], inference.posterior(query).tolist())
+    inference.addTarget(query)
+    return _agrees(reading, answer, states[query], inference.posterior(query).tolist())
 
 
 bayesian_intervention = bayesian_association
 
 
 def bayesian_counterfactual(prompt: str, answer: str) -> bool:
-    """Pearl's three steps, with no twin network: pyAgrum abduces the noise, and the changed equations run on it."""
-    question = _COUNTERFACTUAL.search(prompt)
-    noise = {name: _numbers(row) for name, _, row in _ROW.findall(prompt)}
-    if question is None or not noise:
-        return False
-    observed, forced = ({name: int(state) for name, state in _settings(question[n]).items()} for n in (1, 2))
-    size = len(next(iter(noise.values())))
-    equations = {name: _equation(text) for name, text in _EQUATION.findall(prompt)}
-    labels = list(map(str, range(size)))
-    rows: list[tuple[str, dict[str, str], list[float]]] = [(name, {}, row) for name, row in noise.items()]
-    for name, (causes, function) in equations.items():
-        for case in product(range(size), repeat=len(causes)):
-            value = function(dict(zip(causes, case, strict=True)))
-            rows.append(
-                (name, dict(zip(causes, map(str, case), strict=True)), [float(s == value) for s in range(size)])
-            )
-    inference = pyagrum.LazyPropagation(_network(dict.fromkeys([*noise, *equations], labels), rows))
-    inference.setEvidence(observed)
-    inference.addJointTarget(set(noise))
-    joint = inference.jointPosterior(set(noise))
-    weights = joint.toarray()
-    cases = weights.nonzero()
-    # The axes of the array run from the last variable to the first.
-    values = dict(zip(reversed(joint.names), cases, strict=True))
-    for name, (_, function) in equations.items():
-        values[name] = cases[0] * 0 + forced[name] if name in forced else function(values)
-    return _agrees(prompt, answer, labels, [weights[cases][values[question[3]] == s].sum() for s in range(size)])
+    """pyAgrum conditions the actual world, beside a copy of it that shares the noise and has the forced values."""
+    reading = _PHRASEBOOK.read(prompt)
+    question = reading.one("counterfactual").slots
+    labels = reading.one("domain").slots["values"].split(", ")
+    formulas = {line["target"]: line["formula"] for line in reading.every("equation")}
+    reading.one("noise")
+    if any(map(_LOGICAL_SIGN.search, formulas.values())):
+        reading.one("logical_equations")
+    else:
+        reading.one("equations", "logical_equations")
+    forced = _settings(question["forced"])
+    rows = [Row(line["name"], {}, _numbers(line["numbers"])) for line in reading.every("prior")]
+    imagined = {name: f"imagined {name}" for name in formulas}
+    for name, formula in formulas.items():
+        actual = _equation_rows(name, formula, labels)
+        rows += actual
+        for row in _equation_rows(name, forced[name], labels) if name in forced else actual:
+            given = {imagined.get(cause, cause): value for cause, value in row.given.items()}
+            rows.append(Row(imagined[name], given, row.chances))
+    states = {row.name: labels for row in rows}
+    _require_whole_tables(states, rows)
+    inference, target = _inference(states, rows), imagined[question["target"]]
+    inference.setEvidence({name: labels.index(value) for name, value in _settings(question["observed"]).items()})
+    inference.addTarget(target)
+    return _agrees(reading, answer, labels, inference.posterior(target).tolist())
 
 
 def _settings(text: str | None) -> dict[str, str]:
@@ -95,49 +103,39 @@ def _numbers(text: str) -> list[float]:
     return list(map(float, text.strip("[]").split(", ")))
 
 
-def _gate_rows(
-    kind: str, causes: str, size: int, states: Mapping[str, Sequence[str]]
-) -> list[tuple[dict[str, str], list[float]]]:
+def _gate_rows(name: str, kind: str, causes: str, states: States) -> list[Row]:
     """A gate's table, by going through every outcome of its independent draws."""
     (_, leak), *listed = [cause.split(": ") for cause in causes.split("; ")]
     conditions = _settings(", ".join([condition for condition, _ in listed]))
-    rows = []
+    size, rows = len(states[name]), []
     for case in product(*[states[parent] for parent in conditions]):
         holds = [state == wanted for state, wanted in zip(case, conditions.values(), strict=True)]
         acting = [text for (_, text), met in zip(listed, holds, strict=True) if met != (kind == "noisy-AND")]
         draws = [_numbers(text) if kind == "noisy-MAX" else [1 - float(text), float(text)] for text in (leak, *acting)]
-        row = [0.0] * size
+        chances = [0.0] * size
         for outcome in product(range(size), repeat=len(draws)):
             state = int(not any(outcome)) if kind == "noisy-AND" else max(outcome)
-            row[state] += prod(draw[result] for draw, result in zip(draws, outcome, strict=True))
-        rows.append((dict(zip(conditions, case, strict=True)), row))
+            chances[state] += prod(draw[result] for draw, result in zip(draws, outcome, strict=True))
+        rows.append(Row(name, dict(zip(conditions, case, strict=True)), chances))
     return rows
 
 
-def _network(states: Mapping[str, Sequence[str]], rows: Sequence[tuple[str, dict[str, str], list[float]]]) -> Any:
-    network = pyagrum.BayesNet()
-    for name, labels in states.items():
-        network.add(pyagrum.LabelizedVariable(name, "", len(labels)))
-    for name, parents in {name: list(given) for name, given, _ in rows}.items():
-        for parent in parents:
-            network.addArc(parent, name)
-    for name, given, row in rows:
-        network.cpt(name)[{parent: states[parent].index(state) for parent, state in given.items()}] = row
-    return network
+def _equation_rows(name: str, formula: str, labels: Sequence[str]) -> list[Row]:
+    tree = ast.parse(formula.replace(" xor ", " ^ ").replace(" mod ", " % "), mode="eval").body
+    causes = sorted({node.id for node in ast.walk(tree) if isinstance(node, ast.Name)} - {"min", "max"})
+    rows = []
+    for case in product(labels, repeat=len(causes)):
+        given = dict(zip(causes, case, strict=True))
+        value = str(_value(tree, given))
+        rows.append(Row(name, given, [float(label == value) for label in labels]))
+    return rows
 
 
-def _equation(text: str) -> tuple[list[str], Callable[[Values], Any]]:
-    tree = ast.parse(text.replace(" xor ", " ^ ").replace(" mod ", " % "), mode="eval").body
-    names = {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)} - {"min", "max"}
-    return sorted(names), lambda values: _value(tree, values)
-
-
-def _value(node: ast.expr, values: Values) -> Any:
-    """The value of an equation's right side, on integers or on arrays of them."""
+def _value(node: ast.expr, values: Mapping[str, str]) -> int:
     match node:
         case ast.Name(name):
-            return values[name]
-        case ast.Constant(number):
+            return int(values[name])
+        case ast.Constant(int(number)):
             return number
         case ast.UnaryOp(ast.Not(), operand):
             return 1 - _value(operand, values)
@@ -147,16 +145,49 @@ def _value(node: ast.expr, values: Values) -> Any:
         case ast.BinOp(left, sign, right):
             return _SIGNS[type(sign)](_value(left, values), _value(right, values))
         case ast.Call(ast.Name("min" | "max" as name), [left, right]):
-            first, second = _value(left, values), _value(right, values)
-            return (first + second + abs(first - second) * (1 if name == "max" else -1)) // 2
-    raise ValueError(f"not an equation: {ast.dump(node)}")
+            return (max if name == "max" else min)(_value(left, values), _value(right, values))
+    raise Unreadable(f"not an equation: {ast.unparse(node)}")
 
 
-def _agrees(prompt: str, answer: str, states: Sequence[str], truth: Sequence[float]) -> bool:
-    rounding = _ROUNDING.search(prompt)
-    if rounding is None:
-        return False
-    places = int(rounding[1])
+def _require_whole_tables(states: States, rows: Sequence[Row]) -> None:
+    """pyAgrum would take a missing row without complaint."""
+    cases: dict[str, list[dict[str, str]]] = {name: [] for name in states}
+    for row in rows:
+        if not states.keys() >= {row.name, *row.given} or len(row.chances) != len(states[row.name]):
+            raise Unreadable(f"a row of {row.name} does not fit the variables")
+        cases[row.name].append(row.given)
+    for name, stated in cases.items():
+        parents = list(stated[0]) if stated else []
+        needed = product(*[states[parent] for parent in parents])
+        if Counter(tuple(map(given.get, parents)) for given in stated) != Counter(needed):
+            raise Unreadable(f"{name} does not have one row for each case of its parents")
+
+
+def _inference(states: States, rows: Sequence[Row]) -> Any:
+    network = pyagrum.BayesNet()
+    for name, labels in states.items():
+        network.add(pyagrum.LabelizedVariable(name, "", len(labels)))
+    tables: dict[str, list[Row]] = {name: [] for name in states}
+    for row in rows:
+        tables[row.name].append(row)
+    for name, table in tables.items():
+        parents = list(table[0].given)
+        # In pyAgrum's flat table, the parent that is added last changes most slowly.
+        for parent in reversed(parents):
+            network.addArc(parent, name)
+        table.sort(key=lambda row: [states[parent].index(row.given[parent]) for parent in parents])
+        network.cpt(name).fillWith([chance for row in table for chance in row.chances])
+    inference = pyagrum.LazyPropagation(network)
+    # Threads cost more to start than networks of this size take to solve.
+    inference.setNumberOfThreads(1)
+    return inference
+
+
+def _agrees(reading: Reading, answer: str, states: Sequence[str], truth: Sequence[float]) -> bool:
+    rounding = reading.one("rounding").slots
+    if rounding["form"] != ", ".join([f"{state}: p{place}" for place, state in enumerate(states, 1)]):
+        raise Unreadable("the form of the answer does not list the states of the queried variable")
+    places = int(rounding["places"])
     stated = re.fullmatch(", ".join([rf"{re.escape(state)}: ([01]\.\d{{{places}}})" for state in states]), answer)
     reach = 0.5 * 10**-places
     return stated is not None and all(abs(float(p) - q) < reach for p, q in zip(stated.groups(), truth, strict=True))
