@@ -32,7 +32,7 @@ _SIGNS: dict[type, Callable[[int, int], int]] = {
     ast.BitXor: operator.xor,
 }
 _PHRASEBOOK = Phrasebook.from_file("causal")
-_QUERY = re.compile(r"P\((\S+?)(?: \| (?:do\(([^()]+)\)(?:, )?)?(.*))?\)")
+_QUERY = re.compile(r"P\(([^|]+?)(?: \| (?:do\(([^()]+)\)(?:, )?)?(.*))?\)")
 _LOGICAL_SIGN = re.compile(r"\b(?:not|and|or|xor)\b")
 
 

@@ -1,6 +1,6 @@
 """Probes of the causal tasks: guesses, the answers to simpler questions, and inference on part of the network."""
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from decimal import Decimal
 from functools import lru_cache, partial
 
@@ -95,20 +95,53 @@ def _with_likeliest_roots(question: Question) -> str | None:
     world, tables = around.world, list(around.world.tables)
     roots = [n for n in around.plan.tables if not world.graph.parents[n] and n not in (world.query, *world.observed)]
     for root in roots:
-        tables[root] = [Decimal(value == max(tables[root])) for value in tables[root]]
+        tables[root] = _certain(tables[root])
     return _guess(question, around.plan.weights(tables)) if roots else None
 
 
-def _with_far_links_certain(question: Question) -> str | None:
-    """Beyond two edges, each row of a table gives its likeliest state for certain."""
+def _certain(row: Table) -> Table:
+    return [Decimal(value == max(row)) for value in row]
+
+
+def _certain_if_firm(row: Table) -> Table:
+    return _certain(row) if max(row) >= Decimal("0.85") else row
+
+
+def _typical(row: Table) -> Table:
+    """The likeliest state gets 0.9, if it has half or more and is not certain."""
+    if not Decimal("0.5") <= max(row) < ONE:
+        return row
+    return [Decimal("0.9") if value == max(row) else round(Decimal("0.1") / (len(row) - 1), 3) for value in row]
+
+
+def _roughly(question: Question, rough: Callable[[Table], Table], far: bool) -> str | None:
+    """Exact, but for `rough` rows in the tables beyond two edges if `far`, or else in those within two edges."""
     around = _surroundings(question)
     world, tables = around.world, list(around.world.tables)
-    far = [node for node in around.plan.tables if around.distances[node] > 2]
-    for node in far:
+    chosen = [node for node in around.plan.tables if (around.distances[node] > 2) == far]
+    for node in chosen:
         size = world.graph.sizes[node]
         rows = [tables[node][start : start + size] for start in range(0, len(tables[node]), size)]
-        tables[node] = [Decimal(value == max(row)) for row in rows for value in row]
-    return _guess(question, around.plan.weights(tables)) if far else None
+        tables[node] = [value for row in rows for value in rough(row)]
+    differs = any(list(tables[node]) != list(world.tables[node]) for node in chosen)
+    return _guess(question, around.plan.weights(tables)) if differs else None
+
+
+def _by_a_typical_shift(question: Question) -> str | None:
+    """Infer the prior, and take 0.12 from its likeliest state in place of weighing what is given."""
+    prior = [Decimal(entry.rpartition(" ")[2]) for entry in question.prior.split(", ")]
+    likeliest, shift = prior.index(max(prior)), Decimal("0.12")
+    share = shift / (len(prior) - 1)
+    return _guess(
+        question, [value - shift if state == likeliest else value + share for state, value in enumerate(prior)]
+    )
+
+
+def _mostly_as_observed(question: Question) -> str | None:
+    """The query keeps its observed value with probability 0.8."""
+    seen, others = dict(question.observed).get(question.query), len(_states(question)) - 1
+    weights = [Decimal(4 * others if state == seen else 1) for state in _states(question)]
+    return None if seen is None else _guess(question, weights)
 
 
 def _with_loops_cut(question: Question) -> str | None:
@@ -179,7 +212,8 @@ _OF_ACTIONS: dict[str, Probe[Question]] = {
     "observations ignored": lambda asked: _in_one_world(asked, (), asked.forced) if asked.observed else None,
 }
 _OF_TWINS: dict[str, Probe[Question]] = {
-    "observations after the intervention": lambda asked: _in_one_world(asked, _seen(asked), asked.forced)
+    "observations after the intervention": lambda asked: _in_one_world(asked, _seen(asked), asked.forced),
+    "mostly as observed": _mostly_as_observed,
 }
 _CUT_SHORT: dict[str, Probe[Question]] = {
     "near the query only": lambda asked: _within(asked, 2) or _within(asked, 1),
@@ -187,15 +221,23 @@ _CUT_SHORT: dict[str, Probe[Question]] = {
     "farthest tables dropped": _without_last_ring,
     "farthest observation dropped": _without_farthest_observation,
     "roots at their likeliest": _with_likeliest_roots,
-    "far links taken as certain": _with_far_links_certain,
+    "far links taken as certain": partial(_roughly, rough=_certain, far=True),
+    "far links taken as typical": partial(_roughly, rough=_typical, far=True),
+    "near links taken as certain": partial(_roughly, rough=_certain, far=False),
+    "prior, then a typical shift": _by_a_typical_shift,
     "loops cut": _with_loops_cut,
 }
 
+# In a structural model this would round only one or two priors, and so be the complete method.
+_CUT_SHORT_IN_NETWORKS = _CUT_SHORT | {
+    "firm near links taken as certain": partial(_roughly, rough=_certain_if_firm, far=False)
+}
 
-def _probes(fingerprints: dict[str, Probe[Question]]) -> Probes[Question]:
-    return Probes(fingerprints=fingerprints, weak_solvers=_CUT_SHORT, disguised=_disguised, structure=_structure)
+
+def _probes(fingerprints: dict[str, Probe[Question]], weak_solvers: dict[str, Probe[Question]]) -> Probes[Question]:
+    return Probes(fingerprints=fingerprints, weak_solvers=weak_solvers, disguised=_disguised, structure=_structure)
 
 
-ASSOCIATION = _probes(_BLIND | _OF_TABLES)
-INTERVENTION = _probes(_BLIND | _OF_TABLES | _OF_ACTIONS)
-COUNTERFACTUAL = _probes(_BLIND | _OF_ACTIONS | _OF_TWINS)
+ASSOCIATION = _probes(_BLIND | _OF_TABLES, _CUT_SHORT_IN_NETWORKS)
+INTERVENTION = _probes(_BLIND | _OF_TABLES | _OF_ACTIONS, _CUT_SHORT_IN_NETWORKS)
+COUNTERFACTUAL = _probes(_BLIND | _OF_ACTIONS | _OF_TWINS, _CUT_SHORT)

@@ -4,6 +4,7 @@ from decimal import Decimal
 import pytest
 
 import reasoning_core as rc
+from reasoning_core.contract.auditing import audit_row
 from reasoning_core.core.rng import Rng
 from reasoning_core.tasks.causal.bif_reading import read_bif
 
@@ -236,3 +237,15 @@ def test_public_networks_agree_with_pyagrum(shared_data, name, queries):
         if agreed % 5 == 0:
             assert rc.check_trace(row, row["trace"]).sound
         agreed += 1
+
+
+def test_a_network_with_spaces_and_colons_in_its_names_is_audited():
+    pytest.importorskip("pyagrum")
+    text = RAIN.replace("rain", '"heavy rain"').replace("wet", "lawn:wet").replace("yes", '">= 5 mm"')
+    for row in (
+        rc.from_bif(text, "heavy rain", {"lawn:wet": ">= 5 mm"}),
+        rc.from_bif(text, "lawn:wet", do={"heavy rain": "no"}),
+    ):
+        assert audit_row(row).verdict == "agrees"
+        without_a_row = re.sub(r"P\(lawn:wet \| heavy rain=no\) = .*\n", "", row["prompt"])
+        assert audit_row({**row, "prompt": without_a_row}).verdict == "disagrees"

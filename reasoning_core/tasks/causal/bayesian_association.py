@@ -15,7 +15,7 @@ class Association(CausalTask):
     spec = Spec(
         name="bayesian_association",
         version=2,
-        golden="7c06254154dee38e",
+        golden="002b52707ad44a18",
         summary="Find a posterior distribution in a Bayesian network, given observations.",
         level_changes="A longer path from the farthest observation to the query, with more loops and branches.",
         grading=GRADING,

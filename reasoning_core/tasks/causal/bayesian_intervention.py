@@ -15,7 +15,7 @@ class Intervention(CausalTask):
     spec = Spec(
         name="bayesian_intervention",
         version=2,
-        golden="f530730a5f037b2c",
+        golden="2db621b64f072a04",
         summary="Find a distribution in a causal network after an intervention, with or without observations.",
         level_changes="Longer paths from the intervention and the observations, more loops, and at times two actions.",
         grading=GRADING,

@@ -50,8 +50,8 @@ class Mechanisms:
 
     def __init__(self, draw: Draw, skeleton: Skeleton, links: int, gated: bool) -> None:
         self._draw, self._skeleton = draw, skeleton
-        # The longer the path, the less each link may lose.
-        self._firm = 100 - min(35, 90 // (links + 1))
+        # The longer the path, the less each link may lose. Weak links, if it has any, take much of the loss.
+        self._firm = 100 - min(35, (65 if skeleton.weak_links else 90) // (links + 1))
         wider = 0.2 + 0.01 * draw.level
         lucks = [draw.random() for _ in skeleton.parents]
         self.sizes = sizes = [2 if luck > wider else 3 if luck > wider / 6 else 4 for luck in lucks]
@@ -68,13 +68,20 @@ class Mechanisms:
     def draw(self) -> list[Node]:
         return [self._gate(node) if node in self._gates else self._table(node) for node in range(len(self.sizes))]
 
+    def _reliable(self, node: int) -> list[list[tuple[Decimal, ...]]]:
+        """For each state, the rows with which `node` may pass it on."""
+        return peaked(self.sizes[node], 55 if node in self._skeleton.weak_links else self._firm, 99)
+
     def _table(self, node: int) -> Node:
         skeleton, choice, size = self._skeleton, self._draw.choice, self.sizes[node]
         parents, own = self.parents[node], self.ranked[node]
         if not parents:
-            numbers = choice(peaked(size, 100 // size, 80)[own[0]])
+            # A switch that is often thrown would mask the far end of a long path.
+            is_switch = node in skeleton.switches.values()
+            least, most = (68, 86) if is_switch and skeleton.weak_links else (100 // size, 80)
+            numbers = choice(peaked(size, least, most)[own[0]])
             return Node(self._names[node], self._states[node], numbers=numbers)
-        firm = peaked(size, 55, 85) if node in skeleton.hints else peaked(size, self._firm, 99)
+        firm = peaked(size, 55, 85) if node in skeleton.hints else self._reliable(node)
         loose, switch, numbers = peaked(size, 100 // size, 97), skeleton.switches.get(node), ()
         leaning = peaked(size, 70, 97)[choice(own)]
         place = None if switch is None else parents.index(switch)
@@ -96,10 +103,10 @@ class Mechanisms:
         # The leak gives the resting state, and a parent pushes the node to the other.
         resting, pushed = sorted(self.ranked[node][:2], reverse=kind == "noisy-AND")
         raised = self.ranked[node].index(max(resting, pushed))
-        numbers, triggers = draw.choice(peaked(size, self._firm, 99)[resting]), []
+        numbers, triggers = draw.choice(self._reliable(node)[resting]), []
         for parent in parents:
             is_switch = parent == self._skeleton.switches.get(node)
-            least = 50 if is_switch or node in self._skeleton.hints else self._firm
-            numbers += draw.choice(peaked(size, least, 99)[pushed])
+            strengths = peaked(size, 50, 99) if is_switch or node in self._skeleton.hints else self._reliable(node)
+            numbers += draw.choice(strengths[pushed])
             triggers.append(self.ranked[parent][kind != "noisy-AND" if is_switch else raised])
         return Node(self._names[node], self._states[node], parents, kind, numbers, tuple(triggers))

@@ -30,6 +30,8 @@ class Skeleton:
         """Observed effects of two causes, through which a path turns upstream again."""
         self.hints: set[int] = set()
         """Observed effects beside a path. They are weak, or they would drown what lies beyond."""
+        self.weak_links: set[int] = set()
+        """The effects of a long path's last two links. They vary widely, so that no typical number can stand in."""
 
     def _add(self, *parents: int) -> int:
         self.parents.append(list(parents))
@@ -46,16 +48,21 @@ class Skeleton:
         draw, nodes = self._draw, [start]
         # Near the far end a node is all but known, and a loop that starts from it would hardly matter.
         looped = draw.sample(range(max(min(reach), (reach.links + 1) // 2)), min(reach))
+        effects = []
         for link in range(reach.links):
             near, far = nodes[-1], self._add()
             if not self.parents[near] and draw.chance(upstream):
                 self._join(far, near, link in looped)
+                effects.append(near)
             elif link not in looped and link < reach.links - 1 and draw.chance(0.25):
                 self.observed.append(self._add(near, far))
                 self.colliders.add(self.observed[-1])
+                effects.append(self.observed[-1])
             else:
                 self._join(near, far, link in looped)
+                effects.append(far)
             nodes.append(far)
+        self.weak_links.update(effects[2:][-2:])
         return nodes
 
     def add_switch(self, nodes: list[int]) -> int | None:
