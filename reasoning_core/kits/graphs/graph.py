@@ -27,6 +27,11 @@ class Graph(Struct, frozen=True, omit_defaults=True):
     def direction(self) -> str:
         return "directed" if self.directed else "undirected"
 
+    @property
+    def shortest_cycle(self) -> int:
+        """The fewest nodes that a cycle can have."""
+        return 2 if self.directed else 3
+
     def key(self) -> str:
         """The split key, which is the same for every isomorphic copy."""
         return shape_key(len(self.names), self.edges)

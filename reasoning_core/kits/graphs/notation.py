@@ -10,6 +10,8 @@ from reasoning_core.core.fields import Field, Slipping, listed
 from reasoning_core.core.rng import Rng
 from reasoning_core.kits.graphs.graph import Graph, Names
 
+LARGEST_SEARCHED = 150
+"""A search gives up at once on more nodes, whose lists could make a line too long to be checked."""
 NAME = r"(?:[A-Z]\b|\d{1,3}+\b)"
 NODE = Field(NAME, read=str.upper)
 Node = Annotated[str, NODE]

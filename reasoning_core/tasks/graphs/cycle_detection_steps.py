@@ -3,6 +3,7 @@
 import re
 from typing import Annotated, ClassVar
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from reasoning_core.core.fields import Field, Slipping, in_one_item, listed
@@ -42,12 +43,24 @@ class Remainder:
         ]
 
 
+class Trail(Struct):
+    """A walk in search of a cycle: its way from the start to where it stands, and every node that it has been to."""
+
+    path: list[int]
+    seen: set[int]
+
+
 class Findings(Ledger[Graph, frozenset[str]]):
     """Each fact is a node that has been removed or shown on a cycle."""
 
     def __init__(self, problem: Graph) -> None:
         super().__init__(problem)
         self.left = Remainder(problem)
+        self.trail = Trail([], set())
+
+    def require_edge(self, tail: str, head: str) -> None:
+        joined = self.problem.node(head) in self.left.successors[self.problem.node(tail)]
+        require(joined, f"no edge left leads from {tail} to {head}")
 
     def support(self, answer: frozenset[str]) -> None:
         for name in self.problem.names:
@@ -66,9 +79,8 @@ def _wrong_turn(nodes: Names, at: Slipping) -> Names | None:
     return (*nodes[:turn], other, *nodes[turn + 1 :]) if other else None
 
 
-_ROUND_TRIP = Field(
-    rf"{NAME}(?:(?: ?--?>? ?|, ?){NAME})++", read=_read_round_trip, show=lambda nodes: " -> ".join([*nodes, nodes[0]])
-)
+ROUTE = rf"{NAME}(?:(?: ?--?>? ?|, ?){NAME})++"
+_ROUND_TRIP = Field(ROUTE, read=_read_round_trip, show=lambda nodes: " -> ".join([*nodes, nodes[0]]))
 
 
 class Cycle(Kind):
@@ -81,10 +93,9 @@ class Cycle(Kind):
 
     def check(self, known: Findings) -> None:
         graph = known.problem
-        require(len(graph.nodes(self.nodes)) >= (2 if graph.directed else 3), "a cycle has more nodes")
+        require(len(graph.nodes(self.nodes)) >= graph.shortest_cycle, "a cycle has more nodes")
         for tail, head in zip(self.nodes, self.nodes[1:] + self.nodes[:1], strict=True):
-            joined = graph.node(head) in known.left.successors[graph.node(tail)]
-            require(joined, f"no edge left leads from {tail} to {head}")
+            known.require_edge(tail, head)
             known.establish(tail)
 
 
@@ -194,3 +205,38 @@ class Parts(Removal):
         parts = sorted(map(sorted, left.parts(node)))
         separate = len({other for part in parts for other in part}) == sum(map(len, parts))
         return not graph.directed and separate and sorted([sorted(graph.nodes(part)) for part in self.parts]) == parts
+
+
+def trim(graph: Graph, left: Remainder, waiting: list[int], steps: list[Kind]) -> list[int]:
+    """Remove `waiting` nodes from the ends inwards, with a line for each in `steps`. Return those that remain."""
+    names, directed, successors, predecessors = graph.names, graph.directed, left.successors, left.predecessors
+    cites = (len(steps) - 1,) if steps else ()
+    while True:
+        later = []
+        for node in waiting:
+            name, heads = names[node], successors[node]
+            if not heads:
+                steps.append((NoWayOut if directed else Alone)(name, cites=cites))
+            elif not predecessors[node]:
+                steps.append(NoWayIn(name, cites=cites))
+            elif len(heads) == 1 and not directed:
+                steps.append(Leaf(name, names[heads[0]], cites=cites))
+            else:
+                later.append(node)
+                continue
+            cites = (len(steps) - 1,)
+            left.remove(node)
+        if len(later) in (0, len(waiting)):
+            return later
+        waiting = later
+
+
+def cut_out(graph: Graph, left: Remainder, node: int, cites: tuple[int, ...] = ()) -> Kind:
+    """Remove a node that is no end and lies on no cycle, by what it reaches."""
+    step: Kind
+    if graph.directed:
+        step = Reach(graph.names[node], graph.named(left.reach(node)), cites=cites)
+    else:
+        step = Parts(graph.names[node], tuple(map(graph.named, left.parts(node))), cites=cites)
+    left.remove(node)
+    return step

@@ -9,7 +9,7 @@ from reasoning_core.core.answer_types import SetOf
 from reasoning_core.core.answers import unwrap
 from reasoning_core.core.draw import Draw
 from reasoning_core.core.kinds import Kind, Kinds
-from reasoning_core.core.task import Solved, Spec, Task
+from reasoning_core.core.task import Search, Solved, Spec, Task
 from reasoning_core.core.wordings import Say, read_phrases
 from reasoning_core.kits.graphs.graph import Edge, Graph, Names, shape_key
 from reasoning_core.kits.graphs.notation import NODE_ITEMS
@@ -25,7 +25,10 @@ from reasoning_core.tasks.graphs.cycle_detection_steps import (
     Parts,
     Reach,
     Remainder,
+    cut_out,
+    trim,
 )
+from reasoning_core.tasks.graphs.cycle_search import StartWalk, Stuck, WalkOn, search_for_cycles
 
 PHRASES = read_phrases(__file__)
 _NO_CYCLE = frozenset({"no cycle", "no cycles", "no nodes", "acyclic"})
@@ -96,31 +99,9 @@ def _plant_cycles(draw: Draw, size: int, directed: bool) -> Planted:
 
 def _removals(graph: Graph, waiting: list[int]) -> list[Kind]:
     """Remove the `waiting` nodes: from the ends inwards, and by what they reach only when no end is left."""
-    names, left, directed = graph.names, Remainder(graph), graph.directed
-    successors, predecessors = left.successors, left.predecessors
-    steps: list[Kind] = []
-    cites: tuple[int, ...] = ()
-    stuck = False
-    while waiting:
-        later = []
-        for node in waiting:
-            name, heads = names[node], successors[node]
-            if not heads:
-                steps.append((NoWayOut if directed else Alone)(name, cites=cites))
-            elif not predecessors[node]:
-                steps.append(NoWayIn(name, cites=cites))
-            elif len(heads) == 1 and not directed:
-                steps.append(Leaf(name, names[heads[0]], cites=cites))
-            elif stuck and directed:
-                steps.append(Reach(name, graph.named(left.reach(node)), cites=cites))
-            elif stuck:
-                steps.append(Parts(name, tuple(map(graph.named, left.parts(node))), cites=cites))
-            else:
-                later.append(node)
-                continue
-            stuck, cites = False, (len(steps) - 1,)
-            left.remove(node)
-        stuck, waiting = len(later) == len(waiting), later
+    left, steps = Remainder(graph), list[Kind]()
+    while waiting := trim(graph, left, waiting, steps):
+        steps.append(cut_out(graph, left, waiting.pop(0), (len(steps) - 1,) if steps else ()))
     return steps
 
 
@@ -150,7 +131,7 @@ class CycleDetection(Task[Graph, frozenset[str], Kind]):
     )
     problem_type = Graph
     answer_type = NodesOnCycles(NODE_ITEMS, _blind_guesses)
-    trace_rules = Kinds(Findings, Cycle, Leaf, NoWayIn, NoWayOut, Alone, Reach, Parts)
+    trace_rules = Kinds(Findings, Cycle, Leaf, NoWayIn, NoWayOut, Alone, Reach, Parts, StartWalk, WalkOn, Stuck)
 
     def sample(self, draw: Draw) -> Solved[Graph, Kind]:
         size, directed = draw.whole(11 + 7 * draw.level), draw_directed(draw)
@@ -164,6 +145,9 @@ class CycleDetection(Task[Graph, frozenset[str], Kind]):
         steps = _removals(graph, [node for node in reversed(places) if node not in covered])
         steps += [Cycle(graph.named(cycle)) for cycle in cycles]
         return Solved(graph, ", ".join(graph.named(covered)) or "none", steps, rests_on=range(len(steps)))
+
+    def search(self, problem: Graph) -> Search:
+        return search_for_cycles(problem)
 
     def split_key(self, problem: Graph) -> str:
         return problem.key()

@@ -8,13 +8,14 @@ from reasoning_core.core.answer_types import Label
 from reasoning_core.core.draw import Draw
 from reasoning_core.core.errors import Reject
 from reasoning_core.core.kinds import Kind, Kinds
-from reasoning_core.core.task import Solved, Spec, Task
+from reasoning_core.core.task import Search, Solved, Spec, Task
 from reasoning_core.core.wordings import Say, read_phrases
 from reasoning_core.kits.graphs.graph import Edge, adjacency, degrees, shape_key
 from reasoning_core.kits.graphs.presentation import present
 from reasoning_core.kits.graphs.renderings import describe
 from reasoning_core.kits.graphs.search import rings
 from reasoning_core.kits.graphs.topologies import exchanged_pair, swapped_pair
+from reasoning_core.tasks.graphs.isomorphism_search import search_for_mapping
 from reasoning_core.tasks.graphs.isomorphism_steps import (
     Comparison,
     DegreesSurvey,
@@ -23,9 +24,11 @@ from reasoning_core.tasks.graphs.isomorphism_steps import (
     DistanceSurvey,
     DistanceTally,
     Map,
+    MapAlone,
     MapLeaf,
     Pair,
 )
+from reasoning_core.tasks.graphs.matching_steps import DegreeGroup, Exhausted, GoBack, Split, Try, Uneven
 
 PHRASES = read_phrases(__file__)
 CHOICES = ("yes", "no")
@@ -105,7 +108,10 @@ class Isomorphism(Task[Pair, str, Kind]):
     problem_type = Pair
     answer_type = Label(*CHOICES, synonyms={"true": "yes", "false": "no", "not isomorphic": "no"})
     trace_rules = Kinds(
-        Comparison, MapLeaf, Map, DegreesSurvey, DistanceSurvey, DegreesTally, DistanceTally, DistancesTally
+        Comparison,
+        *(MapLeaf, Map, MapAlone),
+        *(DegreesSurvey, DistanceSurvey, DegreesTally, DistanceTally, DistancesTally),
+        *(DegreeGroup, Split, Try, Uneven, Exhausted, GoBack),
     )
 
     def sample(self, draw: Draw) -> Solved[Pair, Kind]:
@@ -124,6 +130,9 @@ class Isomorphism(Task[Pair, str, Kind]):
         if draw.label == "no":
             return Solved(pair, "no", _difference_steps(pair, difference))
         return Solved(pair, "yes", _mapping_steps(pair, dict(zip(here, there, strict=True))), rests_on=range(size))
+
+    def search(self, problem: Pair) -> Search:
+        return search_for_mapping(problem)
 
     def split_key(self, problem: Pair) -> str:
         # Both graphs of a generated pair have the same key. Those of a user's own pair may not.

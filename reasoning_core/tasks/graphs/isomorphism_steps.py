@@ -1,11 +1,12 @@
 """The steps of `graph_isomorphism`: a mapping, node by node, or a count of nodes on which the graphs differ."""
 
 from collections.abc import Hashable
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 from msgspec import Struct
 from msgspec.structs import replace
 
+from reasoning_core.core.errors import Skipped
 from reasoning_core.core.fields import INTEGER, Field, Integer, Slipping, listed
 from reasoning_core.core.kinds import Kind
 from reasoning_core.core.ledger import Ledger, require
@@ -13,6 +14,7 @@ from reasoning_core.kits.graphs.graph import Graph
 from reasoning_core.kits.graphs.notation import Node, Nodes, with_stranger
 from reasoning_core.kits.graphs.search import rings
 
+DEAD_END = "dead end"
 _NUMBERS = listed(INTEGER)
 Degrees = Annotated[tuple[int, ...], _NUMBERS._replace(read=lambda text: tuple(sorted(_NUMBERS.read(text))))]
 NodeCount = Annotated[
@@ -37,17 +39,36 @@ def ring_at(successors: list[list[int]], node: int, distance: int) -> list[int]:
     return dict(enumerate([[node], *rings(successors, node)])).get(distance, [])
 
 
+class Guess(NamedTuple):
+    node: str
+    image: str
+    position: int
+
+
 class Comparison(Ledger[Pair, str]):
-    """A fact is a name in graph 1 that has been mapped, what has been surveyed of a node, or that a count differs."""
+    """A fact is a name in graph 1 that has been mapped, what has been surveyed of a node, or that a count differs.
+
+    Groups, dead ends and failed tries are facts only "here": for as long as the tries before them stay open.
+    """
 
     def __init__(self, problem: Pair) -> None:
         super().__init__(problem)
         self.successors = {1: problem.first.successors(), 2: problem.second.successors()}
         self.images: dict[str, str] = {}
+        self.guesses: list[Guess] = []
+        """The open tries."""
+
+    def establish_here(self, fact: Hashable) -> None:
+        self.establish((self.guesses[-1] if self.guesses else None, fact))
+
+    def need_here(self, fact: Hashable, fault: str) -> None:
+        if not any(self.use((guess, fact)) for guess in (None, *self.guesses)):
+            raise Skipped(fault)
 
     def support(self, answer: str) -> None:
         if answer == "no":
-            self.need("a count differs", "no count differs between the graphs")
+            if not self.use((None, DEAD_END)):
+                self.need("a count differs", "no count differs, and no dead end stands outside every try")
         else:
             for name in self.problem.first.names:
                 self.need(name, "not every node has been mapped")
@@ -83,6 +104,21 @@ class MapLeaf(Map):
 
     rule = "map"
     form = "Map {node} to {image}: neighbour {neighbours} goes to {images}"
+
+
+class MapAlone(Map):
+    """for a node of degree 0."""
+
+    rule = "map"
+    form = "Map {node} to {image}: neither has a [[neighbour|neighbor]]"
+
+    neighbours: Nodes = ()
+    images: Nodes = ()
+
+    def slipped(self, at: Slipping) -> "MapAlone | None":
+        graph = at.problem.second
+        joined = [name for name, near in zip(graph.names, graph.successors(), strict=True) if near]
+        return replace(self, image=at.rng.choice(joined)) if joined else None
 
 
 class Survey(Kind):
@@ -167,7 +203,8 @@ class Tally(Kind):
             successors = known.successors[number]
             nodes = [node for node, others in enumerate(successors) if len(others) == self.degree]
             profiles = [self.profile_of(successors, node) for node in nodes]
-            require(count == profiles.count(self.profile), f"the count for graph {number} is wrong")
+            actual = profiles.count(self.profile)
+            require(count == actual, f"graph {number} has {actual} of them, not {count}")
             surveys += [(self.surveyed(), number, node) for node in nodes]
         for survey in surveys:
             known.need(survey, f"not every node of degree {self.degree} has been looked at")
