@@ -4,26 +4,17 @@ An English prompt is first put back into PDDL. The tests compare the search with
 """
 
 import heapq
-import io
 import re
-from collections import defaultdict
 from collections.abc import Iterable
-from contextlib import redirect_stdout
 from itertools import combinations
-from threading import Lock
-from typing import Any, NamedTuple
-
-from fast_downward.translate import instantiate, normalize, options
-from fast_downward.translate.pddl_parser import lisp_parser, parse_error, parsing_functions
+from typing import NamedTuple
 
 from reasoning_core.audit.phrasebook import Phrasebook, Reading
+from reasoning_core.audit.translator import ground
 from reasoning_core.core.errors import Undecided, Unreadable
 
 MAX_STATES = 2_000_000
 
-# A plan that need not be shortest may hold actions that change nothing. The two files are never opened.
-options.set_options(["domain", "problem", "--keep-no-ops"])
-_SILENCING = Lock()
 _PHRASEBOOK = Phrasebook.from_file("planning")
 _STEP = re.compile(r"\(([\w -]+)\)|(\w+\([\w, ]*\))")
 _EITHER = re.compile(r"- \(either ([\w -]+)\)")
@@ -118,42 +109,29 @@ class _Operator(NamedTuple):
     cost: int
 
 
+def _mask(facts: Iterable[int]) -> int:
+    return sum({1 << fact for fact in facts})
+
+
 class _Grounded:
     """A problem as the translator grounds it. Without a metric, every action costs 1."""
 
     def __init__(self, domain: str, problem: str) -> None:
-        # The translator reports its progress on standard output.
-        with _SILENCING, redirect_stdout(io.StringIO()):
-            try:
-                files = [lisp_parser.parse_nested_list(text.splitlines()) for text in (domain, problem)]
-                task = parsing_functions.parse_task(*files)
-                normalize.normalize(task)
-            except (parse_error.ParseError, SystemExit) as error:
-                raise Unreadable(f"Fast Downward cannot read the problem: {error}") from None
-            _, fluents, actions, goal, axioms, _ = instantiate.explore(task)
-        if axioms or any(condition for one in actions for condition, _ in one.add_effects + one.del_effects):
-            raise Unreadable("the problem is not STRIPS")
-        self.has_costs = bool(task.use_min_cost_metric)
-        self._bits: dict[Any, int] = defaultdict(lambda: 1 << len(self._bits))
-        self._start = self._mask(fact for fact in task.init if fact in fluents)
-        self._goal = None if goal is None else self._condition(goal)
+        grounding = ground(domain, problem)
+        self.has_costs = grounding.has_costs
+        self._start = _mask(grounding.start)
+        goal = grounding.goal
+        self._goal = None if goal is None else (_mask(goal.true), _mask(goal.false))
         self._operators = {
-            tuple(action.name.strip("()").split()): _Operator(
-                *self._condition(action.precondition),
-                adds=self._mask(fact for _, fact in action.add_effects),
-                deletes=self._mask(fact for _, fact in action.del_effects),
+            action.words: _Operator(
+                needs=_mask(action.needs.true),
+                forbids=_mask(action.needs.false),
+                adds=_mask(action.adds),
+                deletes=_mask(action.deletes),
                 cost=action.cost,
             )
-            for action in actions
+            for action in grounding.actions
         }
-
-    def _mask(self, facts: Iterable[Any]) -> int:
-        return sum({self._bits[fact] for fact in facts})
-
-    def _condition(self, literals: list[Any]) -> tuple[int, int]:
-        """The facts that must be true, and those that must be false."""
-        true = self._mask(literal for literal in literals if not literal.negated)
-        return true, self._mask(literal.positive() for literal in literals if literal.negated)
 
     def _is_goal(self, state: int) -> bool:
         if self._goal is None:

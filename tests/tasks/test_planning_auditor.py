@@ -3,6 +3,7 @@
 import re
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -10,6 +11,7 @@ import pytest
 
 import reasoning_core as rc
 from reasoning_core.audit import planning as auditor
+from reasoning_core.audit import translator
 from reasoning_core.core.errors import Unreadable
 
 ROADS = """
@@ -59,3 +61,38 @@ def test_a_question_about_length_is_refused_where_the_problem_has_costs():
     prompt = row["prompt"].replace("a cheapest plan (one with the least total-cost)", "a shortest plan")
     with pytest.raises(Unreadable, match="measure a plan differently"):
         auditor.planning(prompt, row["answer"])
+
+
+def cost_with_toll(toll):
+    return auditor._Grounded(ROADS, TRIP.replace("cove) 4", f"cove) {toll}")).least_cost()
+
+
+def test_threads_share_one_translator_which_outlives_them_and_bad_input():
+    with ThreadPoolExecutor(4) as threads:
+        assert list(threads.map(cost_with_toll, range(8))) == list(range(8))
+    child = translator._TRANSLATOR._child
+    with pytest.raises(Unreadable, match="cannot read"):
+        translator.ground("(define", TRIP)
+    assert cost_with_toll(3) == 3
+    assert translator._TRANSLATOR._child is child
+    child.kill()
+    child.wait()
+    assert cost_with_toll(5) == 5
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it forks")
+def test_the_translator_is_never_imported_serves_a_fork_and_ends_with_its_parent():
+    program = """
+import os, sys
+from reasoning_core.audit.planning import _Grounded
+def report():
+    print(_Grounded(*sys.argv[1:]).least_cost(), "fast_downward" in sys.modules, flush=True)
+report()
+if os.fork():
+    os.wait()
+report()
+os._exit(0)
+"""
+    # The translators hold standard error open, so this returns only once they have ended.
+    done = subprocess.run([sys.executable, "-c", program, ROADS, TRIP], capture_output=True, text=True, timeout=120)
+    assert (done.stdout, done.stderr) == ("4 False\n" * 3, "")
