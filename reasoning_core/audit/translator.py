@@ -57,7 +57,7 @@ class _Translator:
                 # In a session of its own, it is spared the Ctrl-C that is meant for this process.
                 pipe = subprocess.PIPE
                 self._child = subprocess.Popen(_COMMAND, stdin=pipe, stdout=pipe, start_new_session=True)
-            reply = b""
+            reply: bytes = b""
             try:
                 self._child.stdin.write(request + b"\n")
                 self._child.stdin.flush()
