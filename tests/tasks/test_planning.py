@@ -226,6 +226,7 @@ def test_every_declaration_is_used():
 def test_the_nearer_goal_is_nearer_by_one_action_and_looks_like_its_rival(level):
     for index in range(5):
         row = rc.generate("planning", level, index=index, variant="nearer_goal")
+        assert row["depth"] >= 7
         puzzle = msgspec.json.decode(row["instance"], type=Puzzle)
         problems = [msgspec.structs.replace(puzzle.problem, goal=goal) for goal in puzzle.goals]
         lengths = [len(shortest_plan(problem)) for problem in problems]

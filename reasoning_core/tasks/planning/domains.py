@@ -87,13 +87,13 @@ class _Sketch:
         return Schema(name, self.parameters, needs, Literals(tuple(self.adds), tuple(self.deletes)))
 
 
-def sample_domain(draw: Draw) -> Domain:
+def sample_domain(draw: Draw, level: float) -> Domain:
     """Deal each predicate out to the schemas once as an add effect and once as a delete effect.
 
     So what one action uses up, another can restore. The exceptions are one resource that nothing restores, which
     makes dead ends, and sometimes one predicate that never changes.
     """
-    level, choice = draw.level, draw.choice
+    choice = draw.choice
     kinds = draw.sample(TYPES, 2 + draw.chance(0.05 * level))
     predicates = {
         choice(PREDICATES_BY_ARITY[2]): (kinds[0], choice(kinds)),

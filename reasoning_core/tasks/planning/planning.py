@@ -38,7 +38,7 @@ class Planning(Task[Puzzle, Any, Act]):
     spec = Spec(
         name="planning",
         version=2,
-        golden="5020b9dc5e6ed0a4",
+        golden="3c4a9fb02090e265",
         summary="Find a shortest plan in a new random STRIPS domain, given in PDDL or in English.",
         level_changes="Longer plans, through more states, and more predicates, action schemas and goals.",
         grading=(
@@ -62,8 +62,10 @@ class Planning(Task[Puzzle, Any, Act]):
     trace_rules = Kinds(Execution, Act, max_line=10_000)
 
     def sample(self, draw: Draw) -> Solved[Puzzle, Act]:
-        domain = draw.in_split(lambda: sample_domain(draw), shape)
-        landscape = Landscape(draw, domain, length=draw.whole(3.35 + 1.53 * draw.level))
+        # A blind walk often meets a goal that is only a few actions away, and so finds the nearer of two.
+        level = max(draw.level, 3 + draw.level / 2) if draw.asked(NEARER_GOAL) else draw.level
+        domain = draw.in_split(lambda: sample_domain(draw, level), shape)
+        landscape = Landscape(draw, domain, level)
         if draw.asked(NEARER_GOAL):
             problem, plan, rival = landscape.pose_with_rival()
             answer = draw.pick(*GOAL_NAMES)

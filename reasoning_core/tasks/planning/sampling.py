@@ -30,12 +30,12 @@ class Goal(NamedTuple):
 
 
 class Landscape:
-    """A domain with objects, a random start, and every state within `length` actions of it."""
+    """A domain with objects, a random start, and every state that is no farther than the level's plans are long."""
 
-    def __init__(self, draw: Draw, domain: Domain, length: int) -> None:
+    def __init__(self, draw: Draw, domain: Domain, level: float) -> None:
         self._draw = draw
         self._domain = domain
-        self._members = _members(draw, domain)
+        self._members = _members(draw, domain, level)
         self._bits = Bits()
         # Schemas and objects are in order of name, so the ground actions are too.
         self._moves: dict[Action, Move] = {}
@@ -44,7 +44,7 @@ class Landscape:
             bindings = product(*[self._members[write_kind(kind)] for kind in schema.parameters.values()])
             distinct = [binding for binding in bindings if len(set(binding)) == size]
             self._moves |= compile_moves(schema, distinct, self._bits)
-        self._length = length
+        self._length = draw.whole(3.35 + 1.53 * level)
         self._deleted = self._restored = 0
         for _, _, kept, added in self._moves.values():
             self._deleted |= ~kept
@@ -105,7 +105,7 @@ class Landscape:
         return problem, [action_of[self._search.moves[place]] for place in self._search.plan_to(goal.state)]
 
     def pose(self) -> tuple[Problem, list[Action]]:
-        """A problem whose shortest plans have `length` actions, and the first of them."""
+        """A problem whose shortest plans have the level's length, and the first of them."""
         for goal in self._goals(TARGETS):
             return self._posed(goal)
         raise Reject("no short goal singles out a far state")
@@ -144,9 +144,9 @@ class Landscape:
         return list(accumulate(unchanged, and_))
 
 
-def _members(draw: Draw, domain: Domain) -> dict[str, list[str]]:
+def _members(draw: Draw, domain: Domain, level: float) -> dict[str, list[str]]:
     """The objects of each type. A short plan needs more of them, to have as many wrong turns as a long one."""
-    counts = {kind: 2 + int(max(0.2, 1.6 - 0.45 * draw.level) + draw.random()) for kind in domain.types}
+    counts = {kind: 2 + int(max(0.2, 1.6 - 0.45 * level) + draw.random()) for kind in domain.types}
     for schema in domain.schemas:
         kinds = list(map(write_kind, schema.parameters.values()))
         if len(kinds) > 2 and len(set(kinds)) == 1:
