@@ -57,7 +57,7 @@ class _Translator:
                 # In a session of its own, it is spared the Ctrl-C that is meant for this process.
                 pipe = subprocess.PIPE
                 self._child = subprocess.Popen(_COMMAND, stdin=pipe, stdout=pipe, start_new_session=True)
-            reply: bytes = b""
+            reply = b""
             try:
                 self._child.stdin.write(request + b"\n")
                 self._child.stdin.flush()
@@ -68,7 +68,7 @@ class _Translator:
                     self.stop()
             if not reply.endswith(b"\n"):
                 raise Undecided("Fast Downward's translator ended without a reply")
-            return reply
+            return bytes(reply)
 
     def stop(self) -> None:
         if self._child is not None:

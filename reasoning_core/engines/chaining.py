@@ -90,6 +90,9 @@ class Facts:
     def __contains__(self, pattern: Literal) -> bool:
         return pattern in self._matching
 
+    def matching(self, pattern: Literal) -> Sequence[Literal]:
+        return self._matching.get(pattern, ())
+
     def add(self, fact: Literal) -> None:
         matching = self._matching
         if fact not in matching:

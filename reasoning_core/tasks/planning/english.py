@@ -54,6 +54,12 @@ def call(action: str) -> str:
     return f"{name}({arguments.replace(' ', ', ')})"
 
 
+def need_in_english(action: str, atom: Atom, value: bool) -> str:
+    if atom.startswith("= "):
+        return f"{call(action)} needs {'the same object' if value else 'different objects'}"
+    return f"{call(action)} needs that {sentence(atom, value)}, which does not hold"
+
+
 def _listed(items: list[str]) -> str:
     return items[0] if len(items) == 1 else f"{', '.join(items[:-1])} and {items[-1]}"
 

@@ -6,13 +6,15 @@ from reasoning_core.core.answer_types import AnswerType, Judgement, Label
 from reasoning_core.core.draw import Draw
 from reasoning_core.core.errors import Refuted
 from reasoning_core.core.kinds import Kinds
-from reasoning_core.core.task import Solved, Spec, Task
+from reasoning_core.core.task import Search, Solved, Spec, Task
 from reasoning_core.core.wordings import Say
+from reasoning_core.tasks.planning.backward_search import backward_search
 from reasoning_core.tasks.planning.domains import sample_domain, shape
 from reasoning_core.tasks.planning.plan_reading import read_plan
 from reasoning_core.tasks.planning.puzzle import GOAL_NAMES, NEARER_GOAL, STYLES, Puzzle
 from reasoning_core.tasks.planning.sampling import Landscape
-from reasoning_core.tasks.planning.steps import Act, Execution, steps_along
+from reasoning_core.tasks.planning.search_steps import Aim, DeadEnd, Exploration, Reach, Regress, Round
+from reasoning_core.tasks.planning.steps import Act, steps_along
 from reasoning_core.tasks.planning.strips import Action, World, plan_cost, validate
 
 
@@ -59,7 +61,7 @@ class Planning(Task[Puzzle, Any, Act]):
     )
     problem_type = Puzzle
     answer_type = Plans()
-    trace_rules = Kinds(Execution, Act, max_line=10_000)
+    trace_rules = Kinds(Exploration, Act, Round, Aim, Regress, DeadEnd, Reach, max_line=10_000)
 
     def sample(self, draw: Draw) -> Solved[Puzzle, Act]:
         # A blind walk often meets a goal that is only a few actions away, and so finds the nearer of two.
@@ -75,6 +77,9 @@ class Planning(Task[Puzzle, Any, Act]):
             puzzle = Puzzle(problem, draw.pick(*STYLES))
             answer = puzzle.write_plan(plan)
         return Solved(puzzle, answer, list(steps_along(problem, plan)))
+
+    def search(self, problem: Puzzle) -> Search:
+        return backward_search(problem)
 
     def split_key(self, problem: Puzzle) -> str:
         return shape(problem.problem.domain)

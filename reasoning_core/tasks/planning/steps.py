@@ -11,16 +11,16 @@ from reasoning_core.core.errors import Refuted, Skipped, Unreadable
 from reasoning_core.core.fields import Field, Slipping
 from reasoning_core.core.kinds import Kind
 from reasoning_core.core.ledger import Ledger, require
-from reasoning_core.tasks.planning.english import fact_of
+from reasoning_core.tasks.planning.english import fact_of, need_in_english
 from reasoning_core.tasks.planning.plan_reading import NAME, read_actions
 from reasoning_core.tasks.planning.puzzle import Puzzle
-from reasoning_core.tasks.planning.strips import Action, Atom, Literals, Problem, World
+from reasoning_core.tasks.planning.strips import Action, Atom, Literals, Problem, World, need_in_pddl
 
 _LITERAL = re.compile(rf"[ ,]*+(?:and )?(?P<not>\(not ?)?\( ?(?P<atom>{NAME}(?: {NAME})*+) ?\)(?(not) ?\))")
 _NO_FACTS = ("none", "nothing", "nothing changes")
 
 
-def _read_action(puzzle: Puzzle, text: str) -> Action:
+def read_action(puzzle: Puzzle, text: str) -> Action:
     actions = read_actions(text.lower(), World(puzzle.problem))
     if len(actions) != 1:
         raise Unreadable("a step takes one action")
@@ -52,8 +52,8 @@ def _read_cost(puzzle: Puzzle, text: str) -> int:
     return int(text.strip(" *:=."))
 
 
-_ACTION = Field("[^:]++", _read_action, Puzzle.write_action, contextual=True)
-_FACTS = Field("(?: ++|[^ :])*?", _read_facts, Puzzle.write_facts, contextual=True)
+_ACTION = Field("[^:]++", read_action, Puzzle.write_action, contextual=True)
+FACTS = Field("(?: ++|[^ :])*?", _read_facts, Puzzle.write_facts, contextual=True)
 _COST = Field(r"[ *:=]*+\d{1,12}+[ .*]*", _read_cost, contextual=True)
 
 
@@ -97,13 +97,13 @@ class Act(Kind):
     )
 
     action: Annotated[Action, _ACTION]
-    changes: Annotated[Literals, _FACTS] = Literals()
-    goals_left: Annotated[Literals, _FACTS] = Literals()
+    changes: Annotated[Literals, FACTS] = Literals()
+    goals_left: Annotated[Literals, FACTS] = Literals()
     total_cost: Annotated[int | None, _COST] = None
 
     def check(self, known: Execution) -> None:
         world = known.world
-        world.require(self.action)
+        world.require(self.action, need_in_english if known.problem.style == "english" else need_in_pddl)
         cost = known.cost + world.cost(self.action)
         require(self.total_cost in (None, cost), f"the total cost is {cost}, not {self.total_cost}")
         effect = world.effect(self.action)
@@ -131,14 +131,14 @@ class Act(Kind):
         return at.rng.choice(at.rng.choice(open_ways)) if open_ways else None
 
     def _impossible(self, world: World) -> Iterator["Act"]:
-        for action in _near_misses(self.action, world):
+        for action in near_misses(self.action, world):
             if not world.allows(action) and (changes := world.unmet(world.effect(action))):
                 yield replace(self, action=action, changes=changes, goals_left=world.goals_left_after(changes))
 
     def _misplaced(self, world: World) -> Iterator["Act"]:
         changed, effect = self.changes.signed(), world.effect(self.action).signed()
         for place, (atom, value) in enumerate(changed):
-            for other in _near_misses(atom, world):
+            for other in near_misses(atom, world):
                 if (other, value) not in effect:
                     yield replace(self, changes=Literals.of([*changed[:place], (other, value), *changed[place + 1 :]]))
 
@@ -155,7 +155,7 @@ class Act(Kind):
             yield from [replace(self, total_cost=cost) for cost in (own, total - own, total + 1) if cost != total]
 
 
-def _near_misses(ground: str, world: World) -> list[str]:
+def near_misses(ground: str, world: World) -> list[str]:
     """An action or a fact with one object replaced by another of its type, or exchanged with it."""
     name, *arguments = ground.split()
     found = [

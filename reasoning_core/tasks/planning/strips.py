@@ -1,6 +1,6 @@
 """Typed STRIPS with negative preconditions, equality and action costs: what a problem is, and what a plan does."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 
 from msgspec import Struct, field
@@ -98,6 +98,10 @@ def substitute(atoms: Iterable[Atom], binding: dict[str, str]) -> tuple[Atom, ..
     return tuple([" ".join(map(binding.get, words, words)) for words in map(str.split, atoms)])
 
 
+def need_in_pddl(action: Action, atom: Atom, value: bool) -> str:
+    return f"({action}) needs ({atom}) to be {str(value).lower()}"
+
+
 class World:
     """A problem's state, from the initial one, as actions are taken."""
 
@@ -119,7 +123,7 @@ class World:
             tuple([atom for atom in condition.true if not holds(atom)]), tuple(filter(holds, condition.false))
         )
 
-    def require(self, action: Action) -> None:
+    def require(self, action: Action, word_need: Callable[[Action, Atom, bool], str] = need_in_pddl) -> None:
         """Raise `Refuted` unless `action` can be taken now."""
         name, *arguments = action.split()
         schema = self.schemas.get(name)
@@ -134,8 +138,7 @@ class World:
                 raise Refuted(f"{argument} is not of type {write_kind(kind)}")
         binding, needs = dict(zip(schema.parameters, arguments, strict=True)), schema.precondition
         if unmet := self.unmet(Literals(substitute(needs.true, binding), substitute(needs.false, binding))):
-            atom, value = unmet.signed()[0]
-            raise Refuted(f"({action}) needs ({atom}) to be {str(value).lower()}")
+            raise Refuted(word_need(action, *unmet.signed()[0]))
         if isinstance(schema.cost, str) and (term := substitute([schema.cost], binding)[0]) not in self.problem.values:
             raise Refuted(f"({action}) costs ({term}), which has no value")
 

@@ -30,8 +30,12 @@ class Blocked(Struct, frozen=True):
     pattern: Literal
 
 
+class Wanted(Struct, frozen=True):
+    fact: Literal
+
+
 class Deduction(Ledger[Problem, str]):
-    """Its facts are each `Literal` shown, the `Sense` of each rule quoted, each pattern `Blocked`, and `CLOSED`."""
+    """Its facts are each `Literal` shown or `Wanted`, each quoted rule's `Sense`, all `Blocked`, and `CLOSED`."""
 
     def __init__(self, problem: Problem) -> None:
         super().__init__(problem)

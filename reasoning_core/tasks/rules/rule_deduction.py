@@ -5,15 +5,16 @@ from collections.abc import Sequence
 from reasoning_core.core.answer_types import Label
 from reasoning_core.core.draw import Draw
 from reasoning_core.core.kinds import Kind
-from reasoning_core.core.task import Solved, Spec, Task
+from reasoning_core.core.task import Search, Solved, Spec, Task
 from reasoning_core.core.wordings import Say, read_phrases
 from reasoning_core.engines.chaining import Literal, Rule, Y
 from reasoning_core.notation.rule_english import as_sentence
+from reasoning_core.tasks.rules.backward_search import BackwardSearch, remember
 from reasoning_core.tasks.rules.english import NAMES, clause, word_rule
 from reasoning_core.tasks.rules.sampling import Tracks, layer_kinds
 from reasoning_core.tasks.rules.solving import failure_along, proof_along
 from reasoning_core.tasks.rules.steps import STEPS
-from reasoning_core.tasks.rules.theory import FALSE, LABELS, TRUE, UNKNOWN, Problem, read_problem
+from reasoning_core.tasks.rules.theory import FALSE, LABELS, TRUE, UNKNOWN, Problem, Theory, read_problem
 
 PHRASES = read_phrases(__file__)
 RELATIONS, PROPERTIES = VARIANTS = ("relations", "properties")
@@ -78,11 +79,15 @@ class RuleDeduction(Task[Problem, str, Kind]):
         wordings = {rule: word_rule(rule, draw) for rule in draw.shuffled(tracks.rules)}
         sentences = [as_sentence(clause(fact)) for fact in facts] + list(wordings.values())
         problem = Problem(tuple(sentences), as_sentence(clause(goals[TRUE])), variant)
+        remember(problem, Theory(facts, list(wordings), list(wordings.values())), goals[TRUE])
         if draw.label != UNKNOWN:
             return Solved(problem, draw.label, proof_along(route, wordings, clause))
         steps = failure_along(tracks.route(goals[TRUE]), wordings, clause)
         steps += failure_along(tracks.route(goals[FALSE]), wordings, clause, first=len(route))
         return Solved(problem, UNKNOWN, steps, [len(route) - 1, len(steps) - 1])
+
+    def search(self, problem: Problem) -> Search:
+        return BackwardSearch(problem).run()
 
     def split_key(self, problem: Problem) -> str:
         return _key(read_problem(problem)[0].rules)

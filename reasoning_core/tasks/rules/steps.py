@@ -14,6 +14,7 @@ from reasoning_core.engines.chaining import Facts, Literal, Rule, obstacles, uni
 from reasoning_core.notation.rule_english import as_sentence, read_fact, read_rules, read_sentence, write_clause
 from reasoning_core.notation.rule_syntax import Meaning
 from reasoning_core.tasks.rules.ledger import CLOSED, Blocked, Deduction, sense_of
+from reasoning_core.tasks.rules.search_steps import Attempt, DeadEnd
 from reasoning_core.tasks.rules.slips import about_another, changed
 from reasoning_core.tasks.rules.theory import Problem, Writer, read_problem, writer_for
 
@@ -159,6 +160,7 @@ class Block(Kind):
     out like this, or that no sentence states or concludes"""
 
     form = "[[{reasons} |]][[No other rule helps, so |{lead}]]nothing shows that {fact}."
+    fails = True
 
     fact: Clause
     reasons: Annotated[Sequence[Reason], Field(r".+\.", read=_read_reasons, show=_show_reasons)] = ()
@@ -207,4 +209,4 @@ class _InProse(Kinds[Problem, str]):
         return super().read(problem, " ".join([f"{sentence}." for sentence in _sentences(text.replace("**", ""))]))
 
 
-STEPS = _InProse(Deduction, Apply, Block, Close, Sentence, max_line=4_000)
+STEPS = _InProse(Deduction, Attempt, DeadEnd, Apply, Block, Close, Sentence, max_line=4_000)
