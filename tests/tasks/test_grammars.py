@@ -12,8 +12,7 @@ from reasoning_core.engines.earley import Chart
 from reasoning_core.generation import get_source
 from reasoning_core.registry import get_task
 from reasoning_core.tasks.grammars.continuation import twins_in
-from reasoning_core.tasks.grammars.grammar_generation import Request
-from reasoning_core.tasks.grammars.language import Sentence
+from reasoning_core.tasks.grammars.language import Request, Sentence
 from reasoning_core.tasks.grammars.parsing import Question, read_tree
 from reasoning_core.tasks.grammars.sampling import Source
 

@@ -6,8 +6,7 @@ from reasoning_core.core.probes import Probes
 from reasoning_core.core.rng import Rng
 from reasoning_core.engines.earley import END, Chart
 from reasoning_core.probes.grammars.common import renamed, structure_of
-from reasoning_core.tasks.grammars.grammar_generation import Request
-from reasoning_core.tasks.grammars.language import FREE
+from reasoning_core.tasks.grammars.language import FREE, Request
 from reasoning_core.tasks.grammars.sampling import Sentences
 
 

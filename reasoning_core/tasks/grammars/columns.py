@@ -135,6 +135,16 @@ def is_narrow(chart: Chart, tokens_read: int) -> bool:
     )
 
 
+def rules_in_progress(language: Language, chart: Chart, number: int, among: int) -> tuple[Item, ...]:
+    """Those of the dotted rules `among` that hold after a token and have read one, the latest begun first."""
+    column = chart.columns[number]
+    return tuple(
+        Item(head, origin, dotted)
+        for origin in sorted(column, reverse=True)[1:]
+        for head, dotted in _dotted_rules(language, column[origin] & among)
+    )
+
+
 def column_steps(language: Language, chart: Chart, tokens: str) -> list[Kind]:
     """A line for each token, with the rules that have read a token. The predicted ones follow from those."""
     rules: dict[int, list[tuple[str, str]]] = {}

@@ -4,37 +4,16 @@ from reasoning_core.core.answer_types import AnswerType, Judgement
 from reasoning_core.core.draw import Draw
 from reasoning_core.core.errors import Reject
 from reasoning_core.core.kinds import Kind, Kinds
-from reasoning_core.core.task import Solved, Spec
+from reasoning_core.core.task import Search, Solved, Spec
 from reasoning_core.core.wordings import Say
 from reasoning_core.engines.earley import Chart
+from reasoning_core.tasks.grammars.backtracking import Backtracking, DeadEnd, Derivation, Edges, Lengths, Try
 from reasoning_core.tasks.grammars.grammar_task import PHRASES, VARIANTS, GrammarTask
-from reasoning_core.tasks.grammars.language import FREE, Problem
+from reasoning_core.tasks.grammars.language import Request
 from reasoning_core.tasks.grammars.sampling import Source
-from reasoning_core.tasks.grammars.trees import Build, Forest, TreeSteps
+from reasoning_core.tasks.grammars.trees import Build, TreeSteps
 
 STRINGS_DRAWN = 7
-
-
-class Request(Problem, frozen=True):
-    length: int
-    placed: dict[int, str]
-    """The token at each fixed position, from 1."""
-    required: dict[str, int]
-    """The fewest times that each of these tokens must occur."""
-
-    def symbols(self) -> str:
-        """The fixed tokens in their places, and `FREE` in all others."""
-        encode = self.language().encode
-        return "".join([encode(self.placed.get(position, "")) or FREE for position in range(1, self.length + 1)])
-
-    def allows(self, tokens: str) -> bool:
-        """Whether a string meets the constraints, whether or not it is in the language."""
-        encode = self.language().encode
-        return (
-            len(tokens) == self.length
-            and all(fixed in (FREE, token) for fixed, token in zip(self.symbols(), tokens, strict=True))
-            and all(tokens.count(encode(name)) >= count for name, count in self.required.items())
-        )
 
 
 def _constraints(draw: Draw, target: str, decoys: list[str]) -> tuple[list[int], dict[str, int]]:
@@ -59,11 +38,6 @@ class AnyString(AnswerType[str]):
         return Judgement(problem.allows(answer) and Chart(problem.language().grammar, answer).accepts())
 
 
-class Derivation(Forest[Request, str]):
-    def support(self, answer: str) -> None:
-        self.need_parse(answer)
-
-
 class GrammarGeneration(GrammarTask[Request, str]):
     spec = Spec(
         name="grammar_generation",
@@ -72,7 +46,7 @@ class GrammarGeneration(GrammarTask[Request, str]):
         summary="Write a string of a context-free language with a given length and given tokens.",
         level_changes="Longer strings, more constraints, and more nonterminals and tokens.",
         grading="Any string of the language that meets the constraints. A near miss earns nothing.",
-        trace_shows="A derivation of the string, from the bottom up. It does not show the search for it.",
+        trace_shows="A derivation of the string, from the bottom up. Only the search style shows how it is found.",
         auditor="reasoning_core.audit.grammars:grammar_generation",
         audited_by="lark",
         probes="reasoning_core.probes.grammars.grammar_generation:PROBES",
@@ -80,7 +54,7 @@ class GrammarGeneration(GrammarTask[Request, str]):
     )
     problem_type = Request
     answer_type = AnyString()
-    trace_rules = Kinds(Derivation, Build)
+    trace_rules = Kinds(Derivation, Build, Edges, Lengths, Try, DeadEnd)
 
     def sample(self, draw: Draw) -> Solved[Request, Kind]:
         source = Source(draw, least_tokens=4 + 0.3 * draw.level, third_rule=0.9)
@@ -94,6 +68,9 @@ class GrammarGeneration(GrammarTask[Request, str]):
         tree = TreeSteps(language, lambda span: chart.expansions(span)[0])
         tree.build(chart.root)
         return Solved(Request(language.text(), len(target), placed, required), language.spell(target), tree.steps)
+
+    def search(self, problem: Request) -> Search:
+        return Backtracking(problem).run()
 
     def word(self, problem: Request, say: Say) -> str:
         lines = [say(PHRASES["length"], count=problem.length)]

@@ -1,14 +1,16 @@
 """A grammar with the names of its symbols: how it is printed, read back and assigned to a split."""
 
 import re
+from collections.abc import Iterable
 from functools import lru_cache
 from string import ascii_lowercase, ascii_uppercase
-from typing import TypeVar
+from typing import Annotated, TypeVar
 
 from msgspec import Struct
 
 from reasoning_core.core.answers import unwrap, without_latex
 from reasoning_core.core.errors import InputError, Unreadable
+from reasoning_core.core.fields import Field, listed
 from reasoning_core.core.ledger import Ledger, require
 from reasoning_core.core.steps import A
 from reasoning_core.engines.earley import END, Grammar, Rules
@@ -17,6 +19,11 @@ EMPTY = "ε"
 END_NAME = "END"
 FREE = "?"
 """A position whose token the problem leaves open."""
+MOST_SEARCHED = 150
+"""A search of more tokens is not begun, as it would hardly fit in a trace."""
+
+Names = Annotated[tuple[str, ...], listed(Field(r"[^\s,;.]++"))]
+"""The names of some symbols, as a field of a step."""
 
 _SHAPES = str.maketrans(ascii_lowercase + ascii_uppercase, "t" * 26 + "N" * 26)
 _END_NAMES = frozenset({"end", "<end>", "eos", "<eos>", "eof", "<eof>", "$"})
@@ -48,6 +55,28 @@ class Sentence(Problem, frozen=True):
         return self.language().encode(self.tokens)
 
 
+class Request(Problem, frozen=True):
+    length: int
+    placed: dict[int, str]
+    """The token at each fixed position, from 1."""
+    required: dict[str, int]
+    """The fewest times that each of these tokens must occur."""
+
+    def symbols(self) -> str:
+        """The fixed tokens in their places, and `FREE` in all others."""
+        encode = self.language().encode
+        return "".join([encode(self.placed.get(position, "")) or FREE for position in range(1, self.length + 1)])
+
+    def allows(self, tokens: str) -> bool:
+        """Whether a string meets the constraints, whether or not it is in the language."""
+        encode = self.language().encode
+        return (
+            len(tokens) == self.length
+            and all(fixed in (FREE, token) for fixed, token in zip(self.symbols(), tokens, strict=True))
+            and all(tokens.count(encode(name)) >= count for name, count in self.required.items())
+        )
+
+
 class Language(Struct):
     grammar: Grammar
     names: dict[str, str]
@@ -56,6 +85,9 @@ class Language(Struct):
     def spell(self, symbols: str) -> str:
         names = self.names
         return " ".join([names[symbol] for symbol in symbols])
+
+    def sorted_names(self, symbols: Iterable[str]) -> tuple[str, ...]:
+        return tuple(sorted([self.names[symbol] for symbol in symbols]))
 
     def listed(self, tokens: str) -> str:
         """A set of tokens in alphabetical order, with the end of the string last."""

@@ -6,14 +6,15 @@ from reasoning_core.core.errors import Reject, Skipped
 from reasoning_core.core.fields import Integer
 from reasoning_core.core.kinds import Kind, Kinds
 from reasoning_core.core.ledger import require
-from reasoning_core.core.task import Solved, Spec
+from reasoning_core.core.task import Search, Solved, Spec
 from reasoning_core.core.wordings import Say
 from reasoning_core.engines.earley import Chart, Expansion, Grammar, Span
+from reasoning_core.tasks.grammars.chart_search import Drop, fill_chart
 from reasoning_core.tasks.grammars.columns import MAX_LINE, Read, Reading, Token, column_steps, is_narrow
 from reasoning_core.tasks.grammars.grammar_task import PHRASES, VARIANTS, GrammarTask
 from reasoning_core.tasks.grammars.language import Language, Sentence, shape_key
 from reasoning_core.tasks.grammars.sampling import named
-from reasoning_core.tasks.grammars.trees import Build, Forest, NodeField, TreeSteps, nodes_in
+from reasoning_core.tasks.grammars.trees import Build, Forest, NodeField, TreeSteps, node_of, nodes_in
 from reasoning_core.tasks.grammars.twins import TWINS, Frame, Twinned, openings, shared_tokens, twinned
 
 LABELS = ("unambiguous", "ambiguous", "unparsable")
@@ -66,6 +67,7 @@ class Stuck(Kind):
     """nothing after the previous token can read it"""
 
     form = "Token {number}[[ ({token})|]] continues no rule"
+    fails = True
 
     number: Integer
     token: Token = ""
@@ -81,6 +83,7 @@ class Unfinished(Kind):
     """every token was read, and no rule of S that began at 0 is finished"""
 
     form = "No S covers the whole string"
+    fails = True
 
     def check(self, known: Evidence) -> None:
         require(not known.chart.accepts(), "the string has a parse")
@@ -154,7 +157,7 @@ class Parsability(GrammarTask[Sentence, str]):
     )
     problem_type = Sentence
     answer_type = Label(*LABELS, synonyms={"unparseable": "unparsable"})
-    trace_rules = Kinds(Evidence, Build, Fork, Read, Stuck, Unfinished, max_line=MAX_LINE)
+    trace_rules = Kinds(Evidence, Build, Fork, Read, Stuck, Unfinished, Drop, max_line=MAX_LINE)
 
     def sample(self, draw: Draw) -> Solved[Sentence, Kind]:
         twins = draw.in_split(lambda: _twins(draw), lambda twins: shape_key(twins.rules()))
@@ -173,6 +176,23 @@ class Parsability(GrammarTask[Sentence, str]):
         language = named(draw, chart.grammar)
         steps = _parse_steps(language, chart) if chart.accepts() else _failure_steps(language, chart, tokens)
         return Solved(Sentence(language.text(), language.spell(tokens)), draw.label, steps)
+
+    def search(self, problem: Sentence) -> Search:
+        if (chart := (yield from fill_chart(problem))) is None:
+            return None
+        if not chart.accepts():
+            unread = problem.tokens.split()[chart.tokens_read :]
+            yield Stuck(chart.tokens_read + 1, unread[0]) if unread else Unfinished()
+            return "unparsable"
+        # A node that was built twice counts only if the root leads down to it.
+        spans = [chart.root]
+        for span in spans:
+            (_, children), *others = chart.expansions(span)
+            if others:
+                yield Fork(node_of(problem.language(), span))
+                return "ambiguous"
+            spans += children
+        return "unambiguous"
 
     def word(self, problem: Sentence, say: Say) -> str:
         grammar = self.grammar_text(problem, say)

@@ -15,13 +15,15 @@ from reasoning_core.core.errors import Reject, Unreadable
 from reasoning_core.core.fields import Integer, Slipping
 from reasoning_core.core.kinds import Kind, Kinds
 from reasoning_core.core.ledger import require
-from reasoning_core.core.task import Solved, Spec
+from reasoning_core.core.task import Search, Solved, Spec
 from reasoning_core.core.wordings import Say
 from reasoning_core.engines.earley import Chart, Expansion, Grammar, Span
+from reasoning_core.tasks.grammars.chart_search import Drop, fill_chart
+from reasoning_core.tasks.grammars.columns import MAX_LINE, Read, Reading
 from reasoning_core.tasks.grammars.grammar_task import PHRASES, VARIANTS, GrammarTask
 from reasoning_core.tasks.grammars.language import EMPTY, Sentence
 from reasoning_core.tasks.grammars.sampling import Source
-from reasoning_core.tasks.grammars.trees import Build, Forest, Node, NodeField, TreeSteps
+from reasoning_core.tasks.grammars.trees import Build, Forest, Node, NodeField, TreeSteps, node_of
 
 LEAST_RULES = 3
 STRINGS_DRAWN = 3
@@ -108,13 +110,15 @@ class OneNode(AnswerType[Node]):
         raise Unreadable("not a nonterminal with its span")
 
 
-class Parse(Forest[Question, Tree | Node]):
+def _path(problem: Question, nodes: Mapping[Span, Expansion]) -> list[Node]:
+    """The nodes that cover the token in question, from the root down."""
+    return [node_of(problem.language(), span) for span in nodes if span[1] < problem.token <= span[2]]
+
+
+class Parse(Forest[Question, Tree | Node], Reading[Question, Tree | Node]):
     @cached_property
     def path(self) -> list[Node]:
-        """The nodes that cover the token in question, from the root down."""
-        nodes = Chart(self.language.grammar, self.tokens).only_parse() or {}
-        spans = [span for span in nodes if span[1] < self.problem.token <= span[2]]
-        return [Node(self.language.names[head], start, end) for head, start, end in spans]
+        return _path(self.problem, self.chart.only_parse() or {})
 
     def support(self, answer: Tree | Node) -> None:
         if isinstance(answer, Tree):
@@ -231,7 +235,7 @@ class Parsing(GrammarTask[Question, Tree | Node]):
         max_answer=10_000,
     )
     problem_type = Question
-    trace_rules = Kinds(Parse, Build, Descend)
+    trace_rules = Kinds(Parse, Build, Descend, Read, Drop, max_line=MAX_LINE)
 
     def sample(self, draw: Draw) -> Solved[Question, Kind]:
         # Short strings need more rules to choose from. Long ones would seldom have just one parse under so many.
@@ -251,6 +255,19 @@ class Parsing(GrammarTask[Question, Tree | Node]):
         last = descent[-1]
         problem = Question(language.text(), language.spell(tokens), last.token, last.depth)
         return Solved(problem, str(last.node), [*tree.steps, *descent])
+
+    def search(self, problem: Question) -> Search:
+        chart = yield from fill_chart(problem)
+        if chart is None or not chart.accepts() or not (nodes := chart.only_parse()):
+            return None
+        if not problem.token:
+            return _print_tree(problem.language().names, nodes, chart.root)
+        path = _path(problem, nodes)
+        if not 0 <= problem.depth < len(path):
+            return None
+        for depth in range(min(1, problem.depth), problem.depth + 1):
+            yield Descend(depth, problem.token, path[depth])
+        return str(path[problem.depth])
 
     def answer_type_of(self, problem: Question) -> AnswerType[Any]:
         return OneNode() if problem.token else Bracketed()

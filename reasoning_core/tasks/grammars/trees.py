@@ -94,6 +94,17 @@ def nodes_in(parts: tuple[Part, ...]) -> list[Node]:
     return [part for part in parts if isinstance(part, Node)]
 
 
+def node_of(language: Language, span: Span) -> Node:
+    head, start, end = span
+    return Node(language.names[head], start, end)
+
+
+def parts_of(language: Language, expansion: Expansion) -> tuple[Part, ...]:
+    body, children = expansion
+    below = iter(children)
+    return tuple([language.names[symbol] if symbol >= "a" else node_of(language, next(below)) for symbol in body])
+
+
 def _name(part: Part) -> str:
     return part if isinstance(part, str) else part.name
 
@@ -108,6 +119,17 @@ class Build(Kind):
     parts: Annotated[tuple[Part, ...], _PARTS]
 
     def check(self, known: Forest[P, A]) -> None:
+        self.fitting_body(known)
+        missing = [child for child in nodes_in(self.parts) if not known.use(child)]
+        for child in missing:
+            require(known.parses(child) != 0, f"there is no {child}, as {child.name} cannot derive those tokens")
+        if missing:
+            raise Skipped(f"{missing[0]} has not been built")
+        known.establish(self.node)
+        known.ways.setdefault(self.node, {}).setdefault(self.parts, known.position)
+
+    def fitting_body(self, known: Forest[P, A]) -> str:
+        """The body of the rule, which must be in the grammar and cover just the node's span."""
         node, rules, position = self.node, known.language.grammar.rules, self.node.start
         known.require_span(node)
         for part in self.parts:
@@ -125,13 +147,7 @@ class Build(Kind):
         rule = f"{node.name} -> {known.language.spell(body) or EMPTY}"
         require(body in rules[known.symbols[node.name]], f"the grammar has no rule {rule}")
         require(position == node.end, f"the parts end at {position}, not at {node.end}")
-        missing = [child for child in nodes_in(self.parts) if not known.use(child)]
-        for child in missing:
-            require(known.parses(child) != 0, f"there is no {child}")
-        if missing:
-            raise Skipped(f"{missing[0]} has not been built")
-        known.establish(node)
-        known.ways.setdefault(node, {}).setdefault(self.parts, known.position)
+        return body
 
     def slipped(self, at: Slipping) -> "Build | None":
         """The wrong head, a misremembered symbol of the rule, or a boundary that is off by one."""
@@ -139,7 +155,7 @@ class Build(Kind):
         symbols, grammar, last = language.symbols(), language.grammar, len(at.problem.symbols())
         parts = [self.node, *self.parts]
         rule = "".join([symbols[_name(part)] for part in parts])
-        built = {step.node for step in at.steps[: at.position]}
+        built = {step.node for step in at.steps[: at.position] if isinstance(step, Build)}
         renamed: list[dict[int, Part]] = []
         shifted: list[dict[int, Part]] = []
         for place, part in enumerate(parts):
