@@ -100,22 +100,27 @@ def _to_the_busiest(route: Route) -> list[int]:
     return _walk(route, lambda here, to: len(set(successors[to]).difference(successors[here])))
 
 
-def _to_the_widest_view(route: Route) -> list[int]:
-    """A walk that looks two edges beyond each choice: for the goal, or else for the most nodes not yet seen."""
-    successors, walk, seen = route.graph.successors(), [route.start], {route.start}
+def _view(successors: list[list[int]], goal: int, seen: set[int], reach: int, node: int) -> tuple[int, int]:
+    """The appeal of a node within `reach` edges: how near the goal is, or else how many new nodes are farthest."""
+    ring, passed = {node}, {node}
+    for distance in range(reach + 1):
+        if goal in ring:
+            return -distance, 0
+        if distance < reach:
+            ring = {other for inner in ring for other in successors[inner]} - seen - passed
+            passed |= ring
+    return -reach - 1, len(ring)
 
-    def view(node: int) -> tuple[bool, bool, bool, int]:
-        near = set(successors[node]) - seen
-        far = {other for middle in near for other in successors[middle]} - seen - near
-        return node == route.goal, route.goal in near, route.goal in far, len(far)
 
-    while walk[-1] != route.goal:
-        options = [node for node in successors[walk[-1]] if node not in seen]
-        if not options:
-            return []
+def _to_the_widest_view(reach: int, width: int, route: Route) -> list[int]:
+    """A beam of `width` walks, which looks `reach` edges beyond each choice."""
+    successors, walks, seen = route.graph.successors(), {route.start: [route.start]}, {route.start}
+    while walks and route.goal not in walks:
+        options = {to: [*walk, to] for here, walk in walks.items() for to in successors[here] if to not in seen}
         seen.update(options)
-        walk.append(max(options, key=view))
-    return walk
+        ranked = sorted(options, key=partial(_view, successors, route.goal, seen, reach), reverse=True)
+        walks = {node: options[node] for node in ranked[:width]}
+    return walks.get(route.goal, [])
 
 
 def _by_hops_then_mended(route: Route) -> str | None:
@@ -168,10 +173,16 @@ PATHFINDING = Probes[Route](
         "a greedy walk from the goal": partial(_backwards, _by_the_lightest),
         "a walk to the busiest neighbour": partial(_forwards, _to_the_busiest),
         "the same from the goal": partial(_backwards, _to_the_busiest),
-        "a walk that looks two edges ahead": partial(_forwards, _to_the_widest_view),
-        "that walk from the goal": partial(_backwards, _to_the_widest_view),
+        "a walk that looks two edges ahead": partial(_forwards, partial(_to_the_widest_view, 2, 1)),
+        "that walk from the goal": partial(_backwards, partial(_to_the_widest_view, 2, 1)),
+        "a walk that looks three edges ahead": partial(_forwards, partial(_to_the_widest_view, 3, 1)),
+        "three edges ahead from the goal": partial(_backwards, partial(_to_the_widest_view, 3, 1)),
+        "a beam of two": partial(_forwards, partial(_to_the_widest_view, 1, 2)),
+        "a beam of two from the goal": partial(_backwards, partial(_to_the_widest_view, 1, 2)),
+        "that beam, looking two edges ahead": partial(_backwards, partial(_to_the_widest_view, 2, 2)),
         "the fewest edges, mended once": _by_hops_then_mended,
         "the best of ten blind walks": partial(_forwards, _best_blind_try),
+        "ten blind walks from the goal": partial(_backwards, _best_blind_try),
         "the lightest tree": _along_the_lightest_tree,
         "the fewest light edges": lambda route: _by_hops(route, 9),
     },
@@ -292,6 +303,7 @@ CYCLE_DETECTION = Probes[Graph](
         "the ends trimmed twelve times": partial(_trimmed, 12),
         "cycles of up to five nodes": partial(_on_short_cycles, 5),
         "cycles of up to seven nodes": partial(_on_short_cycles, 7),
+        "cycles of up to eight nodes": partial(_on_short_cycles, 8),
     },
     disguised=disguised_graph,
     structure=graph_structure,
@@ -338,6 +350,9 @@ ISOMORPHISM = Probes[Pair](
         "as many pairs within distance 2": _agree_in(lambda graph: sum(map(sum, _ring_sizes(graph, 2)))),
         "the same tally of what is within distance 2": _agree_in(_two_hop_tally),
         "the same tally of what is within distance 5": _agree_in(lambda graph: sorted(_ring_sizes(graph, 5))),
+        "the same tally of what is within distance 6": _agree_in(lambda graph: sorted(_ring_sizes(graph, 6))),
+        "the same least profile of distances": _agree_in(lambda graph: min(_ring_sizes(graph))),
+        "the same tally of whole profiles": _agree_in(lambda graph: sorted(_ring_sizes(graph))),
         "the same greatest distances": _agree_in(lambda graph: sorted(map(len, _ring_sizes(graph)))),
         "the same total distances": _agree_in(_total_distances),
         "colour refinement": _agree_in(graph_structure),

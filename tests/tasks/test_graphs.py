@@ -117,6 +117,13 @@ def test_the_nodes_on_cycles_are_those_of_networkx(level, index):
     assert set(row["answer"].split(", ")) == (on_cycles or {"none"})
 
 
+@given(INDICES)
+def test_one_undirected_cycle_holds_a_quarter_of_the_nodes_and_has_no_chord(index):
+    ours, row = case("graph_cycle_detection.undirected", 5, index)
+    if row["answer"] != "none":
+        assert max(map(len, nx.chordless_cycles(to_networkx(ours)))) >= len(ours.names) // 4
+
+
 @given(LEVELS, INDICES)
 def test_no_path_of_fewest_edges_is_lightest(level, index):
     route, row = case("graph_pathfinding.weighted", level, index)
@@ -136,9 +143,12 @@ def test_exchanged_graphs_agree_in_all_their_distances(size, seed):
 
 
 @given(st.integers(25, 45), INDICES)
-def test_exchanged_graphs_differ_but_not_in_their_nodes_total_distances(size, seed):
+def test_exchanged_graphs_differ_but_not_in_their_nodes_distances(size, seed):
     first, second = map(nx.Graph, exchanged_pair(Rng(str(seed)), size))
-    assert sorted(nx.closeness_centrality(first).values()) == sorted(nx.closeness_centrality(second).values())
+    here, there = (
+        sorted(sorted(lengths.values()) for _, lengths in nx.shortest_path_length(each)) for each in (first, second)
+    )
+    assert here == there
     assert not nx.vf2pp_is_isomorphic(first, second)
 
 
@@ -321,7 +331,7 @@ def test_any_mapping_passes_if_it_keeps_to_itself():
 
 
 def test_rows_take_every_format():
-    graphs = [case("graph_pathfinding", 1.8, index)[0].graph for index in range(400)]
+    graphs = [case("graph_pathfinding", 1.5, index)[0].graph for index in range(400)]
     assert len(Counter((each.style, each.directed, bool(each.weights)) for each in graphs)) == 4 * len(STYLES)
 
 

@@ -6,7 +6,7 @@ from math import floor
 from reasoning_core.core.errors import Reject
 from reasoning_core.core.rng import Rng
 from reasoning_core.kits.graphs.graph import Edge, adjacency, degrees
-from reasoning_core.kits.graphs.search import rings, total_distance
+from reasoning_core.kits.graphs.search import rings
 
 CORE_ATTEMPTS = 250
 
@@ -59,27 +59,29 @@ def swapped_pair(rng: Rng, size: int) -> list[list[Edge]]:
 
 
 def _core_with_like_roots(rng: Rng, size: int) -> tuple[list[Edge], Edge]:
-    """A connected graph and two nodes of the same degree and total distance, which differ in their rings' sizes."""
+    """A connected graph and two nodes whose rings have the same sizes, while those of their neighbours do not."""
     for _ in range(CORE_ATTEMPTS):
         edges = [(rng.below(node), node) for node in range(1, size)]
         chords = [(rng.below(node), node) for node in rng.sample(range(2, size), size // 3 + 1)]
         edges += [chord for chord in chords if chord not in edges]
         successors = adjacency(range(size), edges)
-        alike: dict[tuple[int, int], tuple[int, list[int]]] = {}
+        profiles = [tuple(map(len, rings(successors, node))) for node in range(size)]
+        alike: dict[tuple[int, ...], int] = {}
         for node in rng.shuffled(range(size)):
-            sizes = list(map(len, rings(successors, node)))
-            other, its_sizes = alike.setdefault((sizes[0], total_distance(sizes)), (node, sizes))
-            if sizes != its_sizes:
-                return edges, (other, node)
+            other = alike.setdefault(profiles[node], node)
+            if other != node:
+                here, there = (sorted([profiles[near] for near in successors[root]]) for root in (node, other))
+                if here != there:
+                    return edges, (other, node)
     raise Reject("no two nodes of a core are alike")
 
 
 def exchanged_pair(rng: Rng, size: int) -> list[list[Edge]]:
     """A random core with two stalks. One ends in two rings, and the other in one ring of twice the length.
 
-    The two graphs differ in which stalk has which end. So they have the same cycles and the same number of pairs at
-    each distance, and only a node that sees both round its ring and into the core can tell them apart. The stalks
-    grow from like nodes, so that no node's total distance differs either.
+    The two graphs differ in which stalk has which end. Both ends have the same number of nodes at each distance from
+    their stalk, and so have the two nodes that the stalks grow from. So no node's counts by distance tell the graphs
+    apart, and nor do their cycles or colour refinement.
     """
     half, stalk = size // 8, size // 12
     core = size - 4 * half - 2 * stalk

@@ -64,13 +64,16 @@ def _plant_cycles(draw: Draw, size: int, directed: bool) -> Planted:
     count = floor(0.5 + size / 20 + random())
     lengths, corridors = [3] * count, [0] + [1] * (count - 1)
     longest = floor(random() * count)
-    for _ in range(floor(size * (0.35 + 0.25 * random())) - 3 * count):
+    # One cycle holds a quarter of the nodes even if it gets a chord, so that no search for short cycles finds all.
+    lengths[longest] = max(3, size // 4)
+    least_lengths = lengths.copy()
+    for _ in range(floor(size * (0.35 + 0.25 * random())) - sum(lengths)):
         lengths[longest if random() < 0.6 else floor(random() * count)] += 1
     for _ in range((size - sum(lengths)) * 3 // 4 - count + 1 if count > 1 else 0):
         corridors[1 + floor(random() * (count - 1))] += 1
     edges: list[Edge] = []
     cycles, end = [], 0
-    for corridor, length in zip(corridors, lengths, strict=True):
+    for corridor, length, least in zip(corridors, lengths, least_lengths, strict=True):
         entry, first, end = end, end + corridor, end + corridor + length
         if entry:
             edges.append((floor(random() * entry), entry))
@@ -79,8 +82,8 @@ def _plant_cycles(draw: Draw, size: int, directed: bool) -> Planted:
         for node in range(entry + 1, end) if directed and entry else ():
             if random() < SECOND_EDGE:
                 edges.append((floor(random() * entry), node))
-        if length > 3 and (closed or directed) and random() < SECOND_EDGE:
-            edges.append((first + 1 + floor(random() * (length - 3)), end - 1))
+        if length > least and (closed or directed) and random() < SECOND_EDGE:
+            edges.append((first + 1 + floor(random() * (length - least)), end - 1))
         if closed:
             edges.append((end - 1, first))
             cycles.append(range(first, end))
@@ -118,7 +121,7 @@ class CycleDetection(Task[Graph, frozenset[str], Kind]):
     spec = Spec(
         name="graph_cycle_detection",
         version=2,
-        golden="dcdf5caf083c9fe0",
+        golden="5373f9c1ea6aa3e8",
         summary="List the nodes of a directed or undirected graph that lie on a cycle.",
         level_changes="More nodes, and so more cycles and more paths between them.",
         grading="The set, in any order. Partial credit is the overlap, above that of all nodes or all but the ends.",

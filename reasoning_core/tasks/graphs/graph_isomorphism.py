@@ -15,7 +15,7 @@ from reasoning_core.kits.graphs.presentation import present
 from reasoning_core.kits.graphs.renderings import describe
 from reasoning_core.kits.graphs.search import rings
 from reasoning_core.kits.graphs.topologies import exchanged_pair, swapped_pair
-from reasoning_core.tasks.graphs.isomorphism_search import search_for_mapping
+from reasoning_core.tasks.graphs.isomorphism_search import refutation, search_for_mapping
 from reasoning_core.tasks.graphs.isomorphism_steps import (
     Comparison,
     DegreesSurvey,
@@ -94,11 +94,11 @@ class Isomorphism(Task[Pair, str, Kind]):
     spec = Spec(
         name="graph_isomorphism",
         version=2,
-        golden="ca938ac11f53ea98",
+        golden="c44ba0c1f90c7104",
         summary="Decide whether two undirected graphs of the same size and degree sequence are isomorphic.",
-        level_changes="More nodes, and pairs that look alike out to a greater distance from every node.",
+        level_changes="More nodes, and above level 2 a growing share of pairs that no count of nodes tells apart.",
         grading="Yes or no.",
-        trace_shows="A mapping, checked at each node (not how it was found), or a count of nodes that differs.",
+        trace_shows="A checked mapping (not how it was found), a count that differs, or a node with no match.",
         auditor="reasoning_core.audit.graphs:graph_isomorphism",
         audited_by="networkx",
         probes="reasoning_core.probes.graphs:ISOMORPHISM",
@@ -123,12 +123,12 @@ class Isomorphism(Task[Pair, str, Kind]):
             lambda twins: shape_key(size, twins[0]),
         )
         # Both labels draw from the same twins, so neither graph alone says anything of the answer.
-        difference = _difference(size, twins)
+        difference = None if far_apart else _difference(size, twins)
         first, second = draw.shuffled(twins)
         here, there = draw.shuffled(range(size)), draw.shuffled(range(size))
         pair = Pair(present(draw, here, first), present(draw, there, first if draw.label == "yes" else second))
         if draw.label == "no":
-            return Solved(pair, "no", _difference_steps(pair, difference))
+            return Solved(pair, "no", _difference_steps(pair, difference) if difference else refutation(pair))
         return Solved(pair, "yes", _mapping_steps(pair, dict(zip(here, there, strict=True))), rests_on=range(size))
 
     def search(self, problem: Pair) -> Search:

@@ -34,8 +34,12 @@ class Terrain(Struct, gc=False):
 def _draw_terrain(draw: Draw, size: int, directed: bool, weighted: bool) -> Terrain:
     """Nodes lie in layers. One edge reaches each on a shortest path from the layer before, and others are detours."""
     random = draw.random
-    # Without weights, a walk can tell a detour by where it leads, unless the layers are wider than it can see.
+    # Without weights, a walk can tell a detour by where it leads, unless the layers are wide and many.
     width = 3 if weighted else 3 + 0.6 * draw.level
+    # A walk can also steer by the nodes with many children, unless children are shared out evenly.
+    evenness = 0 if weighted else draw.level / 4
+    # And many detours make it easier, as they show a walk the whole of the layer that it should leave.
+    without_detour = 0 if weighted else min(0.08 * draw.level, 0.4)
     layers, end = [range(1)], 1
     while end < size:
         first, end = end, min(size, end + floor(width + random() * 2))
@@ -44,14 +48,17 @@ def _draw_terrain(draw: Draw, size: int, directed: bool, weighted: bool) -> Terr
     detours: dict[Edge, None] = {}
     for depth in range(1, len(layers)):
         layer = layers[depth]
-        for _ in layer:
+        for place in range(len(layer)):
             # With weights, a shortest path may skip a layer too, so that a heavy edge need not be a detour.
             before = layers[depth - 2 if weighted and depth > 3 and random() < SKIP_SHARE else depth - 1]
-            parents.append(before[floor(random() * len(before))])
+            evenly = evenness and random() < evenness
+            parents.append(before[place % len(before) if evenly else floor(random() * len(before))])
         # Without weights, a detour must not come from an earlier layer, or it would be a shortest way too.
         first = layers[max(0, depth - 2)].start if weighted else layer.start
         span = (min(size, layer.stop + 4) if directed else layer.stop) - first
         for node in [*layer, *layer[::2]] if weighted else layer:
+            if without_detour and random() < without_detour:
+                continue
             other = first + floor(random() * span)
             if other != node and other != parents[node] and (node, other) not in detours:
                 detours[other, node] = None
@@ -112,7 +119,7 @@ class Pathfinding(Task[Route, Names, Visit]):
     spec = Spec(
         name="graph_pathfinding",
         version=2,
-        golden="0634675f0865f7e5",
+        golden="5bb3e248a4fee7d1",
         summary="Find a shortest path in a directed or undirected graph, or say that there is none.",
         level_changes="More nodes, longer paths, and more often weights.",
         grading="Any shortest path is correct. A longer path earns nothing.",
@@ -130,7 +137,7 @@ class Pathfinding(Task[Route, Names, Visit]):
     def sample(self, draw: Draw) -> Solved[Route, Visit]:
         directed, asked = draw_directed(draw), draw.asked(*WEIGHTINGS)
         weighted = asked == "weighted" if asked else draw.chance(min(0.15 * draw.level, 0.75))
-        size = draw.whole(11 + 4.4 * draw.level + (0.3 if weighted else 1.5) * draw.level**2)
+        size = draw.whole(11 + 4.4 * draw.level + (0.3 if weighted else 2.7) * draw.level**2)
         terrain = draw.in_split(
             lambda: _draw_terrain(draw, size, directed, weighted), lambda terrain: shape_key(size, terrain.edges)
         )

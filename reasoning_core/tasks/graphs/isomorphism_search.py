@@ -3,6 +3,9 @@
 from collections.abc import Generator, Iterable
 from typing import TypeVar
 
+from msgspec.structs import replace
+
+from reasoning_core.core.errors import Reject
 from reasoning_core.core.kinds import Kind
 from reasoning_core.core.task import Search
 from reasoning_core.kits.graphs.notation import LARGEST_SEARCHED
@@ -128,6 +131,42 @@ class Grouping:
         """A grouping that leaves no choice, if there is one."""
         groups = self.open_groups()
         return (yield from self.tries(groups[0])) if groups else self
+
+
+def _needed(steps: list[Kind]) -> list[Kind]:
+    """The steps that the last one rests on, each citing the one before."""
+    wanted: set[Group] = set()
+    kept = []
+    for step in reversed(steps):
+        if isinstance(step, DegreeGroup) and _sorted(step.group) not in wanted:
+            continue
+        if isinstance(step, Split):
+            made = {_sorted(part.group) for part in step.parts}
+            if wanted.isdisjoint(made):
+                continue
+            wanted -= made
+            wanted |= {_sorted(step.by), _sorted(step.whole())}
+        elif isinstance(step, Try | Uneven):
+            wanted.add(_sorted(step.group))
+        kept.append(step)
+    return [replace(step, cites=(place - 1,) if place else ()) for place, step in enumerate(reversed(kept))]
+
+
+def _sorted(group: Group) -> Group:
+    return Group(tuple(sorted(group.first)), tuple(sorted(group.second)))
+
+
+def refutation(pair: Pair) -> list[Kind]:
+    """A short proof that the graphs differ: a node whose every image fails, and only the splits that show it."""
+    grouping = Grouping.of(pair)
+    opening = list(grouping.by_degree())
+    if isinstance(opening[-1], Uneven):
+        return _needed(opening)
+    for group in grouping.open_groups():
+        tries = list(grouping.tries(group, deeper=False))
+        if isinstance(tries[-1], Exhausted):
+            return _needed(opening + tries)
+    raise Reject("no single node tells the graphs apart")
 
 
 def search_for_mapping(pair: Pair) -> Search:
