@@ -9,13 +9,15 @@ from reasoning_core.core.answers import f1
 from reasoning_core.core.draw import Draw
 from reasoning_core.core.errors import Reject, Skipped
 from reasoning_core.core.kinds import Kinds
-from reasoning_core.core.task import Solved, Spec, Task
+from reasoning_core.core.task import Search, Solved, Spec, Task
 from reasoning_core.core.wordings import Say
 from reasoning_core.tasks.logic.ladders import Ladder, in_words, proof_steps
 from reasoning_core.tasks.logic.layers import LANES, Contrast, Lexicon
 from reasoning_core.tasks.logic.problem import Problem, outline
+from reasoning_core.tasks.logic.search import MOST_PREMISES, Searcher
+from reasoning_core.tasks.logic.search_steps import KINDS, Inquiry
 from reasoning_core.tasks.logic.sentences import negation
-from reasoning_core.tasks.logic.steps import MAX_LINE, Argument, Evaluate, Infer, ShowWorld
+from reasoning_core.tasks.logic.steps import MAX_LINE, Infer
 
 ONE_SET, TWO_SETS = VARIANTS = ("one_set", "two_sets")
 FEWEST_LAYERS = 6
@@ -83,7 +85,7 @@ class _Case:
         self.premises = [*chain(*self.grounds), *self.ladder.premises]
 
 
-class _Argument(Argument[Numbers]):
+class _Argument(Inquiry[Numbers]):
     def support(self, answer: Numbers) -> None:
         lines = [line for line, premises in self.settling.items() if premises <= answer]
         if not lines:
@@ -108,7 +110,7 @@ class EvidenceRetrieval(Task[Evidence, Numbers, Infer]):
     )
     problem_type = Evidence
     answer_type = _MinimalSet()
-    trace_rules = Kinds(_Argument, Infer, ShowWorld, Evaluate, shows_citations=True, max_line=MAX_LINE)
+    trace_rules = Kinds(_Argument, *KINDS, shows_citations=True, max_line=MAX_LINE)
 
     def sample(self, draw: Draw) -> Solved[Evidence, Infer]:
         two_sets = draw.pick(ONE_SET, ONE_SET, ONE_SET, TWO_SETS) == TWO_SETS
@@ -123,6 +125,13 @@ class EvidenceRetrieval(Task[Evidence, Numbers, Infer]):
         spare = [premises.index(premise) + 1 for premise in chain(case.ladder.crossings, *case.grounds[1:])]
         problem = Evidence(tuple(texts), hypothesis, tuple(sorted(sets)), tuple(sorted(spare)))
         return Solved(problem, labels_of(sets[0]), proof_steps(case.grounds[0][0], route, premises))
+
+    def search(self, problem: Evidence) -> Search:
+        if len(problem.premises) > MOST_PREMISES:
+            return None
+        searcher = Searcher(problem)
+        proof = (yield from searcher.settle()) or (yield from searcher.settle_indirectly())
+        return labels_of(set(proof.numbers)) if proof and searcher.is_minimal(proof) else None
 
     def split_key(self, problem: Evidence) -> str:
         return problem.split_key()

@@ -4,14 +4,17 @@ from reasoning_core.core.answer_types import Label
 from reasoning_core.core.draw import Draw
 from reasoning_core.core.errors import Reject, Skipped
 from reasoning_core.core.kinds import Kind, Kinds
-from reasoning_core.core.task import Solved, Spec, Task
+from reasoning_core.core.task import Search, Solved, Spec, Task
 from reasoning_core.core.wordings import Say
 from reasoning_core.tasks.logic.ladders import Ladder, in_words, proof_steps
 from reasoning_core.tasks.logic.layers import LANES, PROPERTIES, Contrast, Layer, Lexicon, Subject, draw_layer
 from reasoning_core.tasks.logic.problem import Problem, outline
 from reasoning_core.tasks.logic.reading import read_sentence
+from reasoning_core.tasks.logic.search import MOST_PREMISES, Searcher
+from reasoning_core.tasks.logic.search_steps import KINDS, Inquiry
 from reasoning_core.tasks.logic.sentences import ANYONE, About, Exists, Formula, Is, World, negation
-from reasoning_core.tasks.logic.steps import MAX_LINE, Argument, Evaluate, Infer, ShowWorld
+from reasoning_core.tasks.logic.steps import MAX_LINE, Evaluate, ShowWorld
+from reasoning_core.tasks.logic.world_building import WorldBuilder
 from reasoning_core.tasks.logic.worlds import Conflict, Worlds
 
 NAMED, QUANTIFIED = VARIANTS = ("named", "quantified")
@@ -92,7 +95,7 @@ class _Debate:
         self._draw.retry(attempt)
 
 
-class _Argument(Argument[str]):
+class _Argument(Inquiry[str]):
     def support(self, answer: str) -> None:
         if answer == "neutral":
             for value in (True, False):
@@ -121,7 +124,7 @@ class LogicNli(Task[Problem, str, Kind]):
     )
     problem_type = Problem
     answer_type = Label(*LABELS, synonyms=SYNONYMS)
-    trace_rules = Kinds(_Argument, Infer, ShowWorld, Evaluate, shows_citations=True, max_line=MAX_LINE)
+    trace_rules = Kinds(_Argument, *KINDS, shows_citations=True, max_line=MAX_LINE)
 
     def sample(self, draw: Draw) -> Solved[Problem, Kind]:
         debate = draw.in_split(lambda: _Debate(draw), lambda made: outline(made.premises))
@@ -135,6 +138,17 @@ class LogicNli(Task[Problem, str, Kind]):
         for world, value in debate.worlds():
             steps += ShowWorld(world), Evaluate(value, cites=(len(steps),))
         return Solved(problem, "neutral", steps, rests_on=(1, 3))
+
+    def search(self, problem: Problem) -> Search:
+        if len(problem.premises) > MOST_PREMISES:
+            return None
+        searcher = Searcher(problem)
+        proof = yield from searcher.settle()
+        if not proof and (yield from WorldBuilder(searcher, problem.names()).build()):
+            return "neutral"
+        if proof := proof or (yield from searcher.settle_indirectly()):
+            return "entailment" if proof.of_hypothesis else "contradiction"
+        return None
 
     def split_key(self, problem: Problem) -> str:
         return problem.split_key()

@@ -1,6 +1,5 @@
 """From English back to formulas, for the premises and for the lines of a trace. Letter case and commas are ignored."""
 
-import re
 from functools import lru_cache
 from typing import TypeVar
 
@@ -35,7 +34,8 @@ WORD_OF = {form: word for word in WORDS for form in (word.split()[-1], PLURALS[w
 VERB_OF = {form: verb for verb in VERBS for form in (verb, f"{verb}s")}
 _PASSIVE_OF = {participle: verb for verb, participle in PARTICIPLES.items()}
 
-_TOKEN = re.compile(r"[^\s,]++")
+_UNIVERSALS = {"everyone": True, "anyone": True, "nobody": False}
+_JOINT_OF = {"both": "and", "either": "or", "neither": "nor"}
 _SPELLINGS = {
     "are": "is",
     "do": "does",
@@ -52,7 +52,8 @@ _SPELLINGS = {
 @lru_cache(maxsize=4096)
 def read_sentence(text: str) -> Formula:
     """Raises `Unreadable` for anything outside the tasks' English."""
-    spelt = " ".join([_SPELLINGS.get(token, token) for token in _TOKEN.findall(text.lower().removesuffix("."))])
+    typed = text.lower().removesuffix(".").replace(",", " ").split()
+    spelt = " ".join(map(_SPELLINGS.get, typed, typed))
     tokens = spelt.replace("no one ", "nobody ").split()
     if len(tokens) > MAX_TOKENS:
         raise Unreadable(f"a sentence has at most {MAX_TOKENS} words")
@@ -69,16 +70,20 @@ def read_sentence(text: str) -> Formula:
 
 class _Reader:
     def __init__(self, tokens: list[str]) -> None:
-        self.tokens = tokens
+        self.ending = tokens[-2:]
+        # The padding lets `next` look past the end.
+        self.tokens = [*tokens, "", "", ""]
         self.place = 0
 
     def next(self, ahead: int = 0) -> str:
-        return self.tokens[self.place + ahead] if self.place + ahead < len(self.tokens) else ""
+        return self.tokens[self.place + ahead]
 
     def stuck(self) -> Unreadable:
         return Unreadable(f"not in the premises' English at {self.next()[:30]!r}" if self.next() else "it ends early")
 
     def take(self, words: str) -> bool:
+        if self.tokens[self.place] not in words:
+            return False
         wanted = words.split()
         found = self.tokens[self.place : self.place + len(wanted)] == wanted
         self.place += found * len(wanted)
@@ -89,14 +94,16 @@ class _Reader:
             raise self.stuck()
 
     def entry(self, table: dict[str, T]) -> T:
-        if self.next() not in table:
+        if (token := self.tokens[self.place]) not in table:
             raise self.stuck()
         self.place += 1
-        return table[self.next(-1)]
+        return table[token]
 
     def sentence(self) -> Formula:
         if self.next() in NAME_OF:
             return About(self.entry(NAME_OF), self.continued(self.phrase()))
+        if self.next() in _UNIVERSALS:
+            return self.universal()
         if self.take("it is false that"):
             return negation(self.sentence())
         if self.take("if a person"):
@@ -117,15 +124,14 @@ class _Reader:
             return every(self.phrase(), scope)
         if self.take("at least one person") or self.take("some person") or self.take("someone"):
             return Exists(self.restriction(), self.phrase())
-        if self.take("not everyone"):
-            return negation(every(self.restriction(), self.phrase()))
-        return self.universal()
+        self.expect("not everyone")
+        return negation(every(self.restriction(), self.phrase()))
 
     def continued(self, first: Formula) -> Formula:
         """A simple phrase may go on with a bare "and" or "or", which has nowhere else to attach."""
-        joint, ahead = self.next(), self.next(1 + (self.next(1) == "not"))
-        if joint not in ("and", "or") or not isinstance(first, (Is, Relates)):
+        if (joint := self.next()) not in ("and", "or") or not isinstance(first, (Is, Relates)):
             return first
+        ahead = self.next(1 + (self.next(1) == "not"))
         if ahead in VERB_OF or ahead in ("is", "does"):
             second = self.after(joint)
         elif (ahead in WORD_OF or ahead == "a") and isinstance(first, Is) and first.positive:
@@ -136,8 +142,8 @@ class _Reader:
         return Both(first, second) if joint == "and" else either(first, second)
 
     def universal(self) -> Formula:
-        affirms = self.entry({"everyone": True, "anyone": True, "nobody": False})
-        if self.tokens[-2:] == ["that", "person"]:
+        affirms = self.entry(_UNIVERSALS)
+        if self.ending == ["that", "person"]:
             self.expect("who")
             first = self.role()
             self.expect("a person")
@@ -165,22 +171,26 @@ class _Reader:
         return self.phrase()
 
     def phrase(self) -> Formula:
+        if self.next() in VERB_OF:
+            return self.objects(Role(self.entry(VERB_OF)), denied=False)
+        if self.take("is"):
+            return self.predicate()
         if self.take("both"):
             return Both(self.phrase(), self.after("and"))
         if self.take("either"):
             return either(self.phrase(), self.after("or"))
-        if self.take("does not"):
-            return negation(self.objects(Role(self.entry(VERB_OF)), denied=True))
-        if not self.take("is"):
-            return self.objects(Role(self.entry(VERB_OF)), denied=False)
-        for opening, joint in (("both", "and"), ("either", "or"), ("neither", "nor")):
-            if self.take(opening):
-                first = self.complement()
-                self.expect(joint)
-                if opening == "both":
-                    return Both(first, self.complement())
-                pair = either(first, self.complement())
-                return pair if opening == "either" else negation(pair)
+        self.expect("does not")
+        return negation(self.objects(Role(self.entry(VERB_OF)), denied=True))
+
+    def predicate(self) -> Formula:
+        """What follows "is"."""
+        if (opening := self.next()) in _JOINT_OF:
+            joint, first = self.entry(_JOINT_OF), self.complement()
+            self.expect(joint)
+            if opening == "both":
+                return Both(first, self.complement())
+            pair = either(first, self.complement())
+            return pair if opening == "either" else negation(pair)
         if self.next(self.next() == "not") in _PASSIVE_OF:
             denied = self.take("not")
             body = self.objects(Role(self.entry(_PASSIVE_OF), True), denied)
@@ -196,10 +206,10 @@ class _Reader:
         return Is(self.entry(WORD_OF), positive)
 
     def objects(self, role: Role, denied: bool) -> Formula:
-        by = "by " if role.passive else ""
-        if not denied and self.take(f"only {by}people who"):
+        if not denied and self.take("only by people who" if role.passive else "only people who"):
             return only(role, self.phrase())
-        self.expect(by)
+        if role.passive:
+            self.expect("by")
         if self.take("everyone"):
             return Reaches(role, False, self.restriction(), False)
         # "Does not like someone" has two readings.

@@ -51,15 +51,15 @@ class Infer(Kind):
     """The numbers of the premises behind it. Its check finds them, for the lines that cite it."""
 
     def check(self, known: Argument[A]) -> None:
-        require(all(isinstance(step, Infer) for step in known.cited), "nothing about all worlds follows from one world")
+        require(all(isinstance(step, Infer) for step in known.cited), "nothing follows from a goal, or from one world")
         grounds = list(dict.fromkeys(step.sentence for step in known.cited))
         facts = sum(isinstance(ground, About) and isinstance(ground.body, (Is, Relates)) for ground in grounds)
         if len(grounds) - facts + bool(facts) > 2:
             raise Skipped("a step uses at most two statements, or one with plain facts")
-        if not _follows(grounds, self.sentence):
+        if not follows(grounds, self.sentence):
             raise Refuted("it does not follow from what it cites") if grounds else Skipped("it cites nothing")
         self.premises = frozenset(number for step in known.cited for number in step.premises)
-        if any(_same_meaning(self.sentence, goal) for goal in (known.hypothesis, negation(known.hypothesis))):
+        if any(same_meaning(self.sentence, goal) for goal in (known.hypothesis, negation(known.hypothesis))):
             known.settling[known.position] = self.premises
 
     def slipped(self, at: Slipping) -> "Infer | None":
@@ -70,13 +70,9 @@ class Infer(Kind):
             for cite in self.cites
         ]
         for _ in range(SLIP_TRIES):
-            miss, worlds = near_miss(self.sentence, names, rng), Worlds([*names, "X", "Y", "Z"], 1)
-            try:
-                for demanded in rng.shuffled([negation(miss), *grounds]):
-                    worlds.demand(demanded, True, 1, rng)
-            except Conflict:
-                continue
-            return replace(self, sentence=miss)
+            miss = near_miss(self.sentence, names, rng)
+            if can_hold([negation(miss), *grounds], at):
+                return replace(self, sentence=miss)
         return None if isinstance(self.sentence, Both) else replace(self, sentence=negation(self.sentence))
 
 
@@ -127,14 +123,25 @@ class Evaluate(Kind):
         known.establish(value)
 
 
-def _follows(grounds: Sequence[Formula], sentence: Formula) -> bool:
+def can_hold(sentences: Sequence[Formula], at: Slipping) -> bool:
+    """Whether one try finds a world in which all are true. Slips use it, as they may not ask the tableau."""
+    worlds = Worlds([*at.problem.names(), "X", "Y", "Z"], 1)
+    try:
+        for sentence in at.rng.shuffled(sentences):
+            worlds.demand(sentence, True, 1, at.rng)
+    except Conflict:
+        return False
+    return True
+
+
+def follows(grounds: Sequence[Formula], sentence: Formula) -> bool:
     try:
         return entails(grounds, sentence)
     except Undecided:
         raise Skipped("it is too large an inference for one step") from None
 
 
-def _same_meaning(first: Formula, second: Formula) -> bool:
+def same_meaning(first: Formula, second: Formula) -> bool:
     if set(symbols(first)) != set(symbols(second)):
         return False
     try:
