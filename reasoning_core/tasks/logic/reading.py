@@ -82,8 +82,12 @@ class _Reader:
         return Unreadable(f"not in the premises' English at {self.next()[:30]!r}" if self.next() else "it ends early")
 
     def take(self, words: str) -> bool:
-        if self.tokens[self.place] not in words:
+        # Most calls are settled by the first word, and a search reads every premise.
+        if (token := self.tokens[self.place]) not in words:
             return False
+        if token == words:
+            self.place += 1
+            return True
         wanted = words.split()
         found = self.tokens[self.place : self.place + len(wanted)] == wanted
         self.place += found * len(wanted)
@@ -106,9 +110,9 @@ class _Reader:
             return self.universal()
         if self.take("it is false that"):
             return negation(self.sentence())
-        if self.take("if a person"):
-            return every(self.phrase(), self.after("then that person"))
         if self.take("if"):
+            if self.take("a person"):
+                return every(self.phrase(), self.after("then that person"))
             condition = self.sentence()
             self.expect("then")
             return implies(condition, self.sentence())
@@ -162,9 +166,9 @@ class _Reader:
         return Role(verb, True)
 
     def restriction(self) -> Formula:
-        if self.take("other than"):
-            return Named(self.entry(NAME_OF), False)
-        return self.phrase() if self.take("who") else ANYONE
+        if self.take("who"):
+            return self.phrase()
+        return Named(self.entry(NAME_OF), False) if self.take("other than") else ANYONE
 
     def after(self, words: str) -> Formula:
         self.expect(words)
@@ -206,10 +210,12 @@ class _Reader:
         return Is(self.entry(WORD_OF), positive)
 
     def objects(self, role: Role, denied: bool) -> Formula:
-        if not denied and self.take("only by people who" if role.passive else "only people who"):
-            return only(role, self.phrase())
+        if not denied and self.take("only"):
+            return only(role, self.after("by people who" if role.passive else "people who"))
         if role.passive:
             self.expect("by")
+        if self.next() in NAME_OF:
+            return Relates(role, self.entry(NAME_OF))
         if self.take("everyone"):
             return Reaches(role, False, self.restriction(), False)
         # "Does not like someone" has two readings.
@@ -217,4 +223,4 @@ class _Reader:
             return Reaches(role, True, self.restriction())
         if not denied and self.take("nobody"):
             return Reaches(role, True, self.restriction(), False)
-        return Relates(role, self.entry(NAME_OF))
+        raise self.stuck()

@@ -115,7 +115,7 @@ class Subgoal(Goal):
     def is_wrong(self, miss: Formula, at: Slipping) -> bool:
         line, label = self.cites
         premise = read_sentence(at.problem.premises[int(str(label)[1:]) - 1])
-        return can_hold([miss, premise, negation(at.steps[line].sentence)], at)
+        return can_hold([miss, premise, negation(at.steps[int(line)].sentence)], at)
 
 
 class DeadEnd(Goal):

@@ -120,10 +120,12 @@ class Rules:
     def __init__(self, premises: Sequence[Formula]) -> None:
         self._concluding: dict[Formula, list[_Conclusion]] = defaultdict(list)
         for number, premise in enumerate(premises, 1):
-            self._file(number, premise, None)
             if isinstance(premise, Both) and not premise.positive:
+                self._concluding[premise].append(_Conclusion(number, None, None))
                 self._file(number, negation(premise.right), premise.left)
                 self._file(number, negation(premise.left), premise.right)
+            else:
+                self._file(number, premise, None)
 
     def _file(self, number: int, conclusion: Formula, needs: Formula | None) -> None:
         for sentence in _parts(conclusion):
