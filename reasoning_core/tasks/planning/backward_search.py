@@ -58,9 +58,6 @@ def _best_first(regression: Regression, priced: bool) -> Generator[Kind, None, l
         if not estimates.pop(number):
             yield Reach(number, "cost" if priced else "length", subgoals[number].cost)
             return regression.plan_from(number)
-        # A subgoal is crossed out, without a line, once a later one asks for less at no more cost.
-        if any(other != number for other in regression.repeated_by(subgoals[number])):
-            continue
         ways, repeats = [], set()
         for subgoal in regression.ways_to(number):
             if (earlier := next(regression.repeated_by(subgoal), None)) is not None:

@@ -123,7 +123,8 @@ class Act(Kind):
         """A precondition overlooked, a change misplaced, a goal miscounted or a wrong sum, each about as often."""
         world = World(at.problem.problem)
         for earlier in at.steps[: at.position]:
-            world.apply(earlier.changes)
+            if isinstance(earlier, Act):
+                world.apply(earlier.changes)
         # Most goals are met at any time, so a slip would otherwise tend to lengthen the line.
         miscounted = partial(self._miscounted, forgotten=bool(self.goals_left) and at.rng.chance(0.7))
         ways = (self._impossible, self._misplaced, miscounted, self._mispriced)
