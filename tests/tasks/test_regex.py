@@ -172,28 +172,42 @@ def test_python_agrees_with_the_stored_answers(level):
         assert len("|".join(examples["positives"])) > examples["limit"] >= len(answer)
 
 
-def test_few_choices_give_the_length():
-    """At level 2.5, five choices each have one right option, however the others are made."""
-    for request, _ in instances("regex_following", 2.5, "flat"):
+@pytest.mark.parametrize("variant", ["flat", "nested"])
+def test_one_set_of_choices_gives_the_length(variant):
+    def lengths(items):
+        """The length of each way to make the choices, with up to three spare repeats."""
         options = [
-            {
-                count * shortest(branch)
-                for branch in item.branches or [parse("a")]
-                for count in range(item.least, min(item.most, item.least + 2) + 1)
-            }
-            for item in parse(request["pattern"])
+            [
+                count * unit
+                for count in range(item.least, min(item.most, item.least + 3) + 1)
+                for unit in [length for branch in item.branches for length in lengths(branch)] or [1]
+            ]
+            for item in items
         ]
-        ways = [way for way in product(*options) if sum(way) == request["length"]]
-        forced = [
-            len(set(taken)) == 1 < len(some) for some, taken in zip(options, zip(*ways, strict=True), strict=True)
-        ]
-        assert sum(forced) >= 5
+        return list(map(sum, product(*options)))
+
+    for request, _ in instances("regex_following", 3, variant):
+        ways = lengths(parse(request["pattern"]))
+        assert len(ways) >= 32
+        assert ways.count(request["length"]) == 1
 
 
 @pytest.mark.parametrize("level", [0, 5])
-def test_each_positive_has_two_anagrams_among_the_negatives(level):
+def test_each_positive_has_three_anagrams_among_the_negatives(level):
     for examples, _ in instances("regex_induction", level):
-        assert sorted(map(sorted, examples["negatives"])) == sorted(map(sorted, examples["positives"] * 2))
+        assert sorted(map(sorted, examples["negatives"])) == sorted(map(sorted, examples["positives"] * 3))
+
+
+def test_the_pieces_in_any_order_let_negatives_through():
+    for examples, answer in instances("regex_induction", 0):
+        unordered = matcher(f"({'|'.join(item.text for item in parse(answer))})+")
+        assert sum(map(unordered.matches, examples["negatives"])) >= len(examples["positives"])
+
+
+def test_lines_that_test_the_negatives_add_no_depth():
+    row = rc.generate("regex_induction", 2)
+    positives = json.loads(row["instance"])["positives"]
+    assert row["depth"] == len(positives) + len(parse(row["answer"])) + 1
 
 
 def test_classes_that_are_slow_to_parse_are_bounded():

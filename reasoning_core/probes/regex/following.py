@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Hashable, Sequence
 from functools import lru_cache
+from itertools import combinations, product
 from string import ascii_lowercase
 
 from reasoning_core.core.probes import Probes
@@ -13,6 +14,7 @@ from reasoning_core.tasks.regex.regex_following import Request
 
 SPARE_REPEATS = 3
 BLIND_TRIES = 10
+MODULI = range(4, 17)
 
 Options = Sequence[str]
 
@@ -71,18 +73,21 @@ def _one_class_stretched(problem: Request) -> str:
     return "".join(parts)
 
 
-def _repaired(problem: Request, parts: Sequence[str]) -> str:
-    """The parts, with one of them changed if that gives the length."""
-    missing = problem.length - sum(map(len, parts))
-    for place, options in enumerate(_options(problem)):
-        for option in options:
-            if len(option) - len(parts[place]) == missing:
-                return "".join([*parts[:place], option, *parts[place + 1 :]])
+def _repaired(problem: Request, parts: Sequence[str], changes: int = 1) -> str:
+    """The parts, with at most that many of them changed if that gives the length."""
+    missing, options = problem.length - sum(map(len, parts)), _options(problem)
+    free = [place for place, some in enumerate(options) if some[1:]]
+    for places in combinations(free, min(changes, len(free))):
+        wanted = missing + sum(len(parts[place]) for place in places)
+        for new in product(*[options[place] for place in places]):
+            if sum(map(len, new)) == wanted:
+                changed = dict(zip(places, new, strict=True))
+                return "".join(changed.get(place, part) for place, part in enumerate(parts))
     return "".join(parts)
 
 
-def _greedy(priority: Callable[[Options], int]) -> Callable[[Request], str]:
-    """Items take turns to use as much of the slack as they can, and then one of them may change its mind."""
+def _greedy(priority: Callable[[Options], int], changes: int = 1) -> Callable[[Request], str]:
+    """Items take turns to use as much of the slack as they can, and then `changes` of them may change their minds."""
 
     def solve(problem: Request) -> str:
         options = _options(problem)
@@ -90,13 +95,32 @@ def _greedy(priority: Callable[[Options], int]) -> Callable[[Request], str]:
         for place in sorted(range(len(parts)), key=lambda place: priority(options[place])):
             room = problem.length - sum(map(len, parts)) + len(parts[place])
             parts[place] = max((option for option in options[place] if len(option) <= room), key=len)
-        return _repaired(problem, parts)
+        return _repaired(problem, parts, changes)
 
     return solve
 
 
 def _step(options: Options) -> int:
     return len(options[1]) - len(options[0]) if options[1:] else 0
+
+
+def _by_remainder(problem: Request) -> str:
+    """Supposes that the commonest remainder of the steps, under some modulus, tells the long options from the short.
+
+    The modulus is the one that puts the most steps at 0, r or -r. Steps at 0 then make up the length.
+    """
+    options = _options(problem)
+    steps = [step for step in map(_step, options) if step]
+    modulus, remainder = max(
+        ((modulus, remainder) for modulus in MODULI for remainder in range(1, (modulus + 1) // 2)),
+        key=lambda pair: (sum(step % pair[0] in (0, pair[1], pair[0] - pair[1]) for step in steps), pair[0]),
+    )
+    for long in (remainder, modulus - remainder):
+        kept = [some if _step(some) % modulus == 0 else [some[_step(some) % modulus == long]] for some in options]
+        for text in _joined(kept):
+            if len(text) == problem.length:
+                return text
+    return ""
 
 
 def _blind_tries(problem: Request) -> str:
@@ -153,6 +177,9 @@ PROBES = Probes[Request](
         "greedy from the left": _greedy(lambda options: 0),
         "greedy, large steps first": _greedy(lambda options: -_step(options)),
         "greedy, small steps first": _greedy(_step),
+        "greedy from the left, then two changes": _greedy(lambda options: 0, changes=2),
+        "greedy, large steps first, then two changes": _greedy(lambda options: -_step(options), changes=2),
+        "the steps' remainders under one modulus": _by_remainder,
         "ten blind tries": _blind_tries,
     },
     disguised=_disguised,

@@ -9,6 +9,8 @@ from reasoning_core.core.probes import Probes
 from reasoning_core.core.rng import Rng
 from reasoning_core.tasks.regex.blind_patterns import BLIND_PATTERNS, Examples, one_of
 
+SKELETON_WINDOW = 24
+
 
 def _field_by_field(describe: Callable[[Sequence[str]], str]) -> Callable[[Examples], str]:
     """Cuts the positives at their delimiters, and describes each column of fields."""
@@ -39,6 +41,45 @@ def _widest(examples: Examples, describe: Callable[[int], str]) -> str:
     return next((pattern for pattern in patterns if len(pattern) <= examples.limit), ".*")
 
 
+def _any(count: int) -> str:
+    return min("." * count, f".{{{count}}}", key=len)
+
+
+def _marked(text: str, negatives: Sequence[str]) -> str:
+    """The text's length, and a few of its characters in their places, which together fit no negative."""
+    left, places = [negative for negative in negatives if len(negative) == len(text)], []
+    while left:
+        differences = [
+            len(column) - column.count(own) for own, column in zip(text, zip(*left, strict=True), strict=True)
+        ]
+        places.append(place := differences.index(max(differences)))
+        left = [negative for negative in left if negative[place] == text[place]]
+    stops = pairwise([-1, *sorted(places), len(text)])
+    return "".join(_any(place - before - 1) + text[place : place + 1] for before, place in stops)
+
+
+def _memorised_marks(examples: Examples) -> str:
+    marked = sorted({_marked(text, examples.negatives) for text in examples.positives}, key=lambda one: (len(one), one))
+    lists = ("|".join(marked[:count]) for count in range(len(marked), 0, -1))
+    return next((listed for listed in lists if len(listed) <= examples.limit), ".*")
+
+
+def _shared_skeleton(examples: Examples) -> str:
+    """The longest fragments that all positives have in the same order, taken from the left, with anything between."""
+    rests, pattern = list(examples.positives), ""
+    while rests[0]:
+        first, size = rests[0], 0
+        while size < len(first) and all(first[: size + 1] in rest[: SKELETON_WINDOW + size] for rest in rests):
+            size += 1
+        fragment = first[:size]
+        if size < 2 or len(f"{pattern}.*{fragment}.*") > examples.limit:
+            rests[0] = first[1:]
+        else:
+            pattern += f".*{fragment}"
+            rests = [rest.partition(fragment)[2] for rest in rests]
+    return f"{pattern}.*"
+
+
 def _disguised(examples: Examples, rng: Rng) -> Examples:
     names = str.maketrans(ascii_letters + digits, "".join(rng.shuffled(ascii_letters + digits)))
     positives, negatives = (
@@ -59,8 +100,10 @@ PROBES = Probes[Examples](
     fingerprints={
         **BLIND_PATTERNS,
         "each field's characters and lengths": _field_by_field(_characters_and_lengths),
+        "each positive's length and a few of its characters": _memorised_marks,
     },
     weak_solvers={
+        "the fragments that all positives share, in order": _shared_skeleton,
         "a class for each place from the start": lambda examples: _widest(
             examples, lambda width: _classes(examples.positives, range(width)) + ".*"
         ),

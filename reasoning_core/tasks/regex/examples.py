@@ -1,6 +1,7 @@
 """The hidden pattern of `regex_induction`, matches that show all of it, and near misses that are their anagrams."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import pairwise
 from string import ascii_lowercase, ascii_uppercase, digits
 
 from reasoning_core.core.errors import Reject
@@ -77,41 +78,50 @@ def _swappable_places(text: str, alike: set[str]) -> list[int]:
     ]
 
 
-def _tries(places: list[int], first: int) -> list[int]:
-    """A stack with the place at index `first` on top, then those before it, and then those after it."""
-    return places[:first:-1] + places[: first + 1]
+def _swaps(text: str, places: list[int], first: int) -> Iterator[str]:
+    """The text with a swap at the place of index `first`, then at each place before it, and then at each after it."""
+    for place in places[first::-1] + places[first + 1 :]:
+        yield text[:place] + text[place + 1] + text[place] + text[place + 2 :]
 
 
-def draw_near_misses(random: Random, items: Sequence[Item], matches: Sequence[str]) -> dict[str, int]:
-    """Two misses for each match, with the item at which each fails.
+def _exchanges(parts: Sequence[str], pairs: Iterable[tuple[int, int]]) -> Iterator[str]:
+    for one, other in pairs:
+        moved = list(parts)
+        moved[one], moved[other] = parts[other], parts[one]
+        yield "".join(moved)
 
-    Each has two neighbouring characters swapped, so no length or count of characters tells the lists apart. One swap
-    is early in the match and one is late, so each fragment that does not reach both is also in a miss.
+
+def draw_near_misses(random: Random, items: Sequence[Item], splits: Mapping[str, Sequence[str]]) -> dict[str, int]:
+    """Three misses for each match, with the item at which each fails. `splits` gives each match's parts.
+
+    Each is an anagram of its match, so no length or count of characters tells the lists apart. Two have neighbouring
+    characters swapped, one early and one late, so each fragment that does not reach both is also in a miss. The third
+    has the parts of two neighbouring pieces exchanged, so it is not enough to know the pieces without their order.
     """
     alike = {one + other for item in items for one in item.members for other in item.members}
-    alike |= {character * 2 for character in set("".join(matches))}
-    # Each miss that is still wanted is a match, with a stack of the places that are left to try.
-    wanted: list[tuple[str, list[int]]] = []
-    for text in matches:
+    alike |= {character * 2 for character in set("".join(splits))}
+    neighbours = list(pairwise(place for place, item in enumerate(items) if not item.word))
+    # Each miss that is still wanted is given by the strings that are left to try for it.
+    wanted: list[Iterator[str]] = []
+    for text, parts in splits.items():
         places = _swappable_places(text, alike)
         if len(places) < 2:
             raise Reject("a match has too few characters to swap")
         half = len(places) // 2
         left, right, start = places[:half], places[half:][::-1], int(random() * half)
         # Tries begin half of the places apart, and move outwards.
-        wanted += (text, _tries(left, start)), (text, _tries(right, half - 1 - start))
+        wanted += _swaps(text, left, start), _swaps(text, right, half - 1 - start)
+        first = int(random() * len(neighbours))
+        wanted.append(_exchanges(parts, neighbours[first:] + neighbours[:first]))
     misses: dict[str, int] = {}
     while wanted:
-        candidates = []
-        for text, places in wanted:
-            if not places:
-                raise Reject("the pattern matches too many near misses")
-            place = places.pop()
-            candidates.append(text[:place] + text[place + 1] + text[place] + text[place + 2 :])
+        candidates = [next(tries, "") for tries in wanted]
+        if not all(candidates):
+            raise Reject("the pattern matches too many near misses")
         tried, wanted = zip(wanted, candidates, failures(items, candidates), strict=True), []
-        for source, candidate, failure in tried:
+        for tries, candidate, failure in tried:
             if failure is None or candidate in misses:
-                wanted.append(source)
+                wanted.append(tries)
             else:
                 misses[candidate] = failure
     return misses

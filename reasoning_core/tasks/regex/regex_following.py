@@ -192,7 +192,7 @@ class RegexFollowing(Task[Request, str, Match | Join]):
     spec = Spec(
         name="regex_following",
         version=2,
-        golden="063cf98a217f03e3",
+        golden="0813e8e395633e7c",
         summary="Write a string of a given length that a regular expression matches in full.",
         level_changes="More choices of branch or repeat count, which must all fit together to give the length.",
         grading="Any match of that length in printable ASCII is correct. A near miss earns nothing.",
@@ -204,7 +204,7 @@ class RegexFollowing(Task[Request, str, Match | Join]):
     )
     problem_type = Request
     answer_type = MatchingString()
-    trace_rules = Kinds(Assembly, Match, Join, max_line=4_000)
+    trace_rules = Kinds(Assembly, Match, Join, max_line=6_000)
 
     def sample(self, draw: Draw) -> Solved[Request, Match | Join]:
         nested = draw.pick("flat", "nested") == "nested"

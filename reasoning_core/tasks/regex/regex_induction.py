@@ -62,7 +62,7 @@ class RegexInduction(Task[Examples, str, Kind]):
     spec = Spec(
         name="regex_induction",
         version=2,
-        golden="f8cffd8c752df83d",
+        golden="43fd0bc1fa8f8e35",
         summary="Write a short regular expression that matches some strings and not their near misses.",
         level_changes="A hidden pattern with more pieces, and more strings on each side.",
         grading=(
@@ -80,7 +80,7 @@ class RegexInduction(Task[Examples, str, Kind]):
     trace_rules = STEPS
 
     def sample(self, draw: Draw) -> Solved[Examples, Kind]:
-        delimited, size = draw.pick("delimited", "undelimited") == "delimited", draw.whole(5 + 2.5 * draw.level)
+        delimited, size = draw.pick("delimited", "undelimited") == "delimited", draw.whole(5 + 2.8 * draw.level)
         hidden = draw.in_split(lambda: _draw_hidden(draw, delimited, size), lambda made: _key([*made.splits]))
         pieces = [item.text for item in hidden.items]
         pattern, positives = "".join(pieces), tuple(hidden.splits)
@@ -89,7 +89,7 @@ class RegexInduction(Task[Examples, str, Kind]):
             raise Reject("the positives repeat")
         if len("|".join(positives)) < LISTING_MARGIN * limit:
             raise Reject("a list of the positives is nearly within the limit")
-        misses = draw_near_misses(draw.random, hidden.items, positives)
+        misses = draw_near_misses(draw.random, hidden.items, hidden.splits)
         negatives = tuple(draw.shuffled(list(misses)))
         steps: list[Kind] = [Split(text, parts) for text, parts in hidden.splits.items()]
         for piece, column in zip(pieces, hidden.columns, strict=True):
@@ -101,7 +101,8 @@ class RegexInduction(Task[Examples, str, Kind]):
                 steps.append(Failure(text, passed + 1, pieces[passed], cites=joined))
             else:
                 steps.append(Failure(text, cites=joined))
-        return Solved(Examples(positives, negatives, limit), pattern, steps, range(joined[0], len(steps)))
+        # The failures only test the finished pattern, so they add nothing to the depth.
+        return Solved(Examples(positives, negatives, limit), pattern, steps, joined)
 
     def split_key(self, problem: Examples) -> str:
         return _key(problem.positives)
