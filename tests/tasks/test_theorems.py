@@ -1,6 +1,7 @@
 import contextlib
 import gzip
 import json
+from pathlib import Path
 
 import msgspec
 import pytest
@@ -139,6 +140,57 @@ def test_parents_in_other_layouts():
     for reply in ('{"4": [2, 3], "5": [1, 4], "6": [1, 2]}', "- 6 <- 2,1\n- 5 <- 4,1\n\n- Clause 4 from 2 and 3."):
         assert rc.score_answer(reply, row) == 1
     assert rc.grade("4: 2, 3; 4: 1, 5; 5: 1, 4; 6: 1, 2", row).reason != "correct"
+
+
+@pytest.mark.parametrize(
+    ("line", "verdict"),
+    [
+        ("2 and 4 give p(b,a), which is not a derived clause", "invalid"),
+        ("1 and 4 give p(b,a), which is not a derived clause", "invalid"),
+        ("1 and 9 give p(b,b), which is not a derived clause", "invalid"),
+        ("1 and 1 give ~p(X,Y) | p(Y,Y), which is not a derived clause", "invalid"),
+        ("1 and 1 give ~p(X,Y) | p(X,Y), which is not a derived clause", "valid"),
+    ],
+)
+def test_a_miss_must_be_an_inference_and_give_no_derived_clause(line, verdict):
+    assert verdicts(row_of("proof_reconstruction", PROOF, "4: 2, 3; 5: 1, 4; 6: 1, 2"), line) == [verdict]
+
+
+@pytest.mark.parametrize(
+    ("line", "verdict"),
+    [
+        ("P3 reads p(0), which is false", "valid"),
+        ("P3 reads p(1), which is false", "invalid"),
+        ("P4 reads p(0), which is false", "invalid"),
+        ("At X = 0, P2 reads 0 = 0, which is false", "invalid"),
+        ("P2 reads 0 = 1, which is false", "invalid"),
+    ],
+)
+def test_a_broken_premise_must_be_false_where_the_line_says(line, verdict):
+    assert verdicts(FALSE_ROW, MODEL.replace("c = 0", "c = 1"), f"2. {line} (from 1)") == ["valid", verdict]
+
+
+def test_a_broken_premise_does_not_stand_for_a_false_conjecture():
+    holds = ["2. P1 holds (from 1)", "3. P2 holds (from 1)", "4. P3 reads p(0), which is false (from 1)"]
+    assert verdicts(FALSE_ROW, MODEL.replace("c = 0", "c = 1"), *holds, "Answer: False")[-1] == "invalid"
+
+
+def test_searches_solve_rows_that_were_not_generated():
+    for row in (TRUE_ROW, FALSE_ROW, row_of("proof_reconstruction", PROOF, "4: 2, 3; 5: 1, 4; 6: 1, 2")):
+        assert rc.check_trace(row, rc.search_trace(row)).sound
+
+
+@pytest.mark.parametrize("task", ["conjecture_entailment", "proof_reconstruction"])
+def test_searches_solve_rows_of_version_1(task):
+    lines = (Path(__file__).parents[1] / "stored" / "rows-0.1.0.jsonl").read_text(encoding="utf-8").splitlines()
+    row = next(row for row in map(json.loads, lines) if row["task"] == task)
+    assert rc.check_trace(row, rc.search_trace(row)).sound
+
+
+def test_a_search_gives_up_on_formulas_and_where_all_models_are_infinite():
+    assert rc.search_trace(rc.from_tptp("fof(a, axiom, p). fof(g, conjecture, p).")) is None
+    endless = Conjecture(("p(X,Y) | ~p(f(X),Y)", "p(X,Y) | ~p(X,f(Y))", "f(X) != f(Y) | X = Y", "f(X) != c"), "p(c,c)")
+    assert rc.search_trace(row_of("conjecture_entailment", endless, "False")) is None
 
 
 def test_partial_credit_grows_with_the_valid_share():

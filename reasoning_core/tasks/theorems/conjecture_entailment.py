@@ -5,7 +5,7 @@ from reasoning_core.core.draw import Draw
 from reasoning_core.core.errors import Reject
 from reasoning_core.core.kinds import Kind
 from reasoning_core.core.rng import Rng
-from reasoning_core.core.task import Solved, Spec, Task
+from reasoning_core.core.task import Search, Solved, Spec, Task
 from reasoning_core.core.wordings import Say
 from reasoning_core.tasks.theorems.clause_text import SHOWN_VARIABLES, printing_table
 from reasoning_core.tasks.theorems.clauses import is_equation, literals, variables_of
@@ -17,9 +17,10 @@ from reasoning_core.tasks.theorems.conjecture_entailment_steps import (
     Paramodulation,
     Resolution,
 )
-from reasoning_core.tasks.theorems.countermodels import Binding, evaluated, tables_of
+from reasoning_core.tasks.theorems.countermodels import Binding, assignment_of, evaluated, tables_of
 from reasoning_core.tasks.theorems.derivation import OPENING, derive
 from reasoning_core.tasks.theorems.disguises import Disguise
+from reasoning_core.tasks.theorems.entailment_search import search
 from reasoning_core.tasks.theorems.finite_algebra import Structure
 from reasoning_core.tasks.theorems.premises import draw_names, draw_premises
 from reasoning_core.tasks.theorems.problems import Conjecture
@@ -34,9 +35,8 @@ VERDICT = Label("entailment", "contradiction", "neutral")
 
 
 def _failure(structure: Structure, conjecture: str, table: list[str], rng: Rng) -> Fails:
-    size, count = structure.size, len(variables_of(conjecture))
     case = rng.choice([case for case, fails in enumerate(structure.failures(conjecture)) if fails])
-    values = [case // size**place % size for place in reversed(range(count))]
+    values = assignment_of(case, structure.size, conjecture)
     reading = evaluated(structure, conjecture, values).translate(table)
     return Fails(reading, list(map(Binding, SHOWN_VARIABLES, values)), cites=(0,))
 
@@ -94,6 +94,9 @@ class ConjectureEntailment(Task[Conjecture, str, Kind]):
             steps.append(Holds(f"P{number}", structure.size ** len(variables_of(axiom)), cites=(0,)))
         steps.append(_failure(structure, conjecture, table, draw))
         return Solved(problem, "False", steps, range(1, len(steps)))
+
+    def search(self, problem: Conjecture) -> Search:
+        return search(problem)
 
     def split_key(self, problem: Conjecture) -> str:
         return shapes_key(map(loose_shape, problem.premises))

@@ -22,6 +22,7 @@ from reasoning_core.tasks.theorems.countermodels import (
     Domain,
     Table,
     Tables,
+    cited_size,
     evaluated,
     misevaluated,
     structure_of,
@@ -35,6 +36,8 @@ from reasoning_core.tasks.theorems.theories import symbols_of
 _NO_STEPS = "steps are not checked for a user's own TPTP problem"
 _CONJECTURE = "conjecture"
 """The fact that the conjecture is proved, and its label beside those of the premises."""
+FALSE = "$false"
+Premise = Annotated[str, Field(r"P\d{1,4}", read=str.upper)]
 _CASES = Field(
     r"(?:all|its) \d{1,6} cases?",
     read=lambda text: int(text.split()[1]),
@@ -65,6 +68,16 @@ class Argument(Ledger[Conjecture, str]):
     def conjecture(self) -> str:
         return self.signature.clauses[-1]
 
+    @cached_property
+    def denials(self) -> list[str]:
+        """The complement of each literal of the conjecture, with new constants for its variables."""
+        denied = self.signature.read(self.problem.conjecture.translate(str.maketrans(self.witnesses)))
+        return list(map(complement, literals(denied)))
+
+    def premise(self, label: str) -> str:
+        require(label in self.premises, f"there is no premise {label}")
+        return self.signature.read(self.premises[label])
+
     def given(self, label: str) -> "Derived | None":
         return Derived(self.premises[label]) if label in self.premises else None
 
@@ -89,8 +102,11 @@ class Argument(Ledger[Conjecture, str]):
         raise Skipped("no structure was shown to satisfy every premise and to falsify the conjecture")
 
 
-def _slipped_clause(text: str, at: Slipping) -> str:
-    signature = Signature(at.problem.premises)
+def _slipped_clause(text: str, at: Slipping) -> str | None:
+    if text == FALSE:
+        return None
+    denies = isinstance(at.steps[0], Denial)
+    signature = Argument(at.problem).signature if denies else Signature(at.problem.premises)
     return slipped_clause(signature.read(text), signature, at.rng).translate(signature.table)
 
 
@@ -111,7 +127,7 @@ class Derived(Kind):
         clause = known.signature.read(self.clause)
         parents = [known.signature.read(step.clause) for step in known.cited if isinstance(step, Derived)]
         if not any(subsumes(result, clause) for result in self.results(known, parents)):
-            raise Refuted(f"{self.rule} does not give this clause")
+            raise Refuted(f"{self.rule} does not give this clause{' from those cited' * bool(parents)}")
         # Even under the conjecture's negation, a clause that implies the conjecture proves it.
         if subsumes(clause, known.conjecture):
             known.establish(_CONJECTURE)
@@ -159,8 +175,7 @@ class Denial(Derived):
     form = "{clause}[[|,]] by negating the conjecture"
 
     def results(self, known: Argument, parents: list[str]) -> Iterable[str]:
-        denied = known.signature.read(known.problem.conjecture.translate(str.maketrans(known.witnesses)))
-        return map(complement, literals(denied))
+        return known.denials
 
 
 class Interpretation(Kind):
@@ -179,8 +194,8 @@ class Interpretation(Kind):
 
 
 def _miscounted(cases: int, at: Slipping) -> int:
-    """The cases of one variable more or fewer. The trace's first step gives the structure."""
-    size: int = at.steps[0].size
+    """The cases of one variable more or fewer."""
+    size = cited_size(at)
     return cases // size if cases > size**2 or (cases > size and at.rng.chance(0.5)) else cases * size
 
 
@@ -190,13 +205,12 @@ class Holds(Kind):
     form = "{premise} holds[[ in {cases}|]]"
     slips = {"cases": _miscounted}
 
-    premise: Annotated[str, Field(r"P\d{1,4}", read=str.upper)]
+    premise: Premise
     cases: Annotated[int | None, _CASES] = None
 
     def check(self, known: Argument) -> None:
         structure = known.cited_structure()
-        require(self.premise in known.premises, f"there is no premise {self.premise}")
-        failures = structure.failures(known.signature.read(known.premises[self.premise]))
+        failures = structure.failures(known.premise(self.premise))
         require(1 not in failures, f"{self.premise} is false in this structure")
         require(self.cases in (None, len(failures)), f"{self.premise} has {len(failures)} cases")
         known.establish(Evaluated(self.premise, structure))
@@ -213,17 +227,33 @@ class Fails(Kind):
     assignment: Assignment = ()
 
     def check(self, known: Argument) -> None:
-        structure, conjecture = known.cited_structure(), known.conjecture
-        names = SHOWN_VARIABLES[: len(variables_of(conjecture))]
+        structure = known.cited_structure()
+        self._require_false(known.conjecture, "the conjecture", structure, known.signature)
+        known.establish(Evaluated(_CONJECTURE, structure))
+
+    def _require_false(self, clause: str, label: str, structure: Structure, signature: Signature) -> None:
+        names = SHOWN_VARIABLES[: len(variables_of(clause))]
         stated = {binding.variable: binding.value for binding in self.assignment if binding.value < structure.size}
         is_whole = len(self.assignment) == len(names) and stated.keys() == set(names)
-        require(is_whole, "each variable of the conjecture needs one value from the domain")
+        require(is_whole, f"each variable of {label} needs one value from the domain")
         values = [stated[name] for name in names]
-        reading = evaluated(structure, conjecture, values).translate(known.signature.table)
-        require(reading.replace(" ", "") == self.reading.replace(" ", ""), f"there the conjecture reads {reading}")
+        reading = evaluated(structure, clause, values).translate(signature.table)
+        require(reading.replace(" ", "") == self.reading.replace(" ", ""), f"there {label} reads {reading}")
         case = sum(value * structure.size**place for place, value in enumerate(reversed(values)))
-        require(structure.failures(conjecture)[case], "there the conjecture is true")
-        known.establish(Evaluated(_CONJECTURE, structure))
+        require(structure.failures(clause)[case], f"there {label} is true")
+
+
+class Breaks(Fails, kw_only=True):
+    """the cited structure is no countermodel, as in `At X = 1, P2 reads p(0), which is false`."""
+
+    form = "[[At {assignment}, |At {assignment} |]]{premise} reads {reading}, which is false"
+    fails = True
+
+    premise: Premise
+
+    def check(self, known: Argument) -> None:
+        structure = known.cited_structure()
+        self._require_false(known.premise(self.premise), self.premise, structure, known.signature)
 
 
 class _EntailmentKinds(ClauseKinds[Conjecture, str]):
@@ -234,4 +264,4 @@ class _EntailmentKinds(ClauseKinds[Conjecture, str]):
 
 
 _PROOF = (Resolution, Paramodulation, Instantiation, Reflexivity, Denial)
-STEPS = _EntailmentKinds(Argument, *_PROOF, Interpretation, Holds, Fails, shows_citations=True)
+STEPS = _EntailmentKinds(Argument, *_PROOF, Interpretation, Holds, Fails, Breaks, shows_citations=True)

@@ -11,7 +11,7 @@ import msgspec
 from reasoning_core.core.errors import Refuted, Unreadable
 from reasoning_core.core.fields import Field, Slipping, listed
 from reasoning_core.tasks.theorems.clause_text import Signature
-from reasoning_core.tasks.theorems.clauses import is_equation, term_end
+from reasoning_core.tasks.theorems.clauses import is_equation, term_end, variables_of
 from reasoning_core.tasks.theorems.finite_algebra import MAX_SIZE, Structure
 
 _TABLE = re.compile(r"(\w++)=(\d|\[[\d,\[\]]*+|\{[\d,()]*+\})", re.ASCII)
@@ -118,6 +118,17 @@ def structure_of(size: int, stated: Sequence[Table], signature: Signature, neede
     return Structure(size, signature.arities, tables)
 
 
+def assignment_of(case: int, size: int, clause: str) -> list[int]:
+    """The values of a clause's variables in one of its cases, which are in counting order."""
+    return [case // size**place % size for place in reversed(range(len(variables_of(clause))))]
+
+
+def cited_size(at: Slipping) -> int:
+    """The size of the structure that the slipping step cites."""
+    size: int = at.steps[at.step.cites[0]].size
+    return size
+
+
 def evaluated(structure: Structure, clause: str, values: Sequence[int]) -> str:
     """A clause with each outermost term replaced by its value."""
     parts = []
@@ -133,8 +144,8 @@ def evaluated(structure: Structure, clause: str, values: Sequence[int]) -> str:
 
 
 def misevaluated(reading: str, slipping: Slipping) -> str:
-    """The slip of a reading: a term has the wrong value. The trace's first step gives the structure."""
-    parts, size, rng = reading.split(" | "), slipping.steps[0].size, slipping.rng
+    """The slip of a reading: a term has the wrong value."""
+    parts, size, rng = reading.split(" | "), cited_size(slipping), slipping.rng
     at = rng.below(len(parts))
     literal = parts[at]
     if "=" in literal:

@@ -73,10 +73,13 @@ class SideParents:
         self.plugs: dict[str, list[tuple[str, Plug]]] = {}
         self.sockets: dict[str, list[tuple[str, Socket]]] = {}
         for parent in parents:
-            for plug in parent.plugs:
-                self.plugs.setdefault(plug.key, []).append((parent.clause, plug))
-            for socket in parent.sockets:
-                self.sockets.setdefault(socket.key, []).append((parent.clause, socket))
+            self.add(parent)
+
+    def add(self, parent: Parent) -> None:
+        for plug in parent.plugs:
+            self.plugs.setdefault(plug.key, []).append((parent.clause, plug))
+        for socket in parent.sockets:
+            self.sockets.setdefault(socket.key, []).append((parent.clause, socket))
 
     def fits(self, clause: str) -> list[Fit]:
         found = [
@@ -103,7 +106,7 @@ def child_of(plug: Plug, socket: Socket) -> str | None:
     return None if has_too_many_variables or (UNEQUAL in clause and is_trivial(clause)) else clause
 
 
-def _inventory(clause: str) -> Inventory:
+def inventory_of(clause: str) -> Inventory:
     return sorted(clause.encode().translate(_ONE_VARIABLE, b"(),"))
 
 
@@ -142,7 +145,7 @@ class _Search:
         self.lines: list[Line] = []
         self.main = [self.start]
         """The clauses of the main line, which leaves out the lemmas."""
-        self.inventories = [_inventory(self.start)]
+        self.inventories = [inventory_of(self.start)]
 
     def extend(self) -> bool:
         """Finish the proof, depth first."""
@@ -164,7 +167,7 @@ class _Search:
     def _advance(self, sides: SideParents) -> bool:
         """Add to the main line with one of these side parents, and finish the proof from there."""
         for line in self._children(self.main[-1], sides):
-            inventory = _inventory(line.clause)
+            inventory = inventory_of(line.clause)
             # One step may rearrange a clause; none may lead back to an earlier one.
             if inventory in self.inventories[:-1] or line.clause == self.main[-1]:
                 continue

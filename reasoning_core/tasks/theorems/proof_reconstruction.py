@@ -11,13 +11,14 @@ from reasoning_core.core.errors import Refuted
 from reasoning_core.core.fields import INTEGER, Integer, Slipping, listed, number_off
 from reasoning_core.core.kinds import Kind
 from reasoning_core.core.ledger import Ledger, require
-from reasoning_core.core.task import Solved, Spec, Task
+from reasoning_core.core.task import Search, Solved, Spec, Task
 from reasoning_core.core.wordings import Say
 from reasoning_core.tasks.theorems.chains import derive_chain, draw_axioms
 from reasoning_core.tasks.theorems.clause_text import printing_table
-from reasoning_core.tasks.theorems.clauses import is_negative, is_variant, pivot
+from reasoning_core.tasks.theorems.clauses import inferences, is_negative, is_variant, pivot
 from reasoning_core.tasks.theorems.fields import Clause, ClauseKinds
 from reasoning_core.tasks.theorems.parent_lists import ParentList, Parents, pair, routes, signature_of, written
+from reasoning_core.tasks.theorems.parent_search import Forwards
 from reasoning_core.tasks.theorems.premises import draw_names
 from reasoning_core.tasks.theorems.problems import ShuffledProof
 from reasoning_core.tasks.theorems.prompts import PHRASES, notation
@@ -52,7 +53,7 @@ class Origin(Kind):
         pivots = [pivot(route.plug, route.socket) for route in found if route.plug.rule == self.rule]
         require(pivots, f"{self.rule} does not derive {self.child} from {self.first} and {self.second}")
         if stated is not None and not any(is_variant(used, stated) for used in pivots):
-            raise Refuted(f"that inference unifies {pivots[0].translate(signature.table)}")
+            raise Refuted(f"once unified, the atom or equation used is {pivots[0].translate(signature.table)}")
         known.establish((self.child, parents))
 
     def slipped(self, at: Slipping) -> "Origin":
@@ -75,6 +76,34 @@ class Paramodulation(Origin):
     """the equation is as it is once unified, as in `2 follows from 4 and 5 by paramodulation with f(c) = c`."""
 
     form = _FOLLOWS + "paramodulation[[ with {unified}|| on {unified}]]"
+
+
+def _miscopied(text: str, at: Slipping) -> str:
+    signature = signature_of(at.problem)
+    return slipped_clause(signature.read(text), signature, at.rng).translate(signature.table)
+
+
+class Miss(Kind):
+    """one inference that leads nowhere, as in `1 and 6 give p(f(c),a), which is not a derived clause`."""
+
+    form = "[[|Clauses ]]{first} and {second} give {result}, which is not a derived clause"
+    slips = {"result": _miscopied}
+    fails = True
+
+    first: Integer
+    second: Integer
+    result: Clause
+
+    def check(self, known: Origins) -> None:
+        signature = signature_of(known.problem)
+        clauses, result = dict(enumerate(signature.clauses, 1)), signature.read(self.result)
+        for number in (self.first, self.second):
+            require(number in clauses, f"there is no clause {number}")
+        found = inferences(clauses[self.first], clauses[self.second])
+        is_given = any(is_variant(inference.clause, result) for inference in found)
+        require(is_given, f"no inference from {self.first} and {self.second} gives this clause")
+        for number in known.problem.derived:
+            require(not is_variant(result, clauses[number]), f"this is the derived clause {number}")
 
 
 class Total(Kind):
@@ -121,7 +150,7 @@ class ProofReconstruction(Task[ShuffledProof, Any, Kind]):
         max_level=8,
     )
     problem_type = ShuffledProof
-    trace_rules = ClauseKinds(Origins, Resolution, Paramodulation, Total)
+    trace_rules = ClauseKinds(Origins, Resolution, Paramodulation, Miss, Total)
 
     def sample(self, draw: Draw) -> Solved[ShuffledProof, Kind]:
         in_order = draw.pick("parents", "total") == "total"
@@ -143,6 +172,23 @@ class ProofReconstruction(Task[ShuffledProof, Any, Kind]):
             return Solved(problem, written(parents), steps, range(len(steps)))
         used = tuple([numbers[line.side_parent] for line in lines])
         return Solved(problem, str(sum(used)), [*steps, Total(used, sum(used), cites=tuple(range(len(steps))))])
+
+    def search(self, problem: ShuffledProof) -> Search:
+        table = signature_of(problem).table
+        parents: dict[int, tuple[int, int]] = {}
+        for (first, second), inference, child in Forwards(problem).tries():
+            if child is None:
+                yield Miss(first, second, inference.clause.translate(table))
+                continue
+            parents[child], kind = (first, second), Paramodulation if inference.plug.filler else Resolution
+            yield kind(child, first, second, pivot(inference.plug, inference.socket).translate(table))
+        if len(parents) < len(problem.derived):
+            return None
+        if not problem.in_order:
+            return written(parents)
+        used = tuple([axiom for axiom, _ in parents.values()])
+        yield Total(used, sum(used))
+        return str(sum(used))
 
     def variants_of(self, problem: ShuffledProof) -> tuple[str]:
         return ("total" if problem.in_order else "parents",)
