@@ -18,7 +18,7 @@ MAX_SOURCE = 20_000
 MAX_OUTPUT = 100_000
 MAX_MEMORY = 512 * 2**20
 
-BUILTINS = ("abs", "len", "list", "max", "min", "print", "range", "sorted", "str", "sum")
+BUILTINS = ("abs", "len", "list", "max", "min", "ord", "print", "range", "sorted", "str", "sum")
 METHODS = ("append", "count", "find", "get", "insert", "join", "replace", "reverse", "sort", "upper", "values")
 _NODES = (
     *(ast.Module, ast.FunctionDef, ast.arguments, ast.arg, ast.Return, ast.Assign, ast.AugAssign, ast.Expr),

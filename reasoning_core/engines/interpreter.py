@@ -26,7 +26,7 @@ MAX_ITEMS = MAX_STEPS * MAX_LENGTH
 MAX_CALL_DEPTH = 12
 
 _BUILTINS: dict[str, Callable[..., Any]] = {
-    function.__name__: function for function in (abs, len, list, max, min, range, sorted, str, sum)
+    function.__name__: function for function in (abs, len, list, max, min, ord, range, sorted, str, sum)
 }
 _FAULTS = (ArithmeticError, AttributeError, LookupError, RuntimeError, TypeError, ValueError)
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from msgspec.structs import replace
 
@@ -77,10 +77,19 @@ def _without_tests(line: Statement) -> Block:
     return line.body if isinstance(line, If | While) else [] if isinstance(line, Jump) else [line]
 
 
-def _two_rounds(line: Statement) -> Block:
+def _first_rounds(count: int, line: Statement) -> Block:
     if isinstance(line, For):
-        return [Assign("_", "=", Call("list", [line.source])), For(line.name, Slice("_", None, 2), line.body)]
-    return [If(line.test, [*line.body, If(line.test, line.body)])] if isinstance(line, While) else [line]
+        return [Assign("_", "=", Call("list", [line.source])), For(line.name, Slice("_", None, count), line.body)]
+    if isinstance(line, While):
+        return [If(line.test, [*line.body, *_first_rounds(count - 1, line)])] if count else []
+    return [line]
+
+
+def _one_arm(holds: bool, line: Statement) -> Block:
+    """A test that guards a `break` or `continue` is still made."""
+    if not isinstance(line, If) or isinstance(line.body[0], Jump):
+        return [line]
+    return line.body if holds else line.otherwise
 
 
 def _backwards_rounds(line: Statement) -> Block:
@@ -155,7 +164,10 @@ CODE_EXECUTION = Probes[Listing](
     weak_solvers={
         "run only the second half": _answer_if(_keeping(lambda line, depth: depth >= 0.5)),
         "run only the beginning and the end": _answer_if(_keeping(lambda line, depth: not 0.4 < depth < 0.7)),
-        "stop each loop after two rounds": _answer_if(_everywhere(_two_rounds)),
+        "stop each loop after two rounds": _answer_if(_everywhere(partial(_first_rounds, 2))),
+        "stop each loop after three rounds": _answer_if(_everywhere(partial(_first_rounds, 3))),
+        "take every `if`": _answer_if(_everywhere(partial(_one_arm, True))),
+        "take every `else`": _answer_if(_everywhere(partial(_one_arm, False))),
         "run each loop's body backwards": _answer_if(_everywhere(_backwards_rounds)),
         "exchange two neighbouring statements": _answer_if(_with_a_swap),
         "follow only the integers": _answer_if(_only_integers),

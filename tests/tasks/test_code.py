@@ -1,4 +1,7 @@
+import multiprocessing
 import re
+import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -248,3 +251,40 @@ def test_auditor_limits(monkeypatch):
     monkeypatch.setattr(audit, "TIME_LIMIT", 0.2)
     with pytest.raises(Undecided):
         audit.code_execution(PROMPT.format("while 1:\n    x = 1"), "")
+    assert audit.code_execution(PROMPT.format("print(1)"), "1")
+
+
+def test_auditor_reads_which_variable_is_asked_for():
+    asked = "```python\nx = 1\ny = 2\n```\nFind the final value of `{}` under Python 3. Give only the number."
+    assert [audit.code_execution(asked.format(name), "1") for name in "xyz"] == [True, False, False]
+
+
+def test_auditor_keeps_one_python_but_nothing_of_a_program():
+    assert audit.code_execution(PROMPT.format("x = 7\nprint(x)"), "7")
+    python = audit._THREAD.python
+    assert audit.code_execution(PROMPT.format("x = 8\nprint(x)"), "8")
+    assert audit._THREAD.python is python
+    assert not audit.code_execution(PROMPT.format("print(x)\nx = 1"), "8")
+
+
+def audits_its_own_number(number):
+    return audit.code_execution(PROMPT.format(f"print({number})"), str(number))
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it forks")
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+def test_threads_and_forks_do_not_share_the_auditors_python():
+    assert audits_its_own_number(0)
+    python = audit._THREAD.python
+    with ThreadPoolExecutor(3) as threads:
+        assert all(threads.map(audits_its_own_number, range(30)))
+    with multiprocessing.get_context("fork").Pool(2) as forks:
+        assert all(forks.map(audits_its_own_number, range(30), 1))
+    assert python.is_running()
+
+
+def test_the_arms_of_a_branch_differ():
+    for solved in generated(5, 100):
+        arms = re.findall(r"if .*:\n +(.*)\n +else:\n +(.*)", solved.problem.text)
+        assert all(then != otherwise for then, otherwise in arms)
+        assert re.search(r"(?m)^(for|while) .*(\n .*)*\n    if ", solved.problem.text)

@@ -36,11 +36,13 @@ RECURSION_FROM = 2
 CONTAINER_SHARE = 0.5
 LONG_LOOPS_FROM = 3
 """From this level, every outer loop has three to five rounds or so. Below it, more and more of them do."""
+TESTED_ROUNDS_FROM = 4
+"""From this level, the first loop always has a branch, so guessing one outcome for every test does not work."""
 REDUCED_ABOVE = 120
 """Between the parts of the main program, a larger integer is taken modulo a prime."""
 
 # How many of each the main program has at level 0, and how many more with each level.
-_PLAN = {"loop": (1, 0.21), "branch": (0.05, 0.12), "container_change": (0.55, 0.15), "definition": (0, 0.2)}
+_PLAN = {"loop": (1, 0.21), "branch": (0.05, 0.09), "container_change": (0.55, 0.15), "definition": (0, 0.2)}
 _FUNCTIONS_A_LEVEL = 0.22
 _WORDS = (
     "acorn amber apple atlas basil berry cabin cedar cider cloud cocoa coral daisy delta eagle ember fern flute frost "
@@ -82,7 +84,7 @@ class Written(Struct):
 class _Writer:
     """The main program or a function's body, as it grows."""
 
-    __slots__ = ("changed", "containers", "draw", "ints", "latest", "lines", "margin", "random")
+    __slots__ = ("changed", "containers", "draw", "ints", "latest", "lines", "loops", "margin", "random")
 
     def __init__(self, draw: Draw, ints: list[str], containers: list[str], latest: str, margin: str = "") -> None:
         self.draw, self.random = draw, draw.random
@@ -92,6 +94,7 @@ class _Writer:
         self.changed: list[str] = []
         self.margin = margin
         self.lines: list[str] = []
+        self.loops = 0
 
     def third(self, target: str, source: str) -> str:
         """An integer variable, which is neither of those two if there is another."""
@@ -166,6 +169,8 @@ class _Writer:
         test = self.heading(keyword, tests(_TYPE_OF[source], source in _SMALL), source)
         self.margin = margin + INDENT
         then = self.assignment(templates, target, source)
+        # Arms that did the same would leave the test with nothing to decide.
+        templates = tuple([template for template in templates if template.compute is not then.compute])
         otherwise: Line | Branch | None = None
         if (shape := self.random()) < 0.15 and keyword == "if":
             self.margin, self.latest = margin, source
@@ -191,7 +196,9 @@ class _Writer:
             templates, target = updates("int", "int", True), source
         else:
             templates, target = self.next_change()
-        branches = random() < 0.1 + 0.03 * level
+        self.loops += 1
+        is_first = self.loops == 1 and self.margin == INDENT
+        branches = random() < (0.1 + 0.9 * level / TESTED_ROUNDS_FROM if is_first else 0.01 * level)
         body: list[Statement] = [
             self.arms("if", templates, target) if branches else self.assignment(templates, target, self.latest)
         ]

@@ -24,10 +24,16 @@ LETTERS = "aenors"
 CONSTANTS = tuple(product(range(3, 10), (19, 23, 29, 31, 37, 41, 43, 47), LETTERS))
 """The values of K, M and C."""
 
+# Each is a name, a call or an index, and so needs no brackets in the place of V.
 _READINGS: dict[Type, Lines] = {
     "int": ("Y",),
     "list": (*["sum(Y)"] * 6, "sum(Y[-2:])", "Y[-1]", *["sum([u % K for u in Y])"] * 2),
-    "text": ("Y.find(Y[-1])", "Y.find(Y[-1])", "Y.find(max(Y))", *["len([u for u in Y if u < Y[-1]])"] * 2),
+    "text": (
+        *["abs(ord(Y[-1]) - 96)"] * 4,
+        "Y.find(Y[-1])",
+        *["sum([ord(u) % K for u in Y[-3:]])"] * 2,
+        "len([u for u in Y if u < Y[-1]])",
+    ),
     "dict": (*["sum(Y.values())"] * 4, "max(Y.values())", "sum([u % K for u in Y.values()])"),
 }
 # These lose little or nothing of X or of V, so a mistake in either carries on.
@@ -50,28 +56,34 @@ _FROM_NUMBER: dict[Type, Lines] = {
     "list": (
         "X.append(Y % M)",
         "X.append((X[0] + Y) % M)",
-        "X.insert(1, Y % K + 1)",
-        "X[Y % len(X)] += K",
+        "X.insert(1, Y % M + 1)",
+        "X[Y % len(X)] += Y % K + 1",
         "X[-1] = (X[-1] + Y) % M",
         "X = X[1:] + [Y % M]",
-        "X = X[::-1] + [Y % K]",
+        "X = X[::-1] + [Y % M]",
         "X = [(u + Y) % 10 for u in X]",
     ),
     "text": (
         "X += X[Y % len(X)]",
         "X += str(Y % 10)",
         "X = X[1:] + X[Y % len(X)]",
-        "X = X[::-1] + X[Y % 2]",
+        "X = X[::-1] + str(Y % 10)",
         "X = X[1:] + X[Y % len(X)].upper()",
-        "X = X.replace(X[Y % len(X)], C)",
+        "X = X.replace(X[Y % len(X)], C) + str(Y % 10)",
     ),
-    "dict": ("X[C] = X.get(C, 0) + Y % K", "X[C] = (X.get(C, K) + Y) % M", "X[max(X)] += Y % K", "X[min(X)] = Y % M"),
+    "dict": ("X[C] = X.get(C, 0) + Y % 11", "X[C] = (X.get(C, K) + Y) % M", "X[max(X)] += Y % 13", "X[min(X)] = Y % M"),
 }
 _FROM_LETTER: dict[Type, Lines] = {
-    "int": ("X += 'etaoinsrl'.find(Y) + Z", "X = X * 2 - 'aeiou'.find(Y)", "X += K if Y < 'm' else -2"),
+    "int": (
+        "X += 'etaoinsrl'.find(Y) + Z",
+        "X = X * 2 - 'aeiou'.find(Y)",
+        "X += ord(Y) % M",
+        "X = (X * 2 + ord(Y)) % M",
+        "X += K if Y < 'm' else ord(Y) % 10",
+    ),
     "text": ("X = X[1:] + Y", "X = Y + X[:-1]", "X += Y.upper()"),
-    "dict": ("X[Y] = X.get(Y, 0) + Z % K", "X[Y] = (X.get(Y, K) + Z) % M"),
-    "list": ("X.append('etaoinsrl'.find(Y) + K)", "X['aeiou'.find(Y) % len(X)] += K"),
+    "dict": ("X[Y] = X.get(Y, 0) + Z % K", "X[Y] = (X.get(Y, K) + Z) % M", "X[max(X)] += ord(Y) % 13"),
+    "list": ("X.append('etaoinsrl'.find(Y) + K)", "X[ord(Y) % len(X)] += K", "X = X[1:] + [ord(Y) % M]"),
 }
 _DEFINITIONS: dict[Type, Lines] = {
     "int": ("X = V + K", "X = M - V", "X = V * 2 % M"),
@@ -79,19 +91,21 @@ _DEFINITIONS: dict[Type, Lines] = {
     "text": ("X = C + str(V % M) + 't'", "X = str(V % M) + C + 'd'"),
 }
 _RESIDUES = ("Y % 2 == 0", "Y % 2 == 1", "Y % 3 == 0", "Y % 3 != 1", "Y % 4 < 2", "(Y + Z) % 2 == 0")
+# No counter steps by five, so these seldom go the same way in every round.
+_COUNTER_TESTS = ("Y % 5 < 2", "Y % 5 > 2", "(Y + Z) % 5 < 3", "(Y + Z) % 2 == 0", "Y % 3 == 0", "Y % 2 == 1")
 _TESTS: dict[Type, Lines] = {
     "int": (*_RESIDUES, "Y > Z", "Y <= Z + K", "Y > K and Y % 3 != 0", "Y < K or Y % 2 == 0"),
     "list": ("sum(Y) % 2 == 0", "Y[0] < Y[-1]", "Y[-1] % 2 == 1", "Z % 10 not in Y"),
     "text": ("Y[-1] in 'aeiou'", "Y[0] < Y[-1]", "C in Y", "Y[Z % len(Y)] > 'k'"),
     "dict": ("sum(Y.values()) % 2 == 0", "Y.get(C, 0) < K", "max(Y.values()) % 2 == 1"),
-    "letter": ("Y in 'aeiou'", "Y not in 'aeiou'", "Y < 'm'", "Y > 'k'"),
+    "letter": ("Y in 'aeiou'", "ord(Y) % 2 == 0", "ord(Y) % 3 != 0", "Y < 'm'", "Y > 'k'"),
 }
 _SHORT_SLICES = ("Y[:3]", "Y[-3:]", "Y[-3:]", "Y[-2:]", "sorted(Y[-3:])")
 _LONG_SLICES = ("Y[:4]", "Y[-4:]", "Y[-5:]", "sorted(Y[-4:])", "Y[:5]")
 # By the types of Y and of the items, and by whether the loop is a long one.
 _LOOP_SOURCES: dict[tuple[Type, Type, bool], Lines] = {
     ("int", "int", False): ("range(Y % 2 + 2)", "range(Y % 3, 4)", "range(1, Y % 2 + 3)", "range(Y % 4, 7, 2)"),
-    ("int", "int", True): ("range(Y % 3 + 3)", "range(Y % 3, 5)", "range(1, Y % 2 + 5)", "range(Y % 4, 10, 2)"),
+    ("int", "int", True): ("range(Y % 2 + 4)", "range(Y % 2, 5)", "range(1, Y % 2 + 5)", "range(Y % 4, 10, 2)"),
     ("list", "int", False): _SHORT_SLICES,
     ("list", "int", True): _LONG_SLICES,
     ("text", "letter", False): _SHORT_SLICES,
@@ -180,4 +194,4 @@ def loop_sources(source: Type, item: Type, long: bool) -> Templates:
 @cache
 def tests(source: Type, is_counter: bool) -> Templates:
     """A loop's counter is so small that a test of its size would always go one way."""
-    return compiled(_RESIDUES if is_counter else _TESTS[source])
+    return compiled(_COUNTER_TESTS if is_counter else _TESTS[source])
