@@ -19,9 +19,9 @@ from reasoning_core.kits.expressions.polynomials import MONOMIALS, Polynomial, a
 from reasoning_core.kits.expressions.reduction import Formula
 from reasoning_core.probes.expressions import rebuilt, reordered, run_of, shape, term_shape
 from reasoning_core.tasks.algebra.equation_system_steps import System
+from reasoning_core.tasks.algebra.fitting import rounded_ratio
 from reasoning_core.tasks.algebra.formulas import Prefix
 from reasoning_core.tasks.algebra.notation import LETTERS, parse
-from reasoning_core.tasks.algebra.sequential_induction_steps import rounded_ratio
 from reasoning_core.tasks.algebra.systems import LARGEST_VALUE
 
 

@@ -23,11 +23,15 @@ from reasoning_core.tasks.algebra.systems import Mixture, sides
 LARGEST_VALUE = 100_000
 
 
-class _Fact(Struct, gc=False):
+class Fact(Struct, gc=False):
     polynomial: Polynomial
     source: int | str
     """The step or the equation that states it."""
     case: Assignment | None = None
+
+
+def squared(letter: str, root: Rational) -> str:
+    return f"({text({MONOMIALS[letter]: root.denominator, 0: -root.numerator})})^2"
 
 
 class Elimination:
@@ -35,14 +39,14 @@ class Elimination:
         self.steps: list[Kind] = []
         self._mixture = mixture
         self._labels = labels
-        self._cores: dict[int, _Fact] = {}
+        self._cores: dict[int, Fact] = {}
         self._positions: dict[Hashable, int] = {}
 
-    def unmix(self, place: int) -> _Fact:
+    def unmix(self, place: int) -> Fact:
         """Equation `place`, without the cores that were mixed into it."""
         if place not in self._cores:
             mixture = self._mixture
-            fact = _Fact(mixture.equations[place], self._labels[place])
+            fact = Fact(mixture.equations[place], self._labels[place])
             for other, multiplier in mixture.mixes[place]:
                 if len(fact.polynomial) - (0 in fact.polynomial) < 2:
                     raise Reject("an elimination solves a variable early")
@@ -59,7 +63,7 @@ class Elimination:
         values: dict[int, Rational] = {}
         if len(cores) < len(letters):
             case, values[len(cores)] = Assignment(letters[-1], str(last)), last
-            facts.append(_Fact({}, len(self.steps), case))
+            facts.append(Fact({}, len(self.steps), case))
             self.steps.append(Suppose(case))
         for place in range(len(cores) - 1, -1, -1):
             fact = facts[place]
@@ -72,7 +76,7 @@ class Elimination:
         self.steps.append(Solution(tuple(listed), cites=tuple([fact.source for fact in reversed(facts)])))
         return values[self._mixture.asked]
 
-    def _solve(self, letter: str, fact: _Fact, is_square: bool) -> tuple[Rational, _Fact]:
+    def _solve(self, letter: str, fact: Fact, is_square: bool) -> tuple[Rational, Fact]:
         unit, polynomial = MONOMIALS[letter], fact.polynomial
         if is_square:
             value = divided(-polynomial.get(unit, 0), 2 * polynomial[2 * unit])
@@ -81,20 +85,19 @@ class Elimination:
         if max(abs(value.numerator), value.denominator) > LARGEST_VALUE:
             raise Reject("a second solution has large numbers")
         if is_square and value:
-            square = f"({text({unit: value.denominator, 0: -value.numerator})})^2"
-            fact = self._write(Factor(square, "0", fact.case, cites=(fact.source,)), polynomial)
+            fact = self._write(Factor(squared(letter, value), "0", fact.case, cites=(fact.source,)), polynomial)
         if is_square or polynomial[unit] != 1:
             fact = self._write(Solve(letter, str(value), fact.case, cites=(fact.source,)), polynomial)
         return value, fact
 
-    def _derive(self, kind: type[Deduction], gone: str, polynomial: Polynomial, first: _Fact, second: _Fact) -> _Fact:
+    def _derive(self, kind: type[Deduction], gone: str, polynomial: Polynomial, first: Fact, second: Fact) -> Fact:
         left, right = sides(polynomial)
         step = kind(left, right, first.case or second.case, gone, cites=(first.source, second.source))
         return self._write(step, polynomial)
 
-    def _write(self, step: Deduction, polynomial: Polynomial) -> _Fact:
+    def _write(self, step: Deduction, polynomial: Polynomial) -> Fact:
         """A second solution shares the lines of the first where it can."""
         position = self._positions.setdefault((step.left, step.right, step.case, step.gone), len(self.steps))
         if position == len(self.steps):
             self.steps.append(step)
-        return _Fact(polynomial, position, step.case)
+        return Fact(polynomial, position, step.case)

@@ -8,10 +8,11 @@ from reasoning_core.core.answers import read_label, read_number
 from reasoning_core.core.draw import Draw
 from reasoning_core.core.errors import Reject, Unreadable
 from reasoning_core.core.kinds import Kind
-from reasoning_core.core.task import Solved, Spec, Task
+from reasoning_core.core.task import Search, Solved, Spec, Task
 from reasoning_core.core.wordings import Say, read_phrases
 from reasoning_core.kits.expressions.evaluation import Rational
 from reasoning_core.tasks.algebra.elimination import Elimination
+from reasoning_core.tasks.algebra.equation_system_search import search
 from reasoning_core.tasks.algebra.equation_system_steps import RULES, Outcome, System
 from reasoning_core.tasks.algebra.systems import LINEAR, NONLINEAR, draw_mixture, sides
 
@@ -75,6 +76,9 @@ class EquationSystem(Task[System, Outcome, Kind]):
         if work.solution(mixture.values[-1] + 1) == value:
             raise Reject("two solutions agree on the variable")
         return Solved(problem, "undetermined", work.steps, [first, len(work.steps) - 1])
+
+    def search(self, problem: System) -> Search:
+        return search(problem)
 
     def split_key(self, problem: System) -> str:
         return _key([int(equation.partition("=")[2]) for equation in problem.equations])

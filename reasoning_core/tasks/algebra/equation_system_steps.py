@@ -13,7 +13,7 @@ from reasoning_core.core.errors import Refuted, Skipped
 from reasoning_core.core.fields import Field, Slipping, listed
 from reasoning_core.core.kinds import Kind, Kinds
 from reasoning_core.core.ledger import Ledger, require
-from reasoning_core.kits.expressions.evaluation import divided
+from reasoning_core.kits.expressions.evaluation import Rational, divided
 from reasoning_core.kits.expressions.expansion import Expander, simplified
 from reasoning_core.kits.expressions.polynomials import (
     MONOMIALS,
@@ -24,6 +24,7 @@ from reasoning_core.kits.expressions.polynomials import (
     exponent,
     in_span,
     letters_of,
+    monomial_text,
 )
 from reasoning_core.tasks.algebra.notation import Side, parse, with_wrong_digit, with_wrong_sign
 
@@ -79,6 +80,22 @@ def _isolated(equation: Polynomial) -> Iterator[tuple[str, Polynomial]]:
         coefficient = rest.pop(MONOMIALS[letter], 0)
         if coefficient and not any(exponent(monomial, letter) for monomial in rest):
             yield letter, add({}, rest, divided(-1, coefficient))
+
+
+def only_root(equation: Polynomial) -> tuple[str, Rational] | None:
+    """The variable and its value, if the equation has one variable and is linear or a perfect square."""
+    if len(equation) > 3 or not (top := max(equation, default=0)):
+        return None
+    letter = monomial_text(top)[0]
+    unit = MONOMIALS[letter]
+    if not equation.keys() <= {0, unit, 2 * unit}:
+        return None
+    square, slope, constant = equation.get(2 * unit, 0), equation.get(unit, 0), equation.get(0, 0)
+    if not square:
+        return letter, divided(-constant, slope)
+    if slope * slope == 4 * square * constant:
+        return letter, divided(-slope, 2 * square)
+    return None
 
 
 def _consequences(cited: list[Polynomial]) -> Iterator[Polynomial]:
@@ -160,7 +177,7 @@ class Deduction(Kind):
     def check(self, known: Solving) -> None:
         equation, case = self.polynomial(), self.case and self.case.meaning()
         for other in known.cited:
-            if isinstance(other, Solution):
+            if isinstance(other, Solution | Stuck):
                 raise Skipped("it cites a line that is not one equation")
             if other.case and other.case.meaning() != case:
                 raise Refuted(f"it cites a line that holds only if {other.case}")
@@ -235,6 +252,31 @@ class Suppose(Kind):
         """Any value may be supposed."""
 
 
+class Stuck(Kind):
+    """a supposition is dropped: the lines cited hold these variables, and none is linear or a square in just one"""
+
+    form = "If {case}, no line solves for {letters}"
+    fails = True
+
+    case: Annotated[Assignment, ASSIGNMENT]
+    letters: Annotated[tuple[str, ...], listed(Field("[a-z]", read=str.lower))]
+
+    def check(self, known: Solving) -> None:
+        if not known.cited or not all(isinstance(other, Deduction) for other in known.cited):
+            raise Skipped("it must cite the equations that are left")
+        for other in known.cited:
+            if other.case and other.case.meaning() != self.case.meaning():
+                raise Refuted(f"it cites a line that holds only if {other.case}")
+            if root := only_root(other.polynomial()):
+                raise Refuted(f"a line that it cites does give {root[0]}")
+        left = {letter for other in known.cited for letter in letters_of(other.polynomial())}
+        require(set(self.letters) == left, "the lines cited have other variables")
+
+    def slipped(self, at: Slipping) -> "Stuck":
+        others = at.rng.sample(self.letters, len(self.letters) - 1)
+        return replace(self, letters=tuple(sorted([*others, self.case.letter])))
+
+
 class Solution(Kind):
     """values that satisfy every equation, as in `Solution: x = 1, y = 2`. A value needs a line that derives it and
     one solution, "undetermined" needs two solutions, and "none" needs a line such as `0 = 3`"""
@@ -260,5 +302,15 @@ class Solution(Kind):
 
 
 RULES = Kinds(
-    Solving, Eliminate, Substitute, Factor, Solve, Suppose, Solution, BareEquation, shows_citations=True, max_line=600
+    Solving,
+    Eliminate,
+    Substitute,
+    Factor,
+    Solve,
+    Suppose,
+    Stuck,
+    Solution,
+    BareEquation,
+    shows_citations=True,
+    max_line=600,
 )

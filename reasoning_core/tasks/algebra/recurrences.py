@@ -47,7 +47,7 @@ class Recurrence(Struct, frozen=True):
         return " + ".join([*map(Term.template, self.terms), str(self.constant)]).replace("+ -", "- ")
 
 
-def _times(first: Feature, second: Feature) -> Feature:
+def times(first: Feature, second: Feature) -> Feature:
     one, other = first.value, second.value
     template, lag = f"{first.template}*{second.template}", max(first.lag, second.lag)
     return Feature(template, first.size + second.size, lag, lambda n, a: one(n, a) * other(n, a))
@@ -74,22 +74,22 @@ def _power_of_n(power: int) -> Feature:
 
 
 PREVIOUS = Feature("{1}", size=1, lag=1, value=lambda n, a: a[-1])
-_SECOND = Feature("{2}", size=1, lag=2, value=lambda n, a: a[-2])
-_THIRD = Feature("{3}", size=1, lag=3, value=lambda n, a: a[-3])
-_INDEX = Feature("{0}", size=1, lag=0, value=lambda n, a: n, power=1)
-_POWERS = (_INDEX, *map(_power_of_n, (2, 3, 4)))
-_SIGN = Feature("(-1)^{0}", size=2, lag=0, value=lambda n, a: -1 if n & 1 else 1)
-_DOUBLING = Feature("2^{0}", size=2, lag=0, value=lambda n, a: 1 << n)
+SECOND = Feature("{2}", size=1, lag=2, value=lambda n, a: a[-2])
+THIRD = Feature("{3}", size=1, lag=3, value=lambda n, a: a[-3])
+INDEX = Feature("{0}", size=1, lag=0, value=lambda n, a: n, power=1)
+POWERS = (INDEX, *map(_power_of_n, (2, 3, 4)))
+SIGN = Feature("(-1)^{0}", size=2, lag=0, value=lambda n, a: -1 if n & 1 else 1)
+DOUBLING = Feature("2^{0}", size=2, lag=0, value=lambda n, a: 1 << n)
 
-_PLAIN_LEADS = (PREVIOUS, PREVIOUS, _SECOND, _THIRD)
+_PLAIN_LEADS = (PREVIOUS, PREVIOUS, SECOND, THIRD)
 # Half of the leads alternate in sign, which no fit with constant coefficients can follow.
-_STEADY_LEADS = (*_PLAIN_LEADS, *[_times(_SIGN, lead) for lead in _PLAIN_LEADS])
-_FACTORIAL_LEADS = (_times(_INDEX, PREVIOUS), _times(_INDEX, _SECOND))
-_PAIRS = ((PREVIOUS, _INDEX), (_SECOND, _INDEX), (PREVIOUS, _SECOND))
+_STEADY_LEADS = (*_PLAIN_LEADS, *[times(SIGN, lead) for lead in _PLAIN_LEADS])
+FACTORIAL_LEADS = (times(INDEX, PREVIOUS), times(INDEX, SECOND))
+_PAIRS = ((PREVIOUS, INDEX), (SECOND, INDEX), (PREVIOUS, SECOND))
 _DIVIDENDS = (
-    *(_INDEX, PREVIOUS, _SECOND, _THIRD, _DOUBLING),
-    *map(_squared, (_INDEX, PREVIOUS, _SECOND)),
-    *[_times(*pair) for pair in _PAIRS],
+    *(INDEX, PREVIOUS, SECOND, THIRD, DOUBLING),
+    *map(_squared, (INDEX, PREVIOUS, SECOND)),
+    *[times(*pair) for pair in _PAIRS],
     *[_joined(first, sign, second) for first, second in _PAIRS for sign in "+-"],
 )
 _MODULI = range(3, 10)
@@ -98,15 +98,15 @@ _MODULI = range(3, 10)
 _LINEAR_SHAPES = [
     [feature]
     for feature in (
-        *(_SECOND, _THIRD, _DOUBLING, _times(_INDEX, _DOUBLING), _SIGN),
-        *[_times(_SIGN, factor) for factor in (PREVIOUS, _SECOND, _THIRD, *_POWERS[:2])],
-        *_POWERS[:3],
+        *(SECOND, THIRD, DOUBLING, times(INDEX, DOUBLING), SIGN),
+        *[times(SIGN, factor) for factor in (PREVIOUS, SECOND, THIRD, *POWERS[:2])],
+        *POWERS[:3],
     )
 ]
-_REMAINDER_SHAPES = [[_remainder(dividend, modulus) for modulus in _MODULI] for dividend in _DIVIDENDS] + [
-    [_times(factor, _remainder(dividend, modulus)) for modulus in _MODULI]
-    for factor in (_INDEX, _SIGN)
-    for dividend in (_INDEX, PREVIOUS, _SECOND)
+REMAINDER_SHAPES = [[_remainder(dividend, modulus) for modulus in _MODULI] for dividend in _DIVIDENDS] + [
+    [times(factor, _remainder(dividend, modulus)) for modulus in _MODULI]
+    for factor in (INDEX, SIGN)
+    for dividend in (INDEX, PREVIOUS, SECOND)
 ]
 _MULTIPLIERS = (1, 1, -1, 2, 2, -2, 3, -3, 4, 5)
 
@@ -119,7 +119,7 @@ def _signed(draw: Draw, largest: int) -> int:
 def _draw_lead(draw: Draw, length: int) -> Term:
     """A multiple of an earlier term, which grows slowly enough for a sequence of this length."""
     if length <= LONGEST_FACTORIAL and draw.chance(0.2):
-        return Term(draw.choice((1, -1)), draw.choice(_FACTORIAL_LEADS))
+        return Term(draw.choice((1, -1)), draw.choice(FACTORIAL_LEADS))
     feature = draw.choice(_STEADY_LEADS)
     fitting = [factor for factor in _MULTIPLIERS if abs(factor) ** (length // feature.lag) < LARGEST_TERM // 10**4]
     return Term(draw.choice(fitting), feature)
@@ -128,10 +128,10 @@ def _draw_lead(draw: Draw, length: int) -> Term:
 def draw_recurrence(draw: Draw, length: int) -> Recurrence:
     """A leading term, some terms of different shapes, a polynomial in n and a constant."""
     lead = _draw_lead(draw, length)
-    polynomial = _POWERS[: draw.whole(0.6 * draw.level)]
+    polynomial = POWERS[: draw.whole(0.6 * draw.level)]
     taken = [feature.template for feature in (lead.feature, *polynomial)]
     shapes = [shape for shape in _LINEAR_SHAPES if shape[0].template not in taken]
-    shapes += [] if draw.asked(LINEAR) else _REMAINDER_SHAPES
+    shapes += [] if draw.asked(LINEAR) else REMAINDER_SHAPES
     features = [draw.choice(shape) for shape in draw.sample(shapes, draw.whole(1.55 + 0.3 * draw.level))]
     # Powers of n come off last and highest first, when differences show them.
     features = sorted([*features, *polynomial], key=lambda feature: (feature.power > 0, -feature.power, -feature.lag))
@@ -153,7 +153,7 @@ def run(rule: Recurrence, start: list[int], first: int, length: int) -> tuple[li
             raise Reject("the sequence explodes")
         sequence.append(total)
     for term, share in zip(rule.terms, shares, strict=True):
-        if term.feature is not _INDEX and all(
+        if term.feature is not INDEX and all(
             2 * b == a + c for a, b, c in zip(share[1:], share[2:], share[3:], strict=False)
         ):
             raise Reject("a term of the rule is constant, or only counts")

@@ -8,9 +8,10 @@ from reasoning_core.core.answer_types import AnswerType, Judgement
 from reasoning_core.core.draw import Draw
 from reasoning_core.core.errors import Refuted, Reject
 from reasoning_core.core.kinds import Kind
-from reasoning_core.core.task import Solved, Spec, Task
+from reasoning_core.core.task import Search, Solved, Spec, Task
 from reasoning_core.core.wordings import Say, read_phrases
 from reasoning_core.kits.expressions.parsing import Expression
+from reasoning_core.tasks.algebra.fitting import rounded_ratio
 from reasoning_core.tasks.algebra.formulas import LARGEST_NUMBER, Prefix, read_formula, require_fit
 from reasoning_core.tasks.algebra.recurrences import (
     LINEAR,
@@ -21,16 +22,15 @@ from reasoning_core.tasks.algebra.recurrences import (
     draw_recurrence,
     run,
 )
+from reasoning_core.tasks.algebra.sequential_induction_search import search
 from reasoning_core.tasks.algebra.sequential_induction_steps import (
     RULES,
     SEQUENCE,
     Differences,
     Ratios,
-    Rule,
     Subtract,
-    Test,
+    conclusion,
     differences,
-    rounded_ratio,
 )
 
 PHRASES = read_phrases(__file__)
@@ -59,7 +59,7 @@ def _draw_prefix(draw: Draw) -> _Drawn:
     return _Drawn(Prefix(terms, first, order, limit, rule.template().format(*NAMES)), rule, shares)
 
 
-def _search(drawn: _Drawn) -> list[Kind]:
+def _peel(drawn: _Drawn) -> list[Kind]:
     """Take the rule's terms off the first few values, each after what points to it, until a constant is left."""
     problem, steps = drawn.problem, list[Kind]()
 
@@ -133,15 +133,14 @@ class SequentialInduction(Task[Prefix, Expression, Kind]):
         drawn = draw.in_split(lambda: _draw_prefix(draw), lambda drawn: self.split_key(drawn.problem))
         if draw.variant and draw.variant not in self.variants_of(drawn.problem):
             raise Reject("the rule has no remainder")
-        problem, steps, template = drawn.problem, _search(drawn), drawn.rule.template()
-        steps.append(Rule(problem.rule, cites=(len(steps) - 1,)))
-        cites, terms = (len(steps) - 1,), problem.terms
-        shown = [str(term) if term >= 0 else f"({term})" for term in terms]
-        for place, n in enumerate(problem.tested, problem.order):
-            work = template.format(n, shown[place - 1], shown[place - 2], shown[place - 3])
-            steps.append(Test(n, work, terms[place], cites=cites))
+        problem, steps = drawn.problem, _peel(drawn)
+        rule = len(steps)
+        steps += conclusion(problem, drawn.rule.template(), rule)
         # The tests only confirm a finished answer, so they add no depth.
-        return Solved(problem, problem.rule, steps, rests_on=cites)
+        return Solved(problem, problem.rule, steps, rests_on=(rule,))
+
+    def search(self, problem: Prefix) -> Search:
+        return search(problem)
 
     def split_key(self, problem: Prefix) -> str:
         """The opening terms, so that a longer prefix of one sequence is in the same split."""

@@ -3,31 +3,31 @@
 from collections.abc import Sequence
 from fractions import Fraction
 from itertools import pairwise
-from typing import Annotated
+from typing import Annotated, ClassVar
 
 from msgspec.structs import replace
 
 from reasoning_core.core.errors import Skipped
-from reasoning_core.core.fields import INTEGER, Integer, Slipping, listed
+from reasoning_core.core.fields import INTEGER, Field, Integer, Slipping, listed, number_off
 from reasoning_core.core.kinds import Kind, Kinds
 from reasoning_core.core.ledger import Ledger, require
 from reasoning_core.core.rng import Rng
 from reasoning_core.kits.expressions.parsing import Expression, Operation, expression_field, read_expression
+from reasoning_core.tasks.algebra.fitting import best_multiples, error_left, gaps, matching, rounded_ratio
 from reasoning_core.tasks.algebra.formulas import Prefix, operands, read_formula, require_fit, values_at
 from reasoning_core.tasks.algebra.notation import with_wrong_digit, with_wrong_sign
+from reasoning_core.tasks.algebra.recurrences import NAMES
 
 LEAST_ROW = 2
+MOST_FITTED = 6
 SEQUENCE = "S"
 """The label by which a line cites the sequence itself."""
+
+Values = Annotated[tuple[int, ...], listed(INTEGER)]
 
 
 def differences(values: Sequence[int]) -> tuple[int, ...]:
     return tuple([after - before for before, after in pairwise(values)])
-
-
-def rounded_ratio(before: int, after: int) -> int | None:
-    """The nearest integer; halves go up."""
-    return (2 * after + before) // (2 * before) if before else None
 
 
 def _with_one_off(values: tuple[int, ...], rng: Rng) -> tuple[int, ...]:
@@ -69,7 +69,7 @@ class Row(Kind):
     """Values from index `n` on."""
 
     n: Integer
-    values: Annotated[tuple[int, ...], listed(INTEGER)]
+    values: Values
 
     @property
     def indices(self) -> range:
@@ -129,6 +129,87 @@ class Subtract(Row):
         return [[value - amount for value, amount in zip(row.at(self.indices), taken, strict=False)] for row in rows]
 
 
+class Gaps(Row):
+    """each value of a row less the one two places before. The order counts how often in a row this was done"""
+
+    form = "Gaps of order {order}, from n = {n}: {values}"
+
+    order: Integer
+
+    def worked_from(self, rows: list[Row], problem: Prefix) -> list[tuple[int, ...]]:
+        return [gaps(row.at(self.indices, looking_back=2)) for row in rows if _order(row) == self.order - 1]
+
+
+def _order(row: Row) -> int:
+    return row.order if isinstance(row, Gaps) else 0
+
+
+def _compared(known: Searching, terms: Sequence[str]) -> tuple[tuple[int, ...], list[tuple[int, ...]]]:
+    """The values of the row cited, and those of each term after as many gaps were taken."""
+    if len(rows := known.cited_rows()) != 1 or len(terms) > MOST_FITTED:
+        raise Skipped(f"it must cite one row, and compare it with at most {MOST_FITTED} terms")
+    row, problem = rows[0], known.problem
+    indices = range(max(row.n - 2 * _order(row), problem.tested.start), row.indices.stop)
+    columns = [gaps(list(values_at(problem, read_formula(term), indices)), _order(row)) for term in terms]
+    return row.values[len(row.values) - len(columns[0]) :], columns
+
+
+class Fit(Kind):
+    """the least-squares multiples, rounded, by which the terms give a row, and the sum of the sizes of what is left.
+    For a row of gaps, the same gaps are taken of the terms"""
+
+    form = "Fit {terms}: {multiples}, error {error}"
+    slips: ClassVar = {"error": number_off, "multiples": lambda values, at: _with_one_off(values, at.rng)}
+
+    terms: Annotated[tuple[str, ...], listed(Field("[^,:]++"))]
+    multiples: Values
+    error: Integer
+
+    def check(self, known: Searching) -> None:
+        row, columns = _compared(known, self.terms)
+        require(self.multiples == best_multiples(row, columns), "those are not the multiples that fit best")
+        error = error_left(row, self.multiples, columns)
+        require(self.error == error, f"those multiples leave an error of {error}")
+
+
+class Try(Kind):
+    slips: ClassVar = {"values": lambda values, at: _with_one_off(values, at.rng)}
+
+    term: Annotated[str, expression_field(read_formula, "[^,:]++")]
+    values: Values
+
+    def row_to_match(self, known: Searching) -> tuple[int, ...]:
+        row, (column,) = _compared(known, [self.term])
+        require(self.values == column[: len(self.values)], f"{self.term} has other values there")
+        return row
+
+
+class Mismatch(Try):
+    """a term's first values, or gaps for a row of gaps. No whole multiple of them, plus a constant, gives the row"""
+
+    form = "Try {term}: {values}, no"
+    fails = True
+
+    def check(self, known: Searching) -> None:
+        count, _ = matching(self.row_to_match(known), self.values)
+        require(count < len(self.values), "a multiple of those values, plus a constant, does give the row")
+
+
+class Match(Try):
+    """all the values of a term, or gaps for a row of gaps. That multiple of them, plus a constant, gives the row"""
+
+    form = "Try {term}: {values}, yes, times {multiple}"
+
+    multiple: Integer
+
+    def check(self, known: Searching) -> None:
+        row = self.row_to_match(known)
+        left = {value - self.multiple * amount for value, amount in zip(row, self.values, strict=False)}
+        require(len(left) == 1, "that multiple does not leave a constant")
+        if len(self.values) < len(row):
+            raise Skipped("it compares only a part of the row")
+
+
 class Rule(Kind):
     """the formula that the rows suggest, such as `2*a(n-1) + 3*n + 1`"""
 
@@ -155,8 +236,8 @@ class Test(Kind):
 
     def check(self, known: Searching) -> None:
         problem, n, work = known.problem, self.n, read_expression(self.work)
-        is_term = n in problem.tested and self.value == problem.term(n)
-        require(is_term, f"a({n}) is not a term to test, or is not {self.value}")
+        require(n in problem.tested, f"a({n}) is not a term to test")
+        require(self.value == problem.term(n), f"a({n}) is {problem.term(n)}, not {self.value}")
         require(self.value in values_at(problem, work, [n]), f"{self.work} is not {self.value}")
         shown = sorted([part for part in operands(work) if isinstance(part, Fraction)])
         for formula in dict.fromkeys(rule.formula for rule in known.cited if isinstance(rule, Rule)):
@@ -171,4 +252,28 @@ class Test(Kind):
         return replace(self, value=_with_one_off((self.value,), at.rng)[0])
 
 
-RULES = Kinds(Searching, Differences, Ratios, Subtract, Rule, Test, shows_citations=True, max_line=600)
+def conclusion(problem: Prefix, template: str, position: int) -> list[Kind]:
+    """The rule, as the step at `position`, which follows from the one before; and its tests."""
+    steps: list[Kind] = [Rule(template.format(*NAMES), cites=(position - 1,))]
+    cites, terms = (position,), problem.terms
+    shown = [str(term) if term >= 0 else f"({term})" for term in terms]
+    for place, n in enumerate(problem.tested, problem.order):
+        work = template.format(n, shown[place - 1], shown[place - 2], shown[place - 3])
+        steps.append(Test(n, work, terms[place], cites=cites))
+    return steps
+
+
+RULES = Kinds(
+    Searching,
+    Differences,
+    Ratios,
+    Subtract,
+    Rule,
+    Test,
+    Gaps,
+    Fit,
+    Mismatch,
+    Match,
+    shows_citations=True,
+    max_line=1000,
+)

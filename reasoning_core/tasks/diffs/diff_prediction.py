@@ -9,10 +9,11 @@ from reasoning_core.core.answer_types import AnswerType, Judgement, Number
 from reasoning_core.core.draw import Draw
 from reasoning_core.core.errors import Reject
 from reasoning_core.core.kinds import Kind, Kinds
-from reasoning_core.core.task import Solved, Spec, Task
+from reasoning_core.core.task import Search, Solved, Spec, Task
 from reasoning_core.core.wordings import Say, read_phrases
 from reasoning_core.tasks.diffs.alignment import Change, cost, earliest_changes, least_cost, minimal_changes
 from reasoning_core.tasks.diffs.history import first_version, rearranged, repeats
+from reasoning_core.tasks.diffs.prediction_search import Ends, search
 from reasoning_core.tasks.diffs.prediction_steps import (
     Add,
     Aligning,
@@ -89,7 +90,7 @@ class DiffPrediction(Task[Versions, Any, Kind]):
     problem_type = Versions
     answer_type = MinimalDiff()
     _sum = Number()
-    trace_rules = Kinds(Aligning, Keep, Remove, Add, HunkHeader, Sum)
+    trace_rules = Kinds(Aligning, Keep, Remove, Add, HunkHeader, Sum, Ends)
 
     def sample(self, draw: Draw) -> Solved[Versions, Kind]:
         name, style, old = first_version(draw, draw.whole(8 + 8 * draw.level) + draw.below(4))
@@ -114,6 +115,9 @@ class DiffPrediction(Task[Versions, Any, Kind]):
             answer, spans = write_diff(name, old, new, changes, CONTEXT)
             steps = derive(problem, changes, spans)
         return Solved(problem, answer, steps, range(len(steps)))
+
+    def search(self, problem: Versions) -> Search:
+        return search(problem, CONTEXT)
 
     def split_key(self, problem: Versions) -> str:
         return repeats(problem.old)

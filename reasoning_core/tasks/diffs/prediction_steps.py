@@ -51,7 +51,7 @@ class Aligning(Ledger[Versions, Any]):
         self.old, self.new = Side("old", problem.old), Side("new", problem.new)
         self.summed: dict[int, set[int]] = {0: set()}
         """The removed lines that make up each sum so far."""
-        self._table = Table(problem.old, problem.new)
+        self.table = Table(problem.old, problem.new)
 
     def settle(self, old: Partners, new: Partners) -> None:
         """Accept a decision about some lines, if a minimal diff makes it along with all the earlier ones."""
@@ -64,7 +64,7 @@ class Aligning(Ledger[Versions, Any]):
 
     def _extends_to_minimal(self, old: Partners, new: Partners) -> bool:
         """Search the table backwards, by moves that lose nothing and respect the settled lines."""
-        common, old_lines, new_lines = self._table.common, self.old.lines, self.new.lines
+        common, old_lines, new_lines = self.table.common, self.old.lines, self.new.lines
         stack, seen = [(len(old_lines), len(new_lines))], set()
         while stack:
             i, j = cell = stack.pop()

@@ -30,7 +30,8 @@ def _show_stretch(lines: Stretch) -> str:
 
 
 STRETCH = Field(r"lines? \d{1,6}(?: ?(?:-|–|to) ?\d{1,6})?", read=_read_stretch, show=_show_stretch)
-Line = Annotated[int, Field(r"\d{1,6}", read=lambda text: int(text) - 1, show=_LINE_NAMES.__getitem__)]
+LINE = Field(r"\d{1,6}", read=lambda text: int(text) - 1, show=_LINE_NAMES.__getitem__)
+Line = Annotated[int, LINE]
 TEXT = Field(".*")
 Text = Annotated[str, TEXT]
 QUOTED_LINE = 'line {line}: [[`|"]]{text}[[`|"]]'
