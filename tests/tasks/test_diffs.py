@@ -249,3 +249,31 @@ def test_steps_as_people_write_them_are_sound():
         steps = [re.sub(r"(\d)-(\d)", r"\1 to \2", re.sub("Hunk (.*)", r"hunk: `\1`", step)) + "." for step in steps]
         assert rc.check_trace(row, "\n".join([*steps, answer])).sound
     assert rc.check_trace(patching, "Patch 2 keeps line 1 as line 1").steps[0].verdict == "unchecked"
+
+
+@given(files, files)
+def test_the_search_aligns_any_two_files(old, new):
+    if old != new:
+        row = prediction_row(old, new)
+        assert rc.check_trace(row, rc.search_trace(row)).sound
+
+
+@pytest.mark.parametrize(
+    ("line", "verdict"),
+    [
+        ("Old line 2 matches new 1, 3; ends: 1, 3", "valid"),
+        ("Old line 2 matches new 1, 3; ends: 2, 3", "invalid"),
+        ("Old line 2 matches new 3; ends: 1, 3", "invalid"),
+        ("Old line 2 matches new 1, 3; no end moves", "invalid"),
+        ("Old line 3 matches nothing; no end moves", "invalid"),
+        ("Old line 9 matches nothing; no end moves", "invalid"),
+    ],
+)
+def test_the_ends_of_a_search_are_checked(line, verdict):
+    report = rc.check_trace(prediction_row(list("abc"), list("bab")), f"Old line 1 matches new 2; ends: 2\n{line}")
+    assert [step.verdict for step in report.steps] == ["valid", verdict]
+
+
+def test_long_files_get_no_search():
+    old = [str(number) for number in range(160)]
+    assert rc.search_trace(prediction_row(old, old[1:])) is None

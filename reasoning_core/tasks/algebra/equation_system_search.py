@@ -66,7 +66,7 @@ class _Cancelling(NamedTuple):
 
 
 def _whole(polynomial: Polynomial) -> Polynomial:
-    if all([type(value) is int for value in polynomial.values()]):
+    if all(type(value) is int for value in polynomial.values()):
         return polynomial
     scale = lcm(*[value.denominator for value in polynomial.values()])
     return {monomial: int(value * scale) for monomial, value in polynomial.items()}
@@ -92,9 +92,9 @@ def _hidden_square(facts: list[Fact]) -> _Cancelling | None:
     """Two equations that differ only in a variable and its square may leave a perfect square."""
     for pivot, fact in combinations(facts, 2):
         first, second = fact.polynomial.keys() - {0}, pivot.polynomial.keys() - {0}
-        if len(first ^ second) == 2 and (shared := first & second):
-            if only_root(_cancelled(max(shared), fact.polynomial, pivot.polynomial)):
-                return _Cancelling(max(shared), pivot, [fact])
+        shared = max(first & second, default=0)
+        if shared and len(first ^ second) == 2 and only_root(_cancelled(shared, fact.polynomial, pivot.polynomial)):
+            return _Cancelling(shared, pivot, [fact])
     return None
 
 
@@ -130,7 +130,7 @@ class _Scratch:
             yield self._solution(page)
             return str(page.values[asked])
         # A value for a variable in products and powers does most to make the rest linear.
-        terms = [{monomial: 1} for fact in page.open for monomial in fact.polynomial]
+        terms: list[Polynomial] = [{monomial: 1} for fact in page.open for monomial in fact.polynomial]
         weights: Counter[str] = Counter()
         for term in terms:
             weights.update(dict.fromkeys(letters_of(term), degree(term) ** 3))

@@ -82,6 +82,9 @@ class _Scratch:
         worn = yield from self._wear_down(rest, TRYING_ORDER)
         if worn.depends_only_on_parity():
             return (yield from self._finish(rest, worn))
+        # A short row has no room to confirm a higher power, which may still be worth a guess.
+        if worn.order < TRYING_ORDER and (answer := (yield from self._finish(rest, (yield from self._gaps(worn))))):
+            return answer
         # No remainder, even times n, can account for more.
         if max(worn.values) - min(worn.values) > 2**worn.order * LARGEST_NUMBER * problem.tested.stop:
             return None
@@ -98,7 +101,7 @@ class _Scratch:
         return None
 
     def _large_terms(self, sequence: _Row) -> Working[list[Term]]:
-        """Fit each term alone, then each pair, then the best so far with one more, for as long as the error falls."""
+        """Fit each term alone, then each pair, then the best so far with one more, while that halves the error."""
         row = sequence
         while row.order < FITTING_ORDER and row.has_room_for_gaps():
             row = yield from self._gaps(row)
@@ -118,7 +121,8 @@ class _Scratch:
                 error = error_left(row.values, multiples, chosen)
                 texts = tuple([_TEXTS[feature.template] for feature in features])
                 yield self._counted(Fit(texts, multiples, error, cites=(row.source,)))
-                if error < least and (not error or max(map(abs, multiples)) <= LARGEST_MULTIPLE):
+                is_gain = error < least and (count == 1 or 2 * error <= before)
+                if is_gain and (not error or max(map(abs, multiples)) <= LARGEST_MULTIPLE):
                     best, least = [term for term in map(Term, multiples, features) if term.coefficient], error
                 if not error:
                     return best

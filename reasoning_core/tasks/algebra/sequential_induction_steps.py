@@ -7,7 +7,7 @@ from typing import Annotated, ClassVar
 
 from msgspec.structs import replace
 
-from reasoning_core.core.errors import Skipped
+from reasoning_core.core.errors import Refuted, Skipped
 from reasoning_core.core.fields import INTEGER, Field, Integer, Slipping, listed, number_off
 from reasoning_core.core.kinds import Kind, Kinds
 from reasoning_core.core.ledger import Ledger, require
@@ -89,8 +89,11 @@ class Row(Kind):
         if not rows or len(self.values) < LEAST_ROW:
             raise Skipped(f"a row has at least {LEAST_ROW} values, and cites the row that it comes from")
         require(problem.first <= self.n and self.indices.stop <= problem.tested.stop, "the sequence has no such terms")
-        expected = map(tuple, self.worked_from(rows, problem))
-        require(self.values in expected, "the values do not come from a row that is cited")
+        expected = [tuple(values) for values in self.worked_from(rows, problem)]
+        if self.values not in expected:
+            for n, value, right in zip(self.indices, self.values, expected[0] if expected else (), strict=False):
+                require(value == right or right is None, f"the value at n = {n} is {right}, not {value}")
+            raise Refuted("the values do not come from a row that is cited")
 
     def slipped(self, at: Slipping) -> "Row":
         return replace(self, values=_with_one_off(self.values, at.rng))

@@ -13,7 +13,7 @@ from reasoning_core.core.task import Search, Solved, Spec, Task
 from reasoning_core.core.wordings import Say, read_phrases
 from reasoning_core.tasks.diffs.alignment import Change, cost, earliest_changes, least_cost, minimal_changes
 from reasoning_core.tasks.diffs.history import first_version, rearranged, repeats
-from reasoning_core.tasks.diffs.prediction_search import Ends, search
+from reasoning_core.tasks.diffs.prediction_search import Ends, NoGain, search
 from reasoning_core.tasks.diffs.prediction_steps import (
     Add,
     Aligning,
@@ -90,7 +90,7 @@ class DiffPrediction(Task[Versions, Any, Kind]):
     problem_type = Versions
     answer_type = MinimalDiff()
     _sum = Number()
-    trace_rules = Kinds(Aligning, Keep, Remove, Add, HunkHeader, Sum, Ends)
+    trace_rules = Kinds(Aligning, Keep, Remove, Add, HunkHeader, Sum, Ends, NoGain)
 
     def sample(self, draw: Draw) -> Solved[Versions, Kind]:
         name, style, old = first_version(draw, draw.whole(8 + 8 * draw.level) + draw.below(4))

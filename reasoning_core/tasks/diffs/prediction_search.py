@@ -2,9 +2,7 @@
 
 from bisect import bisect_left
 from collections import defaultdict
-from typing import Annotated
-
-from msgspec.structs import replace
+from typing import Annotated, ClassVar
 
 from reasoning_core.core.fields import Slipping, listed
 from reasoning_core.core.kinds import Kind
@@ -20,34 +18,58 @@ MOST_LINES = 150
 NewLines = Annotated[tuple[int, ...], listed(LINE)]
 
 
-class Ends(Kind):
-    """where an old line occurs in the new version; then, for 1, 2, 3, ... lines kept from the old lines so far, the
-    earliest new line at which they can end. A match replaces the first earlier end that is not below it, or is added"""
-
-    form = "Old line {line} matches [[new {matches}|nothing]][[; ends: {ends}|]]"
-
+class Matching(Kind):
     line: Line
     matches: NewLines = ()
-    ends: NewLines = ()
 
-    def check(self, known: Aligning) -> None:
+    def check_ends(self, known: Aligning, ends: tuple[int, ...], fault: str) -> None:
         old, new = known.problem.old, known.problem.new
         (text,) = lines_at(old, Stretch(self.line, self.line + 1))
         matches = tuple([place for place, other in enumerate(new) if other == text])
         require(self.matches == matches, f"those are not the new lines that are the same as old line {self.line + 1}")
-        row = known.table.rows[self.line + 1]
-        ends = tuple([place for place in range(len(new)) if not row >> place & 1])
-        require(self.ends == ends, "those are not the earliest new lines at which the kept lines can end")
+        require(ends == _ends_after(known, self.line + 1), fault)
         if self.line:
-            known.need((self.rule, self.line - 1), f"no step gives the ends for old line {self.line}")
-        known.establish((self.rule, self.line))
+            known.need(("ends", self.line - 1), f"no step gives the ends for old line {self.line}")
+        known.establish(("ends", self.line))
 
-    def slipped(self, at: Slipping) -> Kind | None:
-        for place in at.rng.shuffled(range(len(self.ends))):
-            for wrong in nearby(at.rng, self.ends[place], at.problem.new):
-                if wrong not in self.ends:
-                    return replace(self, ends=tuple(sorted((*self.ends[:place], wrong, *self.ends[place + 1 :]))))
-        return None
+
+def _ends_after(known: Aligning, old_lines: int) -> tuple[int, ...]:
+    row = known.table.rows[old_lines]
+    return tuple([place for place in range(len(known.problem.new)) if not row >> place & 1])
+
+
+def _with_one_miscounted(lines: tuple[int, ...], at: Slipping) -> tuple[int, ...] | None:
+    for line in at.rng.shuffled(lines):
+        for wrong in nearby(at.rng, line, at.problem.new):
+            if wrong not in lines:
+                return tuple(sorted({*lines, wrong} - {line}))
+    return None
+
+
+class Ends(Matching):
+    """where an old line occurs in the new version; then, for 1, 2, 3, ... lines kept from the old lines so far, the
+    earliest new line at which they can end. From the last match to the first, each replaces the first end that is not
+    less than it, or is added if there is none"""
+
+    form = "Old line {line} matches new {matches}; ends: {ends}"
+    slips: ClassVar = {"ends": _with_one_miscounted}
+
+    ends: NewLines = ()
+
+    def check(self, known: Aligning) -> None:
+        self.check_ends(known, self.ends, "those are not the earliest new lines at which the kept lines can end")
+
+
+class NoGain(Matching):
+    """an old line that has no match, or whose matches are all ends already"""
+
+    form = "Old line {line} matches [[new {matches}|nothing]]; no end moves"
+    slips: ClassVar = {"matches": _with_one_miscounted}
+    fails = True
+
+    def check(self, known: Aligning) -> None:
+        lines_at(known.problem.old, Stretch(self.line, self.line + 1))
+        self.check_ends(known, _ends_after(known, self.line), "a match does move an end, or adds one")
 
 
 def search(problem: Versions, context: int) -> Search:
@@ -59,11 +81,13 @@ def search(problem: Versions, context: int) -> Search:
         places[text].append(place)
     ends: list[int] = []
     for line, text in enumerate(old):
+        before = ends.copy()
         # Later matches go first, so that no match builds on another of the same old line.
         for match in reversed(places[text]):
             kept = bisect_left(ends, match)
             ends[kept : kept + 1] = (match,)
-        yield Ends(line, tuple(places[text]), tuple(ends))
+        matches = tuple(places[text])
+        yield NoGain(line, matches) if ends == before else Ends(line, matches, tuple(ends))
     # This walks back through the same ends: it keeps an old line if it matches the last end that is still free.
     changes = earliest_changes(old, new)
     if problem.sum_only:
