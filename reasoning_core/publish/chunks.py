@@ -74,7 +74,8 @@ def write_rows(mix: Mix, places: Iterable[tuple[int, Source, int]], path: Path, 
         notes = {
             "_position": position,
             "_index": index,
-            "_prompt": prompt_hash(row["prompt"]),
+            # In its first wording, so that a problem is a repeat however it is worded.
+            "_prompt": prompt_hash(source.task.prompt(example.solved.problem)),
             "_label": row["answer"] if source.task.spec.choices else None,
             "_rows": 1,
             "_depth": row["depth"],

@@ -41,7 +41,16 @@ def run(tmp_path, monkeypatch, server):
     shutil.copytree(STORED / "runs-0.1.0", tmp_path, dirs_exist_ok=True)
     shutil.copytree(STORED / "format-1", tmp_path / "release")
     monkeypatch.chdir(tmp_path)
+    # These replies name their rows by id alone, and only today's ids can be generated.
+    Path("replies.jsonl").write_text(Path("replies.jsonl").read_text().replace(":v1:", ":v2:"))
     return lambda command, out="out", *more: main([*COMMANDS[command].format(out=out, url=server.url).split(), *more])
+
+
+def give_it_todays_questions(run):
+    """Makes the stored run one whose questions have not changed since, as a run on a user's own file is."""
+    assert run("refine", "today") == 0
+    old, new = (json.loads(Path(folder, "settings.json").read_text())["questions"] for folder in ("refined", "today"))
+    Path("refined/settings.json").write_text(Path("refined/settings.json").read_text().replace(old, new))
 
 
 def plant(path, text="mine"):
@@ -112,10 +121,19 @@ def test_a_result_is_replaced_until_the_user_edits_it(run, tmp_path, capsys, com
     ],
 )
 def test_what_the_first_release_wrote_is_written_again(run, command, out):
+    if command == "refine":
+        give_it_todays_questions(run)
     assert [run(command, out), run(command, out)] == [0, 0]
 
 
+def test_a_run_on_older_rows_is_refused_untouched(run, tmp_path, capsys):
+    before = snapshot(tmp_path)
+    assert run("refine", "refined") == 2
+    assert "other settings (questions)" in capsys.readouterr().err and snapshot(tmp_path) == before
+
+
 def test_other_settings_are_refused_untouched(run, tmp_path, capsys):
+    give_it_todays_questions(run)
     before = snapshot(tmp_path)
     assert run("refine", "refined", "--width", "5") == 2
     assert "other settings (width)" in capsys.readouterr().err and snapshot(tmp_path) == before

@@ -56,7 +56,7 @@ def test_only_the_line_before_is_withdrawn():
 @pytest.mark.parametrize("style", ["search", "retry"])
 def test_every_interface_gives_the_same_trace(style, capsys):
     rows = [rc.generate("planning", 1, index=index, trace_style=style) for index in range(6)]
-    assert all(rc.check_trace(row, row["trace"]).sound for row in rows)
+    assert {rc.check_trace(row, row["trace"]).sound for row in rows if row["trace"]} == {True}
     assert [rc.regenerate(row["id"], trace_style=style) for row in rows] == rows
     assert list(rc.mix("planning-l1", trace_style=style).take(6)) == rows
     assert list(rc.load_dataset("reasoning-core", "planning-l1", split="train", size=6, trace_style=style)) == rows

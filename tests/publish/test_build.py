@@ -1,5 +1,6 @@
 import errno
 import itertools
+import json
 import os
 import random
 import signal
@@ -64,7 +65,7 @@ def test_repeats_give_way_to_later_rows(tmp_path, monkeypatch):
     plain, pretrain = rows_of(tmp_path, "arithmetics-l0"), rows_of(tmp_path, "pretrain-arithmetics-l0")
     assert len({prompt_in(row) for row in plain + pretrain}) == len({row["id"] for row in plain + pretrain}) == 350
     drawn = [rc.generate("arithmetics", index=index) for index in range(200)]
-    firsts = {row["prompt"]: row for row in reversed(drawn)}.values()
+    firsts = {json.loads(row["instance"])["expression"]: row for row in reversed(drawn)}.values()
     assert all(row in plain for row in firsts) and len(firsts) < 200
     assert manifest.dropped["arithmetics-l0"]["arithmetics"] >= 200 - len(firsts)
     assert verify(tmp_path).faults == []

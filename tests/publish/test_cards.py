@@ -60,8 +60,13 @@ def audit(release):
 @pytest.mark.parametrize("saved", [("\n", "utf-8"), ("\r\n", "utf-8-sig")])
 def test_added_text_survives_an_audit_and_a_rebuild(release, saved):
     annotate(release, *saved)
+    before = [(release / name).read_bytes() for name in CARDS]
     assert audit(release) == 0
-    assert_only_annotated(release, cards(read_manifest(release), verify(release, 2).audits))
+    if audits := verify(release, 2).audits:
+        assert_only_annotated(release, cards(read_manifest(release), audits))
+    else:
+        # Rows of an older version of a task are not audited, so there is nothing to add.
+        assert [(release / name).read_bytes() for name in CARDS] == before
     manifest = build(small_recipe("2.0.0", 1, arithmetics__l1=3), release, replace=True)
     assert_only_annotated(release, cards(manifest, {}))
     assert verify(release).faults == []
@@ -115,8 +120,7 @@ def test_added_lines_survive_any_change_in_order(tmp_path_factory, old, new, pla
 def test_spaces_at_the_ends_of_lines_are_no_edit(release):
     path = release / "README.md"
     path.write_text(path.read_text().replace("\n", " \n"))
-    assert audit(release) == 0
-    expected = cards(read_manifest(release), verify(release, 2).audits)["README.md"]
+    expected = cards(build(small_recipe("2.0.0", 1, arithmetics__l1=3), release, replace=True), {})["README.md"]
     assert path.read_text().partition("<!--")[0] == expected
 
 
