@@ -86,7 +86,7 @@ def failures(items: Sequence[Item], strings: Sequence[str]) -> list[int | None]:
         reach |= 1 << start
         spans.append((1 << end, (2 << end) - (1 << start)))
         start = end + 1
-    reaches = [reach := _advance(item, reach, text) for item in items]
+    reaches = [reach := advance(item, reach, text) for item in items]
     found: list[int | None] = []
     for last, span in spans:
         passed = 0
@@ -107,7 +107,7 @@ def _table(members: str) -> bytes:
     return bytes(table)
 
 
-def _advance(item: Item, reach: int, text: bytes) -> int:
+def advance(item: Item, reach: int, text: bytes) -> int:
     """The positions at which `item` can end, if it starts at those of `reach`."""
     mask = int(text.translate(_table(item.members)), 2) if item.members else 0
     least, branches = item.least, item.branches
@@ -118,7 +118,7 @@ def _advance(item: Item, reach: int, text: bytes) -> int:
             for branch in branches:
                 inside = start
                 for part in branch:
-                    inside = inside and _advance(part, inside, text)
+                    inside = inside and advance(part, inside, text)
                 reach |= inside
         else:
             reach = (reach & mask) << 1

@@ -8,13 +8,14 @@ from msgspec import Struct
 from reasoning_core.core.draw import Draw
 from reasoning_core.core.errors import Reject
 from reasoning_core.core.kinds import Kind
-from reasoning_core.core.task import Judgement, Solved, Spec, Task
+from reasoning_core.core.task import Judgement, Search, Solved, Spec, Task
 from reasoning_core.core.wordings import Say, read_phrases
 from reasoning_core.kits.regex.matching import matcher
 from reasoning_core.kits.regex.patterns import Item
 from reasoning_core.tasks.regex.blind_patterns import BLIND_PATTERNS, Examples, balanced_accuracy
 from reasoning_core.tasks.regex.examples import draw_column, draw_items, draw_near_misses
 from reasoning_core.tasks.regex.fields import PrintableLine
+from reasoning_core.tasks.regex.regex_induction_search import search
 from reasoning_core.tasks.regex.regex_induction_steps import STEPS, Cover, Failure, Join, Split
 
 PHRASES = read_phrases(__file__)
@@ -103,6 +104,9 @@ class RegexInduction(Task[Examples, str, Kind]):
                 steps.append(Failure(text, cites=joined))
         # The failures only test the finished pattern, so they add nothing to the depth.
         return Solved(Examples(positives, negatives, limit), pattern, steps, joined)
+
+    def search(self, problem: Examples) -> Search:
+        return search(problem)
 
     def split_key(self, problem: Examples) -> str:
         return _key(problem.positives)
