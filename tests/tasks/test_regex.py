@@ -15,8 +15,8 @@ from reasoning_core.kits.regex.patterns import failures, parse, shortest, text_o
 from reasoning_core.tasks.regex.blind_patterns import BLIND_PATTERNS, Examples
 from reasoning_core.tasks.regex.examples import draw_column, draw_items
 from reasoning_core.tasks.regex.fields import mistyped
+from reasoning_core.tasks.regex.length_search import Request
 from reasoning_core.tasks.regex.regex_following import TASK as FOLLOWING
-from reasoning_core.tasks.regex.regex_following import Request
 from reasoning_core.tasks.regex.regex_induction import TASK as INDUCTION
 
 REQUEST = {"pattern": r"x\.(ab|c\d+){2}[^a-c]?", "length": 8}

@@ -10,7 +10,7 @@ from reasoning_core.core.probes import Probes
 from reasoning_core.core.rng import Rng
 from reasoning_core.kits.regex.matching import matcher
 from reasoning_core.kits.regex.patterns import UNBOUNDED, Item, parse, shortest
-from reasoning_core.tasks.regex.regex_following import Request
+from reasoning_core.tasks.regex.length_search import Request
 
 SPARE_REPEATS = 3
 BLIND_TRIES = 10

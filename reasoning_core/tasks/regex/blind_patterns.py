@@ -29,7 +29,7 @@ def one_of(characters: str) -> str:
     return "[" + "".join(sorted(set(characters), key=lambda character: (character != "-", character))) + "]"
 
 
-def _common_start(strings: Sequence[str]) -> str:
+def common_start(strings: Sequence[str]) -> str:
     agreeing = takewhile(lambda column: len(set(column)) == 1, zip(*strings, strict=False))
     return "".join(column[0] for column in agreeing)
 
@@ -41,7 +41,7 @@ def _as_many_as_fit(examples: Examples) -> str:
 
 
 def _common_ends(examples: Examples) -> str:
-    start, end = _common_start(examples.positives), _common_start([one[::-1] for one in examples.positives])[::-1]
+    start, end = common_start(examples.positives), common_start([one[::-1] for one in examples.positives])[::-1]
     return f"{escape(start)}.*{escape(end)}"
 
 

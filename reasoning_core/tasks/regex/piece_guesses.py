@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import permutations
-from os.path import commonprefix
 from string import ascii_lowercase, ascii_uppercase, digits
 from typing import NamedTuple
 
 from reasoning_core.kits.regex.patterns import Item, counts_of, parse
+from reasoning_core.tasks.regex.blind_patterns import common_start
 from reasoning_core.tasks.regex.examples import SHAPES
 
 PLACEHOLDERS = "abcd"
@@ -27,7 +27,7 @@ class Column(NamedTuple):
 
 def columns(rests: Sequence[str]) -> Iterator[Column]:
     """The ways to cut a start off each of `rests`, best first."""
-    shared = commonprefix(list(rests))
+    shared = common_start(rests)
     if shared and not shared[0].isalnum():
         yield _literal(shared[0], len(rests))
         return

@@ -4,21 +4,21 @@ import re
 from collections.abc import Sequence
 from typing import Annotated
 
-from msgspec import Struct
 from msgspec.structs import replace
 
 from reasoning_core.core.draw import Draw
 from reasoning_core.core.errors import Skipped
 from reasoning_core.core.fields import INTEGER, Slipping, number_off
 from reasoning_core.core.kinds import Kind, Kinds
-from reasoning_core.core.ledger import Ledger, require
-from reasoning_core.core.task import Judgement, Solved, Spec, Task
+from reasoning_core.core.ledger import require
+from reasoning_core.core.task import Judgement, Search, Solved, Spec, Task
 from reasoning_core.core.wordings import Say, read_phrases
 from reasoning_core.kits.regex.matching import matcher
 from reasoning_core.kits.regex.patterns import Item, parse, text_of
 from reasoning_core.kits.regex.sampling import Random
 from reasoning_core.tasks.regex.fields import STRING, Piece, PrintableLine, String, StringSum, mismatched, mistyped
 from reasoning_core.tasks.regex.length_puzzles import Planted, draw_puzzle
+from reasoning_core.tasks.regex.length_search import LENGTH_KINDS, Budget, Request, share_out
 
 PHRASES = read_phrases(__file__)
 _COUNTS = re.compile(r"\{[\d,]++\}")
@@ -32,11 +32,6 @@ Ends = dict[int, tuple[int, ...]]
 """Positions in a string, each with the lines that show the way to it."""
 
 
-class Request(Struct, frozen=True):
-    pattern: str
-    length: int
-
-
 def _pieces(items: Sequence[Item], found: dict[str, Sequence[Item]]) -> dict[str, Sequence[Item]]:
     """Each run of items at any depth, and each item without its quantifier, by its text."""
     for start, item in enumerate(items):
@@ -48,7 +43,7 @@ def _pieces(items: Sequence[Item], found: dict[str, Sequence[Item]]) -> dict[str
     return found
 
 
-class Assembly(Ledger[Request, str]):
+class Assembly(Budget):
     def __init__(self, problem: Request) -> None:
         super().__init__(problem)
         self._pieces = _pieces(parse(problem.pattern), {})
@@ -94,7 +89,7 @@ class Assembly(Ledger[Request, str]):
     def _after_group(self, group: Item, text: str) -> Ends:
         reach: Ends = {0: ()}
         ends = {} if group.least else dict(reach)
-        for count in range(1, min(group.most, len(text)) + 1):
+        for count in range(1, min(group.most, max(group.least, len(text))) + 1):
             starts, reach = reach, self._after_shown(group.atom, text, reach)
             for branch in group.branches:
                 reach |= self._after_items(branch, text, starts)
@@ -156,6 +151,13 @@ class _Witness:
         self._random = random
         self._positions: dict[tuple[str, str], int] = {}
 
+    def whole(self, pattern: str, items: Sequence[Planted]) -> str:
+        cites: list[int] = []
+        parts = self.parts(items, cites)
+        text = "".join(parts)
+        self.steps.append(Join(pattern, parts, text, len(text), cites=tuple(cites)))
+        return text
+
     def parts(self, items: Sequence[Planted], cites: list[int]) -> list[str]:
         """The matches that are not empty. Their steps are added to `cites`."""
         random, found = self._random, []
@@ -204,17 +206,25 @@ class RegexFollowing(Task[Request, str, Match | Join]):
     )
     problem_type = Request
     answer_type = MatchingString()
-    trace_rules = Kinds(Assembly, Match, Join, max_line=6_000)
+    trace_rules = Kinds(Assembly, Match, Join, *LENGTH_KINDS, max_line=6_000)
 
     def sample(self, draw: Draw) -> Solved[Request, Match | Join]:
         nested = draw.pick("flat", "nested") == "nested"
         items = draw.in_split(lambda: draw_puzzle(draw, nested), lambda made: self.split_key(_request(made)))
         request, witness = _request(items), _Witness(draw.random)
-        cites: list[int] = []
-        parts = witness.parts(items, cites)
-        text = "".join(parts)
-        witness.steps.append(Join(request.pattern, parts, text, len(text), cites=tuple(cites)))
-        return Solved(request, text, witness.steps)
+        return Solved(request, witness.whole(request.pattern, items), witness.steps)
+
+    def search(self, problem: Request) -> Search:
+        if not (items := (yield from share_out(problem))):
+            return None
+        # Any member of a class will do, so each gives its first.
+        witness = _Witness(lambda: 0.0)
+        text = witness.whole(problem.pattern, items)
+        # Steps are printed without escapes.
+        if '"' in text or "\\" in text or "`" in problem.pattern:
+            return None
+        yield from witness.steps
+        return text
 
     def split_key(self, problem: Request) -> str:
         """The length, the number of alternatives and the repeat counts, which no renaming or reordering changes."""

@@ -116,8 +116,8 @@ class Join(Kind):
 
     def check(self, known: Generalisation) -> None:
         pattern, limit = "".join(self.pieces), known.problem.limit
-        fault = f"the pattern has {len(pattern)} characters, and the limit is {limit}"
-        require(self.length == len(pattern) <= limit, fault)
+        require(self.length == len(pattern), f"the pattern has {len(pattern)} characters, not {self.length}")
+        require(len(pattern) <= limit, f"the pattern is longer than the limit of {limit}")
         for positive in known.splits:
             require(matcher(pattern).matches(positive), f'the pattern does not match "{positive}"')
         for positive in known.splits:
@@ -146,7 +146,7 @@ class Failure(Kind):
         if self.piece:
             is_there = passed in range(len(pieces)) and pieces[passed] == self.piece
             require(is_there, f"piece {self.number} is not `{self.piece}`")
-            require(not _gets_past(pieces[: passed + 1], text), f"a start of it gets past piece {self.number}")
+            require(not _gets_past(pieces[: passed + 1], text), f'"{text}" gets past piece {self.number}')
         require(_gets_past(pieces[:passed], text), f'"{text}" fails at an earlier piece')
         known.establish(Rejected(pattern, text))
 
