@@ -107,9 +107,14 @@ def _table(members: str) -> bytes:
     return bytes(table)
 
 
+@lru_cache(maxsize=64)
+def _mask(members: str, text: bytes) -> int:
+    return int(text.translate(_table(members)), 2)
+
+
 def advance(item: Item, reach: int, text: bytes) -> int:
-    """The positions at which `item` can end, if it starts at those of `reach`."""
-    mask = int(text.translate(_table(item.members)), 2) if item.members else 0
+    """The positions at which `item` can end, if it starts at those of `reach`. `text` is written backwards."""
+    mask = _mask(item.members, text) if item.members else 0
     least, branches = item.least, item.branches
     ends = 0 if least else reach
     for count in range(1, item.most + 1):
