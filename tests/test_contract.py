@@ -27,5 +27,5 @@ def failures(trial, check):
 @pytest.mark.parametrize("task", rc.list_tasks())
 def test_the_contract_holds(task, check, request):
     if check in EXPECTED_FAILURES.get(task, ()):
-        request.applymarker(pytest.mark.xfail(strict=True, reason="it needs the task's next version"))
+        request.applymarker(pytest.mark.xfail(strict=True, reason="see expected_failures.toml"))
     assert failures(trial_of(task), check) == []
