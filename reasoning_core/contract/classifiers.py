@@ -16,6 +16,7 @@ with needs_extra("audit"):
     from sklearn.linear_model import RidgeClassifier
     from sklearn.pipeline import make_pipeline
     from sklearn.tree import DecisionTreeClassifier
+    from threadpoolctl import threadpool_limits
 
 _TOKEN = re.compile(r"\w+|[^\w\s]")
 EDGE = 12
@@ -47,6 +48,11 @@ def _last_varying_line(examples: Sequence[str]) -> Callable[[str], list[str]]:
         return _ngrams(varying[-1] if varying else "")
 
     return ngrams
+
+
+def one_thread() -> Any:
+    """A context for learning. Boosting's threads spin while they wait, which on busy cores is many times slower."""
+    return threadpool_limits(1)
 
 
 def _guesses(classifier: Any, examples: Any, labels: Sequence[str], held_out: Any) -> list[str]:

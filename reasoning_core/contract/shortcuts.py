@@ -6,7 +6,7 @@ from itertools import pairwise
 from statistics import fmean
 from typing import Any, NamedTuple
 
-from reasoning_core.contract.classifiers import boosted_guesses, surface_guesses
+from reasoning_core.contract.classifiers import boosted_guesses, one_thread, surface_guesses
 from reasoning_core.contract.trial import Case, Finding, Size, Trial
 from reasoning_core.core.grader import Grader
 from reasoning_core.core.probes import Boosting, Learner, Probe
@@ -125,7 +125,8 @@ def check_shortcuts(trial: Trial) -> Iterator[Finding]:
     for level in size.shortcut_levels:
         learnt, held_out = _samples(trial, level, size.held_out)
         guesses = _surface_guesses(task, learnt, held_out)
-        guesses |= {name: _guesses(probe, learnt, held_out) for name, probe in probes.items()}
+        with one_thread():
+            guesses |= {name: _guesses(probe, learnt, held_out) for name, probe in probes.items()}
         for group, scores in _scores(task, held_out, size.held_out, guesses, FINGERPRINT).items():
             passed = all(score.is_within(size) for score in scores.values())
             yield Finding(
@@ -143,7 +144,8 @@ def check_weak_solvers(trial: Trial) -> Iterator[Finding]:
     history: dict[tuple[str, str], list[Score]] = defaultdict(list)
     for level in size.weak_solver_levels:
         learnt, held_out = _samples(trial, level, size.weak_solver_rows)
-        guesses = {name: _guesses(probe, learnt, held_out) for name, probe in probes.items()}
+        with one_thread():
+            guesses = {name: _guesses(probe, learnt, held_out) for name, probe in probes.items()}
         for group, scores in _scores(trial.task, held_out, size.weak_solver_rows, guesses, WEAK_SOLVER).items():
             passed = level < HARD_LEVEL or all(score.is_within(size) for score in scores.values())
             claim = "may pass level 5's limit" if level < HARD_LEVEL else "earn at most their limit"
