@@ -6,6 +6,7 @@ from functools import cache
 from typing import NamedTuple
 
 from reasoning_core.core.rng import Rng
+from reasoning_core.kits.names.people import FAMILY_NAMES, GIVEN_NAMES
 from reasoning_core.kits.tables.formats import FORMATS
 from reasoning_core.kits.tables.table import Column, ColumnKind, Table
 
@@ -14,8 +15,7 @@ def _pairs(form: str, firsts: str, seconds: str) -> list[str]:
     return [form.format(first, second) for first in firsts.split() for second in seconds.split()]
 
 
-_GIVEN = "Ada Bo Chen Dara Emil Fay Gus Hana Ivo Jo Kofi Lena Mei Noor Omar Pia Raúl Sana Tom Zoë"
-_FAMILY = "Abara Berg Costa Diaz Eze Fox Gray Haas Ito Khan Lund Müller Novak O'Neil Park Roy Silva Wu"
+_GIVEN, _FAMILY = " ".join(GIVEN_NAMES), " ".join(FAMILY_NAMES)
 _ADJECTIVES = "Amber Blue Calm Dark East Fair Green High Iron Little North Old Quiet Red Silver Wild"
 _PEOPLE = _pairs("{} {}", _GIVEN, _FAMILY) + _pairs("{1}, {0}", _GIVEN, "Abara Diaz Ito Lund O'Neil")
 _GOODS = _pairs(
