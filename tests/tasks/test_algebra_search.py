@@ -6,7 +6,7 @@ from reasoning_core.contract.styles import check_styles
 from reasoning_core.contract.trial import QUICK, Trial
 from reasoning_core.registry import get_task
 from reasoning_core.tasks.algebra.equation_system_steps import System
-from reasoning_core.tasks.algebra.fitting import best_multiples
+from reasoning_core.tasks.algebra.fitting import Fitter
 from reasoning_core.tasks.algebra.formulas import Prefix
 
 
@@ -30,16 +30,18 @@ def last_verdict(row, *lines):
     return rc.check_trace(row, "\n".join(lines)).steps[-1].verdict
 
 
-@pytest.mark.parametrize(
-    ("task", "known_miss"), [("sequential_induction", "rows with a search"), ("equation_system", "a try that fails")]
-)
+@pytest.mark.parametrize(("task", "known_miss"), [("equation_system", "a try that fails")])
 def test_styles_hold_but_for_the_known_miss(task, known_miss):
     failed = [finding.text for finding in check_styles(Trial(get_task(task), QUICK)) if not finding.passed]
     assert [text for text in failed if known_miss not in text] == []
 
 
 @pytest.mark.parametrize(
-    "rule", ["2*a(n-1) + n + 1", "3*a(n-1) - 7*(n^2 % 5) + 19", "-2*a(n-1) + 4*(-1)^n*n - 3", "n*a(n-1) + 2*n^2 - 1"]
+    "rule",
+    [
+        *("2*a(n-1) + n + 1", "3*a(n-1) - 7*(n^2 % 5) + 19", "-2*a(n-1) + 4*(-1)^n*n - 3", "n*a(n-1) + 2*n^2 - 1"),
+        *("-a(n-1) + 8*(n % 4) + 5", "a(n-1) + 9*n^3 + 10", "a(n-1) + 7*(-1)^n*n - 25"),
+    ],
 )
 def test_a_rule_is_found_from_the_terms_alone(rule):
     row = sequence(rule)
@@ -56,6 +58,10 @@ def test_a_rule_is_found_from_the_terms_alone(rule):
         ("Try n % 3: 1, 2, 0, 1, yes, times 4", "valid"),
         ("Try n % 3: 1, 2, 0, 1, yes, times 3", "invalid"),
         ("Try n % 4: 1, 2, yes, times 4", "invalid"),
+        ("Try n % m for m = 4 to 5: 1, 2, 3; 1, 2, 3, no", "valid"),
+        ("Try n % m for m = 4 to 5: 1, 2, 3; 1, 2, 4, no", "invalid"),
+        ("Try n % m for m = 4 to 6: 1, 2, 3; 1, 2, 3, no", "invalid"),
+        ("Try n % m for m = 3 to 4: 1, 2, 0; 1, 2, 3, no", "invalid"),
         ("Gaps of order 1, from n = 3: -4, -4", "valid"),
         ("Gaps of order 2, from n = 3: -4, -4", "invalid"),
         ("Fit n % 3, 1: 4, 1, error 0", "valid"),
@@ -71,8 +77,9 @@ def test_tries_and_fits_are_checked(line, verdict):
 
 def test_least_squares_is_exact_and_refuses_dependent_columns():
     columns = [(1, 2, 3, 4), (1, 0, 1, 0), (5, 1, 0, 2)]
-    assert best_multiples([2 * a - 3 * b + 7 * c for a, b, c in zip(*columns, strict=True)], columns) == (2, -3, 7)
-    assert best_multiples((1, 2, 3), [(1, 1, 2), (2, 2, 4)]) is None
+    fitter = Fitter([2 * a - 3 * b + 7 * c for a, b, c in zip(*columns, strict=True)], columns)
+    assert fitter.multiples([2, 0, 1]) == (7, 2, -3)
+    assert Fitter((1, 2, 3), [(1, 1, 2), (2, 2, 4)]).multiples([0, 1]) is None
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 """The arithmetic by which a search compares a row of values with the terms that it might be made of."""
 
 from collections.abc import Sequence
+from itertools import repeat
 from operator import mul, sub
 
 Values = Sequence[int]
@@ -18,33 +19,42 @@ def gaps(values: Values, order: int = 1) -> tuple[int, ...]:
     return tuple(values)
 
 
-def best_multiples(row: Values, columns: Sequence[Values]) -> tuple[int, ...] | None:
-    """The least-squares multiples of `columns`, to the nearest integer, or None if the columns are dependent."""
-    equations = [[sum(map(mul, column, other)) for other in (*columns, row)] for column in columns]
-    # Bareiss's elimination keeps every number whole, and leaves the determinant all along the diagonal.
-    divisor = 1
-    for place in range(len(columns)):
-        pivot = equations[place]
-        if not (lead := pivot[place]):
-            return None
-        equations = [
-            line
-            if line is pivot
-            else [(lead * a - line[place] * b) // divisor for a, b in zip(line, pivot, strict=True)]
-            for line in equations
-        ]
-        divisor = lead
-    return tuple([rounded_ratio(divisor, line[-1]) or 0 for line in equations])
-
-
 def less(row: Values, multiple: int, column: Values) -> tuple[int, ...]:
-    return tuple([value - multiple * amount for value, amount in zip(row, column, strict=True)])
+    return tuple(map(sub, row, map(mul, column, repeat(multiple))))
 
 
-def error_left(row: Values, multiples: Values, columns: Sequence[Values]) -> int:
-    for multiple, column in zip(multiples, columns, strict=True):
-        row = less(row, multiple, column)
-    return sum(map(abs, row))
+class Fitter:
+    """Fits choices of `columns`, which are given by their places, to one row."""
+
+    def __init__(self, row: Values, columns: Sequence[Values]) -> None:
+        self._row, self._columns = row, columns
+        self._products = [[sum(map(mul, column, other)) for other in (*columns, row)] for column in columns]
+
+    def multiples(self, places: Sequence[int]) -> tuple[int, ...] | None:
+        """The least-squares multiples, to the nearest integer, or None if the columns are dependent."""
+        equations = [[self._products[place][other] for other in (*places, -1)] for place in places]
+        # Bareiss's elimination keeps every number whole, and leaves the determinant all along the diagonal.
+        divisor = 1
+        for place in range(len(places)):
+            pivot = equations[place]
+            if not (lead := pivot[place]):
+                return None
+            equations = [
+                line
+                if line is pivot
+                else [(lead * a - line[place] * b) // divisor for a, b in zip(line, pivot, strict=True)]
+                for line in equations
+            ]
+            divisor = lead
+        return tuple([rounded_ratio(divisor, line[-1]) or 0 for line in equations])
+
+    def error(self, places: Sequence[int], multiples: Values) -> int:
+        """The sum of the sizes of what is left of the row."""
+        row = self._row
+        for place, multiple in zip(places, multiples, strict=True):
+            if multiple:
+                row = less(row, multiple, self._columns[place])
+        return sum(map(abs, row))
 
 
 def matching(row: Values, column: Values) -> tuple[int, int]:

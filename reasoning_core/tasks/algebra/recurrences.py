@@ -64,7 +64,7 @@ def _squared(base: Feature) -> Feature:
     return Feature(f"{base.template}^2", base.size + 1, base.lag, lambda n, a: value(n, a) ** 2)
 
 
-def _remainder(inner: Feature, modulus: int) -> Feature:
+def remainder(inner: Feature, modulus: int) -> Feature:
     value = inner.value
     return Feature(f"({inner.template} % {modulus})", inner.size + 1, inner.lag, lambda n, a: value(n, a) % modulus)
 
@@ -80,6 +80,7 @@ INDEX = Feature("{0}", size=1, lag=0, value=lambda n, a: n, power=1)
 POWERS = (INDEX, *map(_power_of_n, (2, 3, 4)))
 SIGN = Feature("(-1)^{0}", size=2, lag=0, value=lambda n, a: -1 if n & 1 else 1)
 DOUBLING = Feature("2^{0}", size=2, lag=0, value=lambda n, a: 1 << n)
+DOUBLINGS = (DOUBLING, times(INDEX, DOUBLING), times(SIGN, DOUBLING), times(SIGN, times(INDEX, DOUBLING)))
 
 _PLAIN_LEADS = (PREVIOUS, PREVIOUS, SECOND, THIRD)
 # Half of the leads alternate in sign, which no fit with constant coefficients can follow.
@@ -92,19 +93,21 @@ _DIVIDENDS = (
     *[times(*pair) for pair in _PAIRS],
     *[_joined(first, sign, second) for first, second in _PAIRS for sign in "+-"],
 )
-_MODULI = range(3, 10)
+MODULI = range(3, 10)
 
 # Each further term is of one of these shapes. A shape lists its features, which differ only in a modulus.
 _LINEAR_SHAPES = [
     [feature]
     for feature in (
-        *(SECOND, THIRD, DOUBLING, times(INDEX, DOUBLING), SIGN),
+        *(SECOND, THIRD, *DOUBLINGS[:2], SIGN),
         *[times(SIGN, factor) for factor in (PREVIOUS, SECOND, THIRD, *POWERS[:2])],
         *POWERS[:3],
     )
 ]
-REMAINDER_SHAPES = [[_remainder(dividend, modulus) for modulus in _MODULI] for dividend in _DIVIDENDS] + [
-    [times(factor, _remainder(dividend, modulus)) for modulus in _MODULI]
+_STAND_INS = [[feature] for feature in DOUBLINGS[2:]]
+"""With the linear shapes, these take the place of a second remainder."""
+REMAINDER_SHAPES = [[remainder(dividend, modulus) for modulus in MODULI] for dividend in _DIVIDENDS] + [
+    [times(factor, remainder(dividend, modulus)) for modulus in MODULI]
     for factor in (INDEX, SIGN)
     for dividend in (INDEX, PREVIOUS, SECOND)
 ]
@@ -125,14 +128,23 @@ def _draw_lead(draw: Draw, length: int) -> Term:
     return Term(draw.choice(fitting), feature)
 
 
+def _draw_further(draw: Draw, taken: list[str]) -> list[Feature]:
+    """Features of different shapes. Two remainders would hide each other from all but a search of every pair."""
+    linear = [shape for shape in _LINEAR_SHAPES if shape[0].template not in taken]
+    shapes = draw.sample(linear + ([] if draw.asked(LINEAR) else REMAINDER_SHAPES), draw.whole(1.55 + 0.3 * draw.level))
+    surplus = [shape for shape in shapes if len(shape) > 1][1:]
+    if surplus:
+        spare = [shape for shape in linear + _STAND_INS if shape not in shapes]
+        shapes = [shape for shape in shapes if shape not in surplus] + draw.sample(spare, len(surplus))
+    return [draw.choice(shape) for shape in shapes]
+
+
 def draw_recurrence(draw: Draw, length: int) -> Recurrence:
     """A leading term, some terms of different shapes, a polynomial in n and a constant."""
     lead = _draw_lead(draw, length)
     polynomial = POWERS[: draw.whole(0.6 * draw.level)]
     taken = [feature.template for feature in (lead.feature, *polynomial)]
-    shapes = [shape for shape in _LINEAR_SHAPES if shape[0].template not in taken]
-    shapes += [] if draw.asked(LINEAR) else REMAINDER_SHAPES
-    features = [draw.choice(shape) for shape in draw.sample(shapes, draw.whole(1.55 + 0.3 * draw.level))]
+    features = _draw_further(draw, taken)
     # Powers of n come off last and highest first, when differences show them.
     features = sorted([*features, *polynomial], key=lambda feature: (feature.power > 0, -feature.power, -feature.lag))
     terms = [Term(_signed(draw, 3 if feature.lag else 9), feature) for feature in features]

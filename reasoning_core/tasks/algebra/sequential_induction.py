@@ -113,7 +113,7 @@ class SequentialInduction(Task[Prefix, Expression, Kind]):
     spec = Spec(
         name="sequential_induction",
         version=2,
-        golden="1230d89023482b97",
+        golden="a0ad4aab9b2e0b53",
         summary="Find a recurrence, within a limit on its size, that gives the first terms of an integer sequence.",
         level_changes="More terms in the rule, a polynomial part of higher degree and a longer prefix.",
         grading="Any formula within the prompt's limits that gives every term.",

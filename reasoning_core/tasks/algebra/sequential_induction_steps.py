@@ -8,12 +8,12 @@ from typing import Annotated, ClassVar
 from msgspec.structs import replace
 
 from reasoning_core.core.errors import Refuted, Skipped
-from reasoning_core.core.fields import INTEGER, Field, Integer, Slipping, listed, number_off
+from reasoning_core.core.fields import INTEGER, Field, Integer, Slipping, in_one_item, listed, number_off
 from reasoning_core.core.kinds import Kind, Kinds
 from reasoning_core.core.ledger import Ledger, require
 from reasoning_core.core.rng import Rng
 from reasoning_core.kits.expressions.parsing import Expression, Operation, expression_field, read_expression
-from reasoning_core.tasks.algebra.fitting import best_multiples, error_left, gaps, matching, rounded_ratio
+from reasoning_core.tasks.algebra.fitting import Fitter, gaps, matching, rounded_ratio
 from reasoning_core.tasks.algebra.formulas import Prefix, operands, read_formula, require_fit, values_at
 from reasoning_core.tasks.algebra.notation import with_wrong_digit, with_wrong_sign
 from reasoning_core.tasks.algebra.recurrences import NAMES
@@ -170,8 +170,9 @@ class Fit(Kind):
 
     def check(self, known: Searching) -> None:
         row, columns = _compared(known, self.terms)
-        require(self.multiples == best_multiples(row, columns), "those are not the multiples that fit best")
-        error = error_left(row, self.multiples, columns)
+        fitter, places = Fitter(row, columns), range(len(columns))
+        require(self.multiples == fitter.multiples(places), "those are not the multiples that fit best")
+        error = fitter.error(places, self.multiples)
         require(self.error == error, f"those multiples leave an error of {error}")
 
 
@@ -196,6 +197,25 @@ class Mismatch(Try):
     def check(self, known: Searching) -> None:
         count, _ = matching(self.row_to_match(known), self.values)
         require(count < len(self.values), "a multiple of those values, plus a constant, does give the row")
+
+
+class Mismatches(Kind):
+    """several such tries of a term with a modulus m, which counts up from one semicolon to the next"""
+
+    rule = "mismatch"
+    form = "Try {term} for m = {least} to {most}: {lists}, no"
+    slips: ClassVar = {"lists": in_one_item(lambda values, at: _with_one_off(values, at.rng))}
+    fails = True
+
+    term: Annotated[str, Field(r"[^,:m]++m\)?")]
+    least: Integer
+    most: Integer
+    lists: Annotated[tuple[tuple[int, ...], ...], listed(listed(INTEGER), "; ")]
+
+    def check(self, known: Searching) -> None:
+        require(len(self.lists) == self.most - self.least + 1, "it does not give values for each modulus")
+        for modulus, values in enumerate(self.lists, self.least):
+            Mismatch(self.term.lower().replace("m", str(modulus)), values).check(known)
 
 
 class Match(Try):
@@ -275,6 +295,7 @@ RULES = Kinds(
     Test,
     Gaps,
     Fit,
+    Mismatches,
     Mismatch,
     Match,
     shows_citations=True,
