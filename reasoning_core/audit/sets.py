@@ -54,7 +54,13 @@ def set_intersection(prompt: str, answer: str) -> bool:
 
 
 def set_equality(prompt: str, answer: str) -> bool:
-    first, *others = _sets(_read(prompt, ("same_members",), ("set", "sets_follow", "yes_if_same")))
+    reading = _read(prompt, ("same_members",), ("set", "sets_follow", "yes_if_same", "spelling_is_free"))
+    spellings = reading.one("spelling_is_free").slots["spellings"] if reading.every("spelling_is_free") else ""
+    meaning_of = _MEANINGS.get(spellings, str)
+    try:
+        first, *others = [set(map(meaning_of, items)) for items in _sets(reading)]
+    except (KeyError, ValueError):
+        raise Unreadable(f"an item is not written {spellings}") from None
     if len(others) != 1:
         raise Unreadable("there are more than two sets to compare")
     return answer == ("yes" if first == others[0] else "no")
@@ -79,6 +85,13 @@ def _number(text: str) -> int:
 
 def _day(text: str) -> int:
     return (date.fromisoformat(text) if "-" in text else datetime.strptime(text, "%d %B %Y")).toordinal()
+
+
+_MEANINGS: dict[str, Callable[[str], object]] = {
+    "in figures or words": _number,
+    "in either date format": _day,
+    "in upper or lower case": str.lower,
+}
 
 
 def _place(letters: str, length: int, text: str) -> int:

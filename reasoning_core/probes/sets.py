@@ -11,6 +11,7 @@ from reasoning_core.core.rng import Rng
 from reasoning_core.kits.items.kinds import KINDS, KindName
 from reasoning_core.tasks.sets.count_elements import Entries
 from reasoning_core.tasks.sets.membership import Sets
+from reasoning_core.tasks.sets.set_equality import respelt, spelt
 from reasoning_core.tasks.sets.set_missing_element import Terms
 
 _OTHER_SPELLING: dict[KindName, KindName] = {
@@ -37,6 +38,12 @@ def _disguised_entries(problem: Entries, rng: Rng) -> Entries:
 def _disguised_sets(problem: Sets, rng: Rng) -> Sets:
     sets = [_respelt(problem.kind, items, rng) for items in problem.sets]
     return Sets(_OTHER_SPELLING[problem.kind], rng.shuffled(sets))
+
+
+def _disguised_lists(problem: Sets, rng: Rng) -> Sets:
+    kind = _OTHER_SPELLING[problem.kind]
+    first, second = rng.shuffled([rng.shuffled(sorted(values)) for values in problem.values()])
+    return Sets(kind, [spelt(kind, first), respelt(kind, second)], two_spellings=True)
 
 
 def _disguised_terms(problem: Terms, rng: Rng) -> Terms:
@@ -109,11 +116,21 @@ SET_INTERSECTION = Probes[Sets](
 )
 
 
-def _yes_if(holds: Callable[[list[str], list[str]], bool]) -> Probe[Sets]:
+def _yes_if(holds: Callable[[list[str], list[str]], bool]) -> Callable[[Sets], str]:
     return lambda problem: "yes" if holds(*problem.sets) else "no"
 
 
-def _same(summary: Callable[[set[str]], object]) -> Probe[Sets]:
+def _in_one_spelling(probe: Callable[[Sets], str]) -> Probe[Sets]:
+    """The probe, after list B has been rewritten in the spelling of list A."""
+
+    def solve(problem: Sets) -> str:
+        first, second = problem.sets
+        return probe(Sets(problem.kind, [first, spelt(problem.kind, problem.reader.values(", ".join(second)))]))
+
+    return solve
+
+
+def _same(summary: Callable[[set[str]], object]) -> Callable[[Sets], str]:
     return _yes_if(lambda first, second: summary(set(first)) == summary(set(second)))
 
 
@@ -152,16 +169,16 @@ SET_EQUALITY = Probes[Sets](
         "counts of characters": Boosting(_character_gaps),
     },
     weak_solvers={
-        "two items looked up": _yes_if(lambda first, second: set(first[:2]) <= set(second)),
-        "one repeated item looked up": _yes_if(_first_repeat_found),
-        "only the repeated items looked up": _yes_if(_repeats_found),
+        "two items looked up": _in_one_spelling(_yes_if(lambda first, second: set(first[:2]) <= set(second))),
+        "one repeated item looked up": _in_one_spelling(_yes_if(_first_repeat_found)),
+        "only the repeated items looked up": _in_one_spelling(_yes_if(_repeats_found)),
         "the least items agree": _same_values(min),
         "the greatest items agree": _same_values(max),
         "the sums agree": _same_values(sum),
-        "the sets take as many characters": _same(lambda items: len("".join(items))),
-        "the sets have the same characters": _same(lambda items: Counter("".join(items))),
+        "the sets take as many characters": _in_one_spelling(_same(lambda items: len("".join(items)))),
+        "the sets have the same characters": _in_one_spelling(_same(lambda items: Counter("".join(items)))),
     },
-    disguised=_disguised_sets,
+    disguised=_disguised_lists,
     plain_lists=True,
 )
 

@@ -12,6 +12,7 @@ from reasoning_core.kits.items.kinds import KINDS
 from reasoning_core.registry import get_task
 from reasoning_core.tasks.sets.count_elements import Entries
 from reasoning_core.tasks.sets.membership import Sets
+from reasoning_core.tasks.sets.set_equality import respelt, spelt
 from reasoning_core.tasks.sets.set_missing_element import Terms
 
 
@@ -135,19 +136,41 @@ def problems(task, level, count=60):
 
 
 @pytest.mark.parametrize("level", [0, 2.5, 5])
-def test_equality_is_not_told_by_counts(level):
+def test_equality_is_not_told_by_counts_of_texts(level):
     for solved in problems("set_equality", level):
-        first, second = solved.problem.sets
-        assert (set(first) == set(second)) == (solved.answer == "yes")
-        assert (len(first), len(set(first))) == (len(second), len(set(second)))
-        assert 1 not in Counter(first + second).values()
+        (first, second), values = solved.problem.sets, solved.problem.values()
+        assert (values[0] == values[1]) == (solved.answer == "yes")
+        assert set(first).isdisjoint(second)
+        assert sorted(Counter(first).values()) == sorted(Counter(second).values())
 
 
-def test_hard_unequal_sets_have_the_same_sum_ends_and_characters():
-    for solved in problems("set_equality", 5):
-        assert len({(sum(values), min(values), max(values)) for values in solved.problem.values()}) == 1
-        first, second = [sorted("".join(set(items))) for items in solved.problem.sets]
-        assert first == second
+@pytest.mark.parametrize("level", [0, 5])
+def test_unequal_sets_have_the_same_sum_ends_and_characters(level):
+    for solved in problems("set_equality", level):
+        kind, sets = solved.problem.kind, solved.problem.values()
+        assert len({(sum(values), min(values), max(values)) for values in sets}) == 1
+        for spell in (spelt, respelt):
+            first, second = [sorted("".join(spell(kind, values))) for values in sets]
+            assert first == second
+
+
+@pytest.mark.parametrize(
+    ("kind", "first", "same", "other"),
+    [
+        ("numbers", ["21", "300"], ["three hundred", "twenty-one"], "twenty"),
+        ("words", ["twenty-one", "three hundred"], ["300", "21"], "20"),
+        ("dates", ["4 March 2021", "3 May 2021"], ["2021-05-03", "2021-03-04"], "2021-04-03"),
+        ("a_to_e", ["abcde", "aabbc"], ["AABBC", "ABCDE"], "ABCDD"),
+    ],
+)
+def test_an_item_is_the_same_in_either_spelling(kind, first, same, other):
+    equal = row_of("set_equality", Sets(kind, [first, same], two_spellings=True), "yes")
+    unequal = row_of("set_equality", Sets(kind, [first, [same[0], other]], two_spellings=True), "no")
+    for row in (equal, unequal):
+        assert [answer for answer in ("yes", "no") if audit.set_equality(row["prompt"], answer)] == [row["answer"]]
+    assert verdicts(equal, f"{first[0]} is in both", f"{same[0]} is in both", "Answer: yes") == ["valid"] * 3
+    assert verdicts(equal, f"{same[0]} is not in A") == ["invalid"]
+    assert verdicts(unequal, f"{other} is not in A", "Answer: no") == ["valid"] * 2
 
 
 @pytest.mark.parametrize("level", [0, 5])
@@ -164,11 +187,6 @@ def test_look_alikes_are_other_items_of_the_table(kind):
     size, rng = len(KINDS[kind].texts), Rng(kind)
     for value in [*range(800), *range(size - 400, size)]:
         assert all(0 <= other < size and other != value for other in KINDS[kind].look_alikes(value, rng))
-
-
-def test_about_half_the_items_of_a_hard_equality_are_repeated():
-    counts = [count for solved in problems("set_equality", 5) for count in Counter(solved.problem.sets[0]).values()]
-    assert counts.count(1) < 0.55 * len(counts)
 
 
 @pytest.mark.parametrize("level", [0, 0.1, 5])

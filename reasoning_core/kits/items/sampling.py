@@ -23,9 +23,13 @@ def sum_key(values: Iterable[int]) -> str:
     return str(sum(values))
 
 
+def window_start(draw: Draw, kind: KindName, width: int, total: int, count: int) -> int:
+    """The value of the first item of a `window`."""
+    room, random = len(KINDS[kind].texts) - width + 1, draw.random
+    return draw.in_split(lambda: int(random() * room), lambda start: str(total + count * start))
+
+
 def window(draw: Draw, kind: KindName, width: int, total: int, count: int) -> list[str]:
     """`width` neighbouring items, placed so that `count` of them, whose offsets add up to `total`, are in the split."""
-    texts, random = KINDS[kind].texts, draw.random
-    room = len(texts) - width + 1
-    start = draw.in_split(lambda: int(random() * room), lambda start: str(total + count * start))
-    return texts[start : start + width]
+    start = window_start(draw, kind, width, total, count)
+    return KINDS[kind].texts[start : start + width]

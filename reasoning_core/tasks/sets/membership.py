@@ -10,22 +10,29 @@ from reasoning_core.core.fields import Field, Slipping
 from reasoning_core.core.kinds import Kind
 from reasoning_core.core.ledger import Ledger, require
 from reasoning_core.core.steps import A
-from reasoning_core.kits.items.kinds import KINDS, ItemText, KindName
+from reasoning_core.kits.items.kinds import KINDS, ItemKind, ItemText, KindName
 from reasoning_core.kits.items.sampling import sum_key
 
 NAMES = ascii_uppercase
 SETS_DIFFER = "the sets differ"
 
 
-class Sets(Struct, frozen=True):
+class Sets(Struct, frozen=True, omit_defaults=True):
     kind: KindName
     sets: list[list[str]]
+    two_spellings: bool = False
+    """Whether only the first set is written as `kind` writes it."""
+
+    @property
+    def reader(self) -> ItemKind:
+        """The kind that reads every spelling in the problem. All do, but plain numbers cannot read number words."""
+        return KINDS["words" if self.two_spellings and self.kind == "numbers" else self.kind]
 
     def text(self) -> str:
         return "\n".join([f"{name} = {{{', '.join(items)}}}" for name, items in zip(NAMES, self.sets, strict=False)])
 
     def values(self) -> list[set[int]]:
-        return [set(KINDS[self.kind].values(", ".join(items))) for items in self.sets]
+        return [set(self.reader.values(", ".join(items))) for items in self.sets]
 
     def split_key(self) -> str:
         return sum_key(set().union(*self.values()))
@@ -36,7 +43,7 @@ class Lookups(Ledger[Sets, A]):
 
     def __init__(self, problem: Sets) -> None:
         super().__init__(problem)
-        self.kind = KINDS[problem.kind]
+        self.kind = problem.reader
         self.sets = dict(zip(NAMES, problem.values(), strict=False))
 
 

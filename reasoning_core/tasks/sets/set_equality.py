@@ -1,7 +1,10 @@
-"""Say whether two lists hold the same items."""
+"""Say whether two lists hold the same items.
 
-from itertools import pairwise
-from typing import NamedTuple
+The lists spell their items differently. In one spelling, an item that only one list has would either be the only one to
+occur once, or be among the few that are repeated, and a bare count would find it.
+"""
+
+from collections.abc import Sequence
 
 from reasoning_core.core.answer_types import Label
 from reasoning_core.core.draw import Draw
@@ -9,43 +12,41 @@ from reasoning_core.core.errors import Reject
 from reasoning_core.core.kinds import Kind, Kinds
 from reasoning_core.core.task import Solved, Spec, Task
 from reasoning_core.core.wordings import Say, read_phrases
-from reasoning_core.kits.items.kinds import KINDS
-from reasoning_core.kits.items.sampling import ITEM_VARIANTS, random_kind, window
+from reasoning_core.kits.items.kinds import KINDS, KindName
+from reasoning_core.kits.items.sampling import ITEM_VARIANTS, random_kind, window_start
 from reasoning_core.tasks.sets.membership import SETS_DIFFER, Absent, InBoth, InEvery, Lookups, Sets
 
 PHRASES = read_phrases(__file__)
 LABELS = ("yes", "no")
 SYNONYMS = {"true": "yes", "equal": "yes", "false": "no", "unequal": "no", "not equal": "no"}
+MOST_REPEATS = 3
+
+_OTHER_SPELLING: dict[KindName, KindName] = {
+    "numbers": "words",
+    "words": "numbers",
+    "iso_dates": "dates",
+    "dates": "iso_dates",
+}
+_SPELLINGS = {"numbers": "in figures or words", "dates": "in either date format", "strings": "in upper or lower case"}
 
 
-class Pair(NamedTuple):
-    """Two items, of which list A favours the first and list B the second."""
-
-    first: int
-    second: int
-
-    def swapped(self) -> "Pair":
-        return Pair(self.second, self.first)
+def spelt(kind: KindName, values: Sequence[int]) -> list[str]:
+    texts = KINDS[kind].texts
+    return [texts[value] for value in values]
 
 
-def _parallel_pairs(draw: Draw, width: int, base: int) -> list[Pair]:
-    """Three pairs of neighbours that differ alike, such as 31, 32 and 51, 52, away from the ends of `width`."""
-    apart = base * draw.between(1, (width - 4) // (2 * base))
-    low = draw.between(1, width - 3 - 2 * apart)
-    pairs = [Pair(start, start + 1) for start in draw.shuffled((low, low + apart, low + 2 * apart))]
-    return pairs if draw.chance(0.5) else [pair.swapped() for pair in pairs]
+def respelt(kind: KindName, values: Sequence[int]) -> list[str]:
+    """Items as list B writes them, where list A is of this kind."""
+    if kind in _OTHER_SPELLING:
+        return spelt(_OTHER_SPELLING[kind], values)
+    return list(map(str.upper, spelt(kind, values)))
 
 
-def _roles(pairs: list[Pair], crossed: bool, unequal: bool) -> tuple[list[Pair], list[Pair]]:
-    """The contested pairs, which unequal lists do not share, and the decoys, whose favoured item a list repeats.
-
-    Crossed pairs, such as 31, 52 against 32, 51, have the same sum and characters. A single contested pair shifts
-    the lists' characters, so the decoys of equal lists make the same shift, and those of unequal lists cancel out.
-    """
-    one, other, last = pairs
-    if crossed:
-        return [one, other.swapped()], []
-    return [one], [other, last.swapped() if unequal else last]
+def _crossed_pairs(draw: Draw, width: int, base: int) -> list[list[int]]:
+    """Two pairs with the same sum, such as 31, 52 and 32, 51, away from the ends of `width`."""
+    apart = base * draw.between(1, (width - 4) // base)
+    low = draw.between(1, width - 3 - apart)
+    return draw.shuffled(([low, low + apart + 1], [low + 1, low + apart]))
 
 
 class Comparing(Lookups[str]):
@@ -61,7 +62,7 @@ class SetEquality(Task[Sets, str, Kind]):
     spec = Spec(
         name="set_equality",
         version=2,
-        golden="514dafaad8c3bd5f",
+        golden="9d2d98a00765fac4",
         summary="Say whether two lists hold the same set of items.",
         level_changes="Larger sets.",
         grading="Yes or no.",
@@ -78,41 +79,32 @@ class SetEquality(Task[Sets, str, Kind]):
     trace_rules = Kinds(Comparing, InEvery, InBoth, Absent, max_line=200)
 
     def sample(self, draw: Draw) -> Solved[Sets, Kind]:
-        random, unequal = draw.random, draw.label == "no"
-        kind = random_kind(draw)
-        # Number words are long, so fewer of them fit in a prompt.
-        length = draw.whole(28 + (8.6 if kind == "words" else 17.4) * draw.level)
-        width = 2 * KINDS[kind].base + length * draw.between(2, 6)
-        pairs = _parallel_pairs(draw, width, KINDS[kind].base)
-        contested, decoys = _roles(pairs, draw.whole(draw.level / 5) > 0, unequal)
-        paired = [offset for pair in contested + decoys for offset in pair]
-        # An unshared item must be repeated, or it would be the only one to occur once. So many items are repeated.
-        # Their number varies widely, which hides the number of distinct items. Unequal lists have more of those
-        # together than apart, so half of them get a few more, and neither count stands out.
-        size = (length + 5) // 2 + draw.between(0, min(length // 3, 14 + length // 8))
-        size += len(contested) * (unequal and random() < 0.5)
-        inner = [offset for offset in draw.sample(range(1, width - 1), size) if offset not in paired]
-        plain = [0, width - 1, *inner][: size - len(paired)]
-        texts = window(draw, kind, width, sum(plain) + sum(paired), size)
-        for one, other in pairwise(pairs):
-            if sorted(texts[one.first] + texts[other.second]) != sorted(texts[one.second] + texts[other.first]):
-                raise Reject("a carry makes the pairs differ in different ways")
-        lists = []
-        for side in (0, 1):
-            # Each contested item is dealt twice under either label: to one list, or once to each.
-            offsets = [offset for pair in contested for offset in (pair[side], pair[side if unequal else 1 - side])]
-            offsets += [offset for pair in decoys for offset in (*pair, pair[side])]
-            offsets += plain + draw.sample(plain, length - size - len(decoys))
-            draw.shuffle(offsets)
-            lists.append([texts[offset] for offset in offsets])
-        odd = [texts[pair.first] for pair in contested if unequal]
+        kind, unequal = random_kind(draw), draw.label == "no"
+        size = draw.whole(17 + 10.6 * draw.level) + draw.below(8)
+        width = KINDS[kind].base + size * draw.between(3, 8)
+        # Each list has one of the pairs, so that only a comparison of the two lists tells the label.
+        pair, rival = _crossed_pairs(draw, width, KINDS[kind].base)
+        inner = [offset for offset in draw.sample(range(1, width - 1), size) if offset not in pair + rival]
+        shared = [0, width - 1, *inner][: size - len(pair)]
+        union = shared + pair + (rival if unequal else [])
+        start = window_start(draw, kind, width, sum(union), len(union))
+        shared, pair, rival = ([start + offset for offset in offsets] for offsets in (shared, pair, rival))
+        for spell in (spelt, respelt):
+            if sorted("".join(spell(kind, pair))) != sorted("".join(spell(kind, rival))):
+                raise Reject("a carry gives the pairs different characters")
+        first, second, repeats = shared + pair, shared + (rival if unequal else pair), draw.between(1, MOST_REPEATS)
+        for values in (first, second):
+            values += draw.sample(values, repeats)
+            draw.shuffle(values)
+        problem = Sets(kind, [spelt(kind, first), respelt(kind, second)], two_spellings=True)
+        unshared = spelt(kind, pair) if unequal else []
         steps: list[Kind] = []
-        for item in dict.fromkeys(lists[0]):
-            if item in odd:
+        for item in dict.fromkeys(problem.sets[0]):
+            if item in unshared:
                 steps.append(Absent(item, "B"))
                 break
             steps.append(InBoth(item))
-        return Solved(Sets(kind, lists), draw.label, steps, None if unequal else range(size))
+        return Solved(problem, draw.label, steps, None if unequal else range(size))
 
     def variants_of(self, problem: Sets) -> list[str]:
         return [KINDS[problem.kind].variant]
@@ -121,7 +113,10 @@ class SetEquality(Task[Sets, str, Kind]):
         return problem.split_key()
 
     def word(self, problem: Sets, say: Say) -> str:
-        return say(PHRASES["equality"], sets=problem.text())
+        sets = problem.text()
+        if problem.two_spellings:
+            sets += "\n" + say(PHRASES["any_spelling"], spellings=_SPELLINGS[problem.reader.plural])
+        return say(PHRASES["equality"], sets=sets)
 
 
 TASK = SetEquality()
