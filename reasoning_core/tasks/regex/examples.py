@@ -24,13 +24,15 @@ GROUP_QUANTIFIERS = ("+", "+", "+", "+", "{2}", "{2,3}", "{2,}")
 
 
 def draw_items(rng: Rng, count: int, delimited: bool) -> tuple[Item, ...]:
-    """`count` pieces, of which no two neighbours share a character. A delimiter follows every two or three."""
+    """`count` pieces, of which no two neighbours share a character. Delimiters group them into fields."""
+    # The ends of a field are found without matching it, so a longer pattern has longer fields, with more inside them.
+    least_in_field = (count + 4) // 3
     alphabet = rng.sample(rng.choice(ALPHABETS), ALPHABET_SIZE)
-    delimiter, left_in_field = rng.choice(DELIMITERS) if delimited else "", 2
+    delimiter, left_in_field = rng.choice(DELIMITERS) if delimited else "", least_in_field
     pattern = piece = ""
     for _ in range(count):
         if not left_in_field:
-            pattern, left_in_field = pattern + delimiter, rng.between(2, 3)
+            pattern, left_in_field = pattern + delimiter, rng.between(least_in_field, least_in_field + 1)
         shape, free = rng.choice(SHAPES), [character for character in alphabet if character not in piece]
         piece = shape.translate(str.maketrans("abcd", "".join(rng.sample(free, 4))))
         pattern += piece + rng.choice(CLASS_QUANTIFIERS if shape[0] == "[" else GROUP_QUANTIFIERS)

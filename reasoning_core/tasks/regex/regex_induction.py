@@ -63,7 +63,7 @@ class RegexInduction(Task[Examples, str, Kind]):
     spec = Spec(
         name="regex_induction",
         version=2,
-        golden="43fd0bc1fa8f8e35",
+        golden="fe4765cbbf50253c",
         summary="Write a short regular expression that matches some strings and not their near misses.",
         level_changes="A hidden pattern with more pieces, and more strings on each side.",
         grading=(
