@@ -14,7 +14,7 @@ from reasoning_core.engines.chaining import Literal, Rule
 from reasoning_core.notation.rule_english import read_fact, read_rules, write_clause
 from reasoning_core.notation.rule_syntax import Meaning
 from reasoning_core.tasks.rules.ledger import Blocked, Deduction, Wanted
-from reasoning_core.tasks.rules.slips import changed
+from reasoning_core.tasks.rules.slips import changed, reads_backwards
 from reasoning_core.tasks.rules.theory import read_problem, writer_for
 
 _AND_THAT = re.compile(r",? and that ", re.IGNORECASE)
@@ -58,11 +58,14 @@ class Attempt(Kind):
         known.ending = Meaning()
 
     def slipped(self, at: Slipping) -> "Attempt":
-        """One of the conditions is misread."""
+        """The rule is read backwards, or one of its conditions is misread."""
         (theory, _), place = read_problem(at.problem), at.rng.below(len(self.needs))
+        before, need, after = self.needs[:place], self.needs[place], self.needs[place + 1 :]
+        if reads_backwards(self.if_then, need, at.rng):
+            return replace(self, goal=need, needs=(*before, self.goal, *after))
         taken = {part.predicate for rule in read_rules(self.if_then) for part in rule.conditions}
-        wrong = changed(theory, read_fact(self.needs[place], wildcards=True), taken, at.rng)
-        return replace(self, needs=(*self.needs[:place], writer_for(at.problem)(wrong), *self.needs[place + 1 :]))
+        wrong = changed(theory, read_fact(need, wildcards=True), taken, at.rng)
+        return replace(self, needs=(*before, writer_for(at.problem)(wrong), *after))
 
 
 class DeadEnd(Kind):

@@ -15,7 +15,7 @@ from reasoning_core.notation.rule_english import as_sentence, read_fact, read_ru
 from reasoning_core.notation.rule_syntax import Meaning
 from reasoning_core.tasks.rules.ledger import CLOSED, Blocked, Deduction, sense_of
 from reasoning_core.tasks.rules.search_steps import Attempt, DeadEnd
-from reasoning_core.tasks.rules.slips import about_another, changed
+from reasoning_core.tasks.rules.slips import about_another, changed, reads_backwards
 from reasoning_core.tasks.rules.theory import Problem, Writer, read_problem, writer_for
 
 # With more names than this, a `block` step is not checked name by name.
@@ -57,7 +57,7 @@ class Apply(Kind):
         premises = [fact for meaning in _meanings(self.facts) for fact in meaning.facts]
         conclusion = read_fact(self.fact)
         moved = about_another(theory, [*premises, conclusion], at.rng)
-        if moved and at.rng.chance(0.65):
+        if moved and at.rng.chance(0.85):
             return replace(self, facts=listing(moved[:-1], write), fact=write(moved[-1]))
         taken = {rule.conclusion.predicate for rule in read_rules(self.if_then)}
         return replace(self, fact=write(changed(theory, conclusion, taken, at.rng)))
@@ -183,6 +183,9 @@ class Block(Kind):
         known.ending = Meaning()
 
     def slipped(self, at: Slipping) -> "Block":
+        """The first rule is read backwards, or the wrong fact is ruled out."""
+        if self.reasons and reads_backwards(*(first := self.reasons[0]), at.rng):
+            return replace(self, fact=first.missing, reasons=[first._replace(missing=self.fact), *self.reasons[1:]])
         (theory, _), goal = read_problem(at.problem), read_fact(self.fact, wildcards=True)
         return replace(self, fact=writer_for(at.problem)(changed(theory, goal, set(), at.rng)))
 
