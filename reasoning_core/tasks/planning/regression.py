@@ -85,6 +85,10 @@ class Regression:
         """The part of a subgoal that the start does not meet."""
         return self._literals(self.subgoals[number].literals & ~self.start)
 
+    def is_within_reach(self, number: int) -> bool:
+        """Whether the start or some round has each part of a subgoal."""
+        return not self.subgoals[number].literals & ~self.within[-1]
+
     def estimate(self, subgoal: Subgoal) -> int:
         """The sum of the rounds of all that it lacks."""
         return sum([(subgoal.literals & ~possible).bit_count() for possible in self.within])
