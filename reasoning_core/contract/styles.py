@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from reasoning_core.contract.classifiers import surface_guesses
 from reasoning_core.contract.traces import check_markup, check_slips, fault_in, report_on
 from reasoning_core.contract.trial import Case, Finding, Trial, none_of
+from reasoning_core.core.kinds import Kinds
 from reasoning_core.core.task import AnyTask, Solved
 from reasoning_core.core.trace_styles import SLIPPING_SHARE, run_search, styled_trace
 
@@ -93,12 +94,21 @@ def _check_shares(trial: Trial, level: float, searched: Sequence[Searched]) -> I
     yield Finding(passed, f"level {level:g}: rows with a search ({shares}), of {fmean(lengths):,.0f} characters")
 
 
+def works_by_trial(task: AnyTask) -> bool:
+    """Elimination, or the filling of a table, never has to go back, and so declares no kind of failed try."""
+    return isinstance(task.trace_rules, Kinds) and any(kind.fails for kind in task.trace_rules.classes)
+
+
 def _check_tries(trial: Trial) -> Iterator[Finding]:
     task, size = trial.task, trial.size
     searches = [search for _, search in _searched(task, trial.cases(TRYING_LEVEL, 2 * size.traces)) if search]
     share = fmean([any(getattr(step, "fails", False) for step in case.solved.steps) for case in searches] or [0])
     passed = share >= 0.5 - size.allowance(0.5, len(searches) or 1)
     yield Finding(passed, f"level {TRYING_LEVEL}: {share:.0%} of searches hold a try that fails", advisory=True)
+
+
+def _check_openings(trial: Trial) -> Iterator[Finding]:
+    task, size = trial.task, trial.size
     if task.spec.choices and size.exhaustive:
         searches = [search for _, search in _searched(task, trial.cases(0, 2 * size.held_out)) if search]
         openings = [case.row["trace"].partition("\n")[0] for case in searches]
@@ -126,4 +136,6 @@ def check_styles(trial: Trial) -> Iterator[Finding]:
         yield from _check_shares(trial, level, found)
     if searches := [search for _, search in everything if search]:
         yield from _check_searches(trial, searches)
-        yield from _check_tries(trial)
+        if works_by_trial(task):
+            yield from _check_tries(trial)
+        yield from _check_openings(trial)

@@ -27,7 +27,7 @@ class Kind(Struct, kw_only=True, gc=False):
     slips: ClassVar[Mapping[str, Slip]] = {}
     """How each field may go wrong. The result must be false, and look like a right step."""
     fails: ClassVar[bool] = False
-    """Whether such a step is a try that came to nothing."""
+    """Whether such a step is a try that came to nothing. A search that works by trial marks its kinds of dead end."""
     rule: ClassVar[str]
     """The kind's name in reports. By default it is the class's, in snake case."""
     printed: ClassVar[Callable[[Any, Any], str]]
@@ -73,6 +73,7 @@ class Kinds(TraceRules[P, A, Any]):
         max_line: int = TraceRules.max_line,
     ) -> None:
         self._ledger = ledger
+        self.classes = kinds
         self._forms = {kind: Form(kind.form, _fields_of(kind)) for kind in kinds}
         self.shows_citations = shows_citations
         self.max_line = max_line

@@ -2,8 +2,6 @@ import msgspec
 import pytest
 
 import reasoning_core as rc
-from reasoning_core.contract.styles import check_styles
-from reasoning_core.contract.trial import QUICK, Trial
 from reasoning_core.registry import get_task
 from reasoning_core.tasks.algebra.equation_system_steps import System
 from reasoning_core.tasks.algebra.fitting import Fitter
@@ -28,12 +26,6 @@ def system(answer, *equations):
 
 def last_verdict(row, *lines):
     return rc.check_trace(row, "\n".join(lines)).steps[-1].verdict
-
-
-@pytest.mark.parametrize(("task", "known_miss"), [("equation_system", "a try that fails")])
-def test_styles_hold_but_for_the_known_miss(task, known_miss):
-    failed = [finding.text for finding in check_styles(Trial(get_task(task), QUICK)) if not finding.passed]
-    assert [text for text in failed if known_miss not in text] == []
 
 
 @pytest.mark.parametrize(
@@ -105,6 +97,26 @@ def test_a_system_is_solved_from_its_equations_alone(row):
 )
 def test_a_supposition_is_stuck_only_if_it_is(lines, verdict):
     assert last_verdict(system("undetermined", "x^2 + z = 4", "y + z = 3"), "Suppose z = 1", *lines) == verdict
+
+
+@pytest.mark.parametrize(
+    ("line", "verdict"),
+    [
+        ("Substitute y: z = 3", "valid"),
+        ("Substitute w: z = 3", "invalid"),
+        ("Substitute x: z = 3", "invalid"),
+        ("Substitute z: z = 3", "invalid"),
+    ],
+)
+def test_a_line_names_the_variable_that_it_removes(line, verdict):
+    assert last_verdict(system("1", "x*y + z = 3", "y = 0", "x + w = 1"), f"1. {line} (from E1, E2)") == verdict
+
+
+@pytest.mark.parametrize(
+    "left", ["-x^2*y - 12*z + y", "x + x", "x*y - y*x + z", "x^0 + y", "-3*x", "x - -y", "2*x + 1"]
+)
+def test_a_plain_sum_is_read_as_any_other_expression(left):
+    assert System([f"{left} = -4"], "x").polynomials() == System([f"({left}) = -4"], "x").polynomials()
 
 
 def test_a_large_problem_gets_no_search():

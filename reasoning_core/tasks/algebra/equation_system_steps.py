@@ -1,5 +1,6 @@
 """The steps of `equation_system`: one combination, substitution or root a line, of the equations that it cites."""
 
+import re
 from collections.abc import Iterator
 from fractions import Fraction
 from functools import lru_cache
@@ -26,12 +27,14 @@ from reasoning_core.kits.expressions.polynomials import (
     letters_of,
     monomial_text,
 )
-from reasoning_core.tasks.algebra.notation import Side, parse, with_wrong_digit, with_wrong_sign
+from reasoning_core.tasks.algebra.notation import Side, parse, plain_sum, with_wrong_digit, with_wrong_sign
 
 Outcome = Fraction | str
 """A value, "none" or "undetermined"."""
 
 MOST_CITED = 16
+_WHOLE_NUMBER = re.compile(r" ?-?[0-9]{1,30}")
+_LONE_LETTER = re.compile(r"\b[a-z]\b")
 CONTRADICTION, VALUE = "a contradiction", "the value asked for"
 
 
@@ -46,6 +49,8 @@ class System(Struct, frozen=True):
 @lru_cache(maxsize=256)
 def _difference(left: str, right: str) -> Polynomial:
     """An equation is held as its left side less its right."""
+    if _WHOLE_NUMBER.fullmatch(right) and (terms := plain_sum(left.strip())):
+        return add(terms, {0: int(right)}, -1)
     expander = Expander()
     return add(expander.polynomial(parse(left)), expander.polynomial(parse(right)), -1)
 
@@ -187,6 +192,9 @@ class Deduction(Kind):
         if len(known.cited) > MOST_CITED or not _follows(equation, cited):
             require(not _has_wrong_constant(equation, cited), "the lines cited give another constant")
             raise Skipped("no one combination, substitution or root of the lines cited gives it")
+        for letter in _LONE_LETTER.findall(self.gone):
+            holders = sum([letter in letters_of(other) for other in cited])
+            require(holders >= min(2, len(cited)), f"the lines cited do not share {letter}")
         if equation and not case:
             if not degree(equation):
                 known.establish(CONTRADICTION)
@@ -255,8 +263,8 @@ class Suppose(Kind):
 class Stuck(Kind):
     """a supposition is dropped: the lines cited hold these variables, and none is linear or a square in just one"""
 
+    # Elimination does not work by trial, and needs this in one search of a hundred, so it is not marked `fails`.
     form = "If {case}, no line solves for {letters}"
-    fails = True
 
     case: Annotated[Assignment, ASSIGNMENT]
     letters: Annotated[tuple[str, ...], listed(Field("[a-z]", read=str.lower))]

@@ -1,17 +1,24 @@
 """How the algebra tasks write polynomials: their variables, their reading, and the slips of the pen in them."""
 
 import re
+from functools import lru_cache
 from typing import Annotated
 
 from reasoning_core.core.answers import unwrap
 from reasoning_core.core.fields import with_digit_off
 from reasoning_core.core.rng import Rng
+from reasoning_core.kits.expressions.expansion import Expander
 from reasoning_core.kits.expressions.parsing import Expression, expression_field, read_expression
+from reasoning_core.kits.expressions.polynomials import Polynomial
 
 # No e, i, l or o: they read as constants or digits, and without o the word "or" is no product.
 LETTERS = "abcdfghjkmnpqrstuvwxyz"
 _VARIABLES = frozenset(LETTERS)
 _SIGN = re.compile(r"(?<= )[-+](?= )")
+_POWER = r"[a-z](?:\^[2-5])?"
+_TERM = rf"(?:[1-9]\d{{0,5}}\*)?{_POWER}(?:\*{_POWER}){{0,3}}"
+_PLAIN_SUM = re.compile(rf"-?{_TERM}(?: [-+] {_TERM}){{0,20}}")
+_SIGNED_TERM = re.compile(r"(-?) ?(\d*)\*?([a-z]\S*)")
 _LAST_DIGIT = re.compile(r"(?<![\d^])\d*(\d)")
 
 
@@ -24,6 +31,20 @@ def draw_letters(rng: Rng, count: int) -> str:
 
 def parse(text: str) -> Expression:
     return read_expression(unwrap(text).lower(), _VARIABLES)
+
+
+@lru_cache(maxsize=1 << 12)
+def _monomial(text: str) -> int:
+    return max(Expander().polynomial(parse(text)))
+
+
+def plain_sum(text: str) -> Polynomial | None:
+    """A quick reading of unlike terms with no constant, as the sampler writes them. None for any other text."""
+    if not _PLAIN_SUM.fullmatch(text):
+        return None
+    terms = _SIGNED_TERM.findall(text)
+    total: Polynomial = {_monomial(letters): int(sign + (digits or "1")) for sign, digits, letters in terms}
+    return total if len(total) == len(terms) else None
 
 
 Side = Annotated[str, expression_field(parse)]

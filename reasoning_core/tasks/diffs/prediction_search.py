@@ -65,7 +65,6 @@ class NoGain(Matching):
 
     form = "Old line {line} matches [[new {matches}|nothing]]; no end moves"
     slips: ClassVar = {"matches": _with_one_miscounted}
-    fails = True
 
     def check(self, known: Aligning) -> None:
         lines_at(known.problem.old, Stretch(self.line, self.line + 1))

@@ -9,7 +9,7 @@ from typing import Annotated, Any
 
 from reasoning_core.core.answer_types import Verbatim
 from reasoning_core.core.errors import Unreadable
-from reasoning_core.core.fields import Field
+from reasoning_core.core.fields import INTEGER, Field
 from reasoning_core.core.rng import Rng
 from reasoning_core.kits.regex.matching import is_printable, matcher
 
@@ -44,6 +44,11 @@ STRING = Field(_IN_QUOTES, read=_read_string)
 String = Annotated[str, STRING]
 StringSum = Annotated[Sequence[str], _strings(" + ", r" ?\+ ?")]
 StringList = Annotated[Sequence[str], _strings(", ", ",? and |, ?")]
+CHARACTERS = Field(
+    f"{INTEGER.pattern} ++characters?",
+    read=lambda text: int(text.split()[0]),
+    show=lambda count: "1 character" if count == 1 else f"{count} characters",
+)
 Piece = Annotated[str, Field("[^`]++")]
 PieceSum = Annotated[
     Sequence[str], Field(r"[^`]++(?:` ?\+ ?`[^`]++)*+", read=lambda text: text.split("`")[::2], show="` + `".join)

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from reasoning_core.core.draw import Draw
 from reasoning_core.core.errors import Skipped
-from reasoning_core.core.fields import INTEGER, Slipping, number_off
+from reasoning_core.core.fields import Slipping, number_off
 from reasoning_core.core.kinds import Kind, Kinds
 from reasoning_core.core.ledger import require
 from reasoning_core.core.task import Judgement, Search, Solved, Spec, Task
@@ -16,18 +16,24 @@ from reasoning_core.core.wordings import Say, read_phrases
 from reasoning_core.kits.regex.matching import matcher
 from reasoning_core.kits.regex.patterns import Item, parse, text_of
 from reasoning_core.kits.regex.sampling import Random
-from reasoning_core.tasks.regex.fields import STRING, Piece, PrintableLine, String, StringSum, mismatched, mistyped
+from reasoning_core.tasks.regex.fields import (
+    CHARACTERS,
+    STRING,
+    Piece,
+    PrintableLine,
+    String,
+    StringSum,
+    mismatched,
+    mistyped,
+)
 from reasoning_core.tasks.regex.length_puzzles import Planted, draw_puzzle
 from reasoning_core.tasks.regex.length_search import LENGTH_KINDS, Budget, Request, share_out
 
 PHRASES = read_phrases(__file__)
 _COUNTS = re.compile(r"\{[\d,]++\}")
-_ENDING = (
-    "[[, which has {length} characters|| which has {length} characters"
-    "|, which has {length} character| which has {length} character]][[.|]]"
-)
+_ENDING = "[[, which has {length}|| which has {length}]][[.|]]"
 
-Length = Annotated[int | None, INTEGER]
+Length = Annotated[int | None, CHARACTERS]
 Ends = dict[int, tuple[int, ...]]
 """Positions in a string, each with the lines that show the way to it."""
 
@@ -53,7 +59,7 @@ class Assembly(Budget):
     def accept(self, piece: str, text: str, length: int | None) -> None:
         """Check that `piece` matches `text`, and that earlier lines show this for its parts."""
         require(piece in self._pieces, f"`{piece}` is not a piece of the pattern")
-        require(length in (None, len(text)), f'"{text}" has {len(text)} characters')
+        require(length in (None, len(text)), f'the length of "{text}" is {len(text)}')
         require(matcher(piece).matches(text), f'`{piece}` does not match "{text}"')
         first, *others = items = self._pieces[piece]
         if others or first.branches:
@@ -103,7 +109,8 @@ class Assembly(Budget):
 
 
 class Match(Kind):
-    """for one class with its quantifier, or for one group, from earlier matches. The count is optional"""
+    """for one class with its quantifier, or for one group, from earlier matches. The length, as in
+    `3 characters`, is optional"""
 
     form = '`{piece}` matches "{text}"' + _ENDING
     slips = {"text": lambda text, at: mismatched(at.step.piece, text, at.rng)}
@@ -118,7 +125,7 @@ class Match(Kind):
 
 class Join(Kind):
     """for a group or a run of items, from earlier matches of its parts. PARTS reads `"A" + "B"`. Literals need no
-    line, and the count is optional"""
+    line, and the length is optional"""
 
     form = '`{piece}` matches "{parts}"[[ = "{text}"|]]' + _ENDING
 
@@ -194,7 +201,7 @@ class RegexFollowing(Task[Request, str, Match | Join]):
     spec = Spec(
         name="regex_following",
         version=2,
-        golden="0813e8e395633e7c",
+        golden="1c0a86da09a7999e",
         summary="Write a string of a given length that a regular expression matches in full.",
         level_changes="More choices of branch or repeat count, which must all fit together to give the length.",
         grading="Any match of that length in printable ASCII is correct. A near miss earns nothing.",
