@@ -15,7 +15,7 @@ def rounded_ratio(before: int, after: int) -> int | None:
 def gaps(values: Values, order: int = 1) -> tuple[int, ...]:
     """Each value less the one two places before, `order` times over. That wears down n^k and (-1)^n*n^k alike."""
     for _ in range(order):
-        values = tuple(map(sub, values[2:], values))
+        values = [*map(sub, values[2:], values)]
     return tuple(values)
 
 

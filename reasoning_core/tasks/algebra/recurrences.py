@@ -26,6 +26,17 @@ class Feature(Struct, frozen=True):
     """For a power of n, its exponent."""
 
 
+class Remainders(Struct, frozen=True):
+    """The remainders of one dividend, for each of `MODULI`, with a factor or without."""
+
+    dividend: Feature
+    factor: Feature | None = None
+
+    def features(self) -> list[Feature]:
+        bare = [remainder(self.dividend, modulus) for modulus in MODULI]
+        return [times(self.factor, feature) for feature in bare] if self.factor else bare
+
+
 class Term(Struct, frozen=True):
     coefficient: int
     feature: Feature
@@ -106,11 +117,11 @@ _LINEAR_SHAPES = [
 ]
 _STAND_INS = [[feature] for feature in DOUBLINGS[2:]]
 """With the linear shapes, these take the place of a second remainder."""
-REMAINDER_SHAPES = [[remainder(dividend, modulus) for modulus in MODULI] for dividend in _DIVIDENDS] + [
-    [times(factor, remainder(dividend, modulus)) for modulus in MODULI]
-    for factor in (INDEX, SIGN)
-    for dividend in (INDEX, PREVIOUS, SECOND)
+ALL_REMAINDERS = [
+    *map(Remainders, _DIVIDENDS),
+    *[Remainders(dividend, factor) for factor in (INDEX, SIGN) for dividend in (INDEX, PREVIOUS, SECOND)],
 ]
+_REMAINDER_SHAPES = [family.features() for family in ALL_REMAINDERS]
 _MULTIPLIERS = (1, 1, -1, 2, 2, -2, 3, -3, 4, 5)
 
 
@@ -131,7 +142,9 @@ def _draw_lead(draw: Draw, length: int) -> Term:
 def _draw_further(draw: Draw, taken: list[str]) -> list[Feature]:
     """Features of different shapes. Two remainders would hide each other from all but a search of every pair."""
     linear = [shape for shape in _LINEAR_SHAPES if shape[0].template not in taken]
-    shapes = draw.sample(linear + ([] if draw.asked(LINEAR) else REMAINDER_SHAPES), draw.whole(1.55 + 0.3 * draw.level))
+    shapes = draw.sample(
+        linear + ([] if draw.asked(LINEAR) else _REMAINDER_SHAPES), draw.whole(1.55 + 0.3 * draw.level)
+    )
     surplus = [shape for shape in shapes if len(shape) > 1][1:]
     if surplus:
         spare = [shape for shape in linear + _STAND_INS if shape not in shapes]

@@ -4,6 +4,7 @@ from collections.abc import Generator, Iterable
 from functools import cache
 from itertools import pairwise, product
 from math import factorial
+from operator import mul
 from typing import TypeVar
 
 from msgspec import Struct
@@ -53,7 +54,7 @@ _EARLIER = (shapes.PREVIOUS, shapes.SECOND, shapes.THIRD)
 _STEADY = (*_EARLIER, *[shapes.times(shapes.SIGN, earlier) for earlier in _EARLIER])
 _PARITY = shapes.remainder(shapes.INDEX, 2)
 _CUBE = shapes.POWERS[2]
-_REMAINDERS = sorted(shapes.REMAINDER_SHAPES, key=lambda shape: shape[0].size)
+_REMAINDERS = sorted([(one, one.features()) for one in shapes.ALL_REMAINDERS], key=lambda pair: pair[1][0].size)
 _ALTERNATING = (shapes.SIGN, *[shapes.times(shapes.SIGN, power) for power in shapes.POWERS])
 
 
@@ -135,8 +136,12 @@ class _Scratch:
                     continue
                 errors[places] = error = fitter.error(places, multiples)
                 yield self._counted(Fit(tuple([texts[one] for one in places]), multiples, error, cites=(row.source,)))
+                if max(map(abs, multiples)) > LARGEST_MULTIPLE or (
+                    best and error > least * COST_OF_A_TERM ** len(best)
+                ):
+                    continue
                 terms = [Term(by, features[place]) for by, place in zip(multiples, places, strict=True) if by]
-                if max(map(abs, multiples)) > LARGEST_MULTIPLE or not any(term.feature.lag for term in terms):
+                if not any(term.feature.lag for term in terms):
                     continue
                 is_breakthrough = not error or (error <= small and least > error * BREAKTHROUGH)
                 if is_breakthrough and (answer := (yield from self._follow(sequence, terms))):
@@ -185,17 +190,19 @@ class _Scratch:
         # The prompt is not likely to offer an earlier term for which the rule has no use.
         order = self._problem.order
         is_used = any(term.feature.lag == order for term in large)
-        for shape in sorted(_REMAINDERS, key=lambda shape: is_used or shape[0].lag < order):
-            if shape[0].lag <= order and (answer := (yield from self._try_moduli(shape, rest, worn))):
+        for family, shape in sorted(_REMAINDERS, key=lambda pair: is_used or pair[0].dividend.lag < order):
+            if shape[0].lag <= order and (answer := (yield from self._try_moduli(family, shape, rest, worn))):
                 return answer
         return None
 
-    def _try_moduli(self, shape: list[Feature], rest: _Row, worn: _Row) -> Search:
+    def _try_moduli(self, family: shapes.Remainders, shape: list[Feature], rest: _Row, worn: _Row) -> Search:
         misses: dict[int, tuple[int, ...]] = {}
-        opening = self._histories[: 2 * worn.order + 3]
+        # Three values refute nearly every try.
+        dividends = self._column(family.dividend)[: 2 * worn.order + 3]
+        factors = self._column(family.factor) if family.factor else None
         for modulus, feature in zip(shapes.MODULI, shape, strict=True):
-            # Three values refute nearly every try.
-            column = gaps([feature.value(n, history) for n, history in opening], worn.order)
+            opening = [dividend % modulus for dividend in dividends]
+            column = gaps(list(map(mul, opening, factors)) if factors else opening, worn.order)
             count, multiple = matching(worn.values, column)
             if count == len(column):
                 column = gaps(self._column(feature), worn.order)

@@ -57,6 +57,8 @@ def _repeating_sets(rests: Sequence[str]) -> list[str]:
         after = [rest.lstrip(members) for rest in rests]
         if len(members) > 1:
             resumptions[members] = sum([2 * (left[1] in members) + (left[2] in members) for left in after if left[2:]])
+        if len(members) == len(PLACEHOLDERS):
+            continue
         for stop in sorted({left[0] for left in after if left}):
             if (wider := "".join(sorted(members + stop))) not in waiting:
                 waiting.append(wider)
