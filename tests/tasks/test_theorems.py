@@ -14,8 +14,9 @@ from reasoning_core.tasks.theorems.disguises import Disguise
 from reasoning_core.tasks.theorems.parent_lists import routes
 from reasoning_core.tasks.theorems.problems import Conjecture, ShuffledProof
 from reasoning_core.tasks.theorems.proof_reconstruction import TASK as RECONSTRUCTION
-from reasoning_core.tasks.theorems.shapes import wiring
+from reasoning_core.tasks.theorems.shapes import skeleton, wiring
 from reasoning_core.tasks.theorems.theories import theory, titles
+from reasoning_core.tasks.theorems.twin_lemmas import unguarded_twins
 
 
 def row_of(task, problem, answer):
@@ -358,3 +359,16 @@ def test_a_long_problem_that_needs_the_full_search_is_refused_without_it(monkeyp
     monkeypatch.delattr("reasoning_core.engines.entailment._search")
     with pytest.raises(rc.InputError, match="quantifiers are too many for a full search; a larger effort"):
         rc.from_tptp(chain_problem("![X]: (p{}(X) => p{}(f(X)))", ["p0(a)"], "?[X]: p{}(X)"))
+
+
+def test_lemma_twins_look_alike_and_their_models_tell_them_apart():
+    source = theory("groups, with a subgroup and an endomorphism")
+    contests = [contest for one, other, _ in source.twins for contest in unguarded_twins(source, one, other)]
+    assert len(contests) > 4 * len(source.twins)
+    for contest in contests:
+        for broken, kept in (contest, contest[::-1]):
+            assert skeleton(broken.parent.clause) == skeleton(kept.parent.clause)
+            assert broken.models
+            for model in broken.models:
+                assert model.structure.satisfies(kept.parent.clause)
+                assert not model.structure.satisfies(broken.parent.clause)

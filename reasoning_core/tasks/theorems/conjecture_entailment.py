@@ -45,7 +45,7 @@ class ConjectureEntailment(Task[Conjecture, str, Kind]):
     spec = Spec(
         name="conjecture_entailment",
         version=2,
-        golden="cc42cbe42100163d",
+        golden="48383c60b9a5c633",
         summary="Decide whether some axioms of a mathematical theory, with their symbols renamed, entail a clause.",
         level_changes="More premises, and a conjecture that is derived in more inferences.",
         grading="The label must match.",
@@ -72,7 +72,7 @@ class ConjectureEntailment(Task[Conjecture, str, Kind]):
         if draw.variant and (draw.variant == "equational") != all(map(is_equation, literals(conjecture))):
             raise Reject("the conjecture is of the other variant")
 
-        axioms = [source.axioms[axiom].clause for axiom in draw.shuffled(premises.shown(entailed))]
+        axioms = [axiom.clause for axiom in draw.shuffled(premises.shown(entailed))]
         names = draw_names(source, axioms, draw)
         table = printing_table(names)
         disguise = Disguise(source.signature, names, draw)

@@ -129,14 +129,12 @@ def _is_known(clause: str, earlier: list[str]) -> bool:
 
 class _Search:
     def __init__(self, premises: Premises, length: int, rng: Rng) -> None:
-        axioms = premises.theory.axioms
-        self.start = axioms[premises.needed].clause
-        self.others = [axioms[axiom].clause for axiom in premises.shared]
-        self.axioms = SideParents([axioms[axiom] for axiom in premises.shown(True)])
+        self.start = premises.needed.clause
+        self.others = [axiom.clause for axiom in premises.shared]
+        self.axioms = SideParents(premises.shown(True))
         self.structure = premises.model.structure
-        self.difference = wiring(self.start) ^ wiring(axioms[premises.rival].clause)
-        self.mirrors = mirror_symbols(premises.theory.signature, self.start, axioms[premises.rival].clause)
-        """What stands in each argument of such a symbol would show which twin the proof came from."""
+        self.difference = wiring(self.start) ^ wiring(premises.rival.clause)
+        self.premises = premises
         self.length = length
         self.rng = rng
         self.tries = 0
@@ -152,7 +150,7 @@ class _Search:
         is_last = len(self.lines) == self.length
         if (is_last or len(self.main) == OPENING + 1) and self.difference & wiring(self.main[-1]):
             return False
-        if len(self.main) == OPENING + 1 and not self.mirrors.isdisjoint(self.main[-1]):
+        if len(self.main) == OPENING + 1 and self._shows_mirror_symbol(self.main[-1]):
             return False
         if is_last:
             return not _is_known(self.main[-1], self.main[:-1])
@@ -163,6 +161,11 @@ class _Search:
                 return True
             self.lines.pop()
         return self._advance(self.axioms)
+
+    def _shows_mirror_symbol(self, clause: str) -> bool:
+        """What stands in each argument of such a symbol would show which twin the proof came from."""
+        mirrors = mirror_symbols(self.premises.theory.signature, self.start, self.premises.rival.clause)
+        return not mirrors.isdisjoint(clause)
 
     def _advance(self, sides: SideParents) -> bool:
         """Add to the main line with one of these side parents, and finish the proof from there."""

@@ -6,8 +6,9 @@ from typing import NamedTuple
 from reasoning_core.core.draw import Draw
 from reasoning_core.core.errors import Reject
 from reasoning_core.core.rng import Rng
-from reasoning_core.tasks.theorems.shapes import shapes_key
-from reasoning_core.tasks.theorems.theories import Model, Theory, Twins, sections, symbols_of, theory
+from reasoning_core.tasks.theorems.shapes import loose_shape, shapes_key
+from reasoning_core.tasks.theorems.theories import Model, Parent, Theory, Twins, sections, symbols_of, theory
+from reasoning_core.tasks.theorems.twin_lemmas import stored_twins, unguarded_twins
 
 UNGUARDED = 3
 """So many premises are no guards. Small rows thus have few guards or none, and large rows have all."""
@@ -26,17 +27,21 @@ class Premises(NamedTuple):
     """
 
     theory: Theory
-    shared: list[int]
-    needed: int
-    rival: int
+    shared: list[Parent]
+    needed: Parent
+    rival: Parent
     model: Model
     rival_model: Model
 
     def mirrored(self) -> "Premises":
         return Premises(self.theory, self.shared, self.rival, self.needed, self.rival_model, self.model)
 
-    def shown(self, sufficient: bool) -> list[int]:
+    def shown(self, sufficient: bool) -> list[Parent]:
         return [*self.shared, self.needed if sufficient else self.rival]
+
+    def key(self, sufficient: bool) -> str:
+        table = self.theory.signature.table
+        return shapes_key([loose_shape(axiom.clause.translate(table)) for axiom in self.shown(sufficient)])
 
 
 def _member(mask: int, rng: Rng) -> int:
@@ -46,13 +51,17 @@ def _member(mask: int, rng: Rng) -> int:
 
 
 def premises_around(source: Theory, twins: Twins, count: int, rng: Rng) -> Premises:
-    needed, rival, guards = twins
+    guards = twins.guards
     shared = rng.sample(guards, count - UNGUARDED) if len(guards) > count - UNGUARDED else list(guards)
     guarded = sum([1 << guard for guard in shared])
-    model = rng.choice(source.separating(needed, guarded | 1 << rival))
-    rival_model = rng.choice(source.separating(rival, guarded | 1 << needed))
+    if count > UNGUARDED:
+        needed, rival = stored_twins(source, twins.needed, twins.rival, guarded)
+    else:
+        # The shortest proofs from a few twins would end in few conjectures, which could be learnt by heart.
+        needed, rival = rng.choice(unguarded_twins(source, twins.needed, twins.rival))
+    model, rival_model = rng.choice(needed.models), rng.choice(rival.models)
     left = model.holds & rival_model.holds & source.genuine
-    first, second = source.neighbours[needed], source.neighbours[rival]
+    first, second = needed.neighbours, rival.neighbours
     if left.bit_count() < count - 1 or not left & first & second:
         raise Reject("too few axioms hold in both models")
     left &= ~guarded
@@ -62,7 +71,7 @@ def premises_around(source: Theory, twins: Twins, count: int, rng: Rng) -> Premi
         shared.append(_member(pool, rng))
         left &= ~(1 << shared[-1])
         reached |= source.neighbours[shared[-1]]
-    return Premises(source, shared, needed, rival, model, rival_model)
+    return Premises(source, [source.axioms[axiom] for axiom in shared], needed.parent, rival.parent, model, rival_model)
 
 
 @cache
@@ -79,10 +88,7 @@ def _premises(count: int, rng: Rng) -> Premises:
 
 def draw_premises(draw: Draw, count: int, sufficient: bool) -> Premises:
     """Premises whose `count` axioms on show fall in the row's split."""
-    return draw.in_split(
-        lambda: draw.retry(lambda: _premises(count, draw)),
-        lambda premises: shapes_key([premises.theory.shapes[axiom] for axiom in premises.shown(sufficient)]),
-    )
+    return draw.in_split(lambda: draw.retry(lambda: _premises(count, draw)), lambda premises: premises.key(sufficient))
 
 
 def draw_names(source: Theory, axioms: list[str], rng: Rng) -> dict[str, str]:

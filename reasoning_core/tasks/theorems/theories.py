@@ -7,7 +7,6 @@ from typing import NamedTuple
 from reasoning_core.tasks.theorems.clause_text import Signature
 from reasoning_core.tasks.theorems.clauses import apart, plugs, sockets
 from reasoning_core.tasks.theorems.finite_algebra import Structure
-from reasoning_core.tasks.theorems.shapes import loose_shape
 
 _DIGITS = bytes.maketrans(b"0123456789", bytes(range(10)))
 
@@ -70,17 +69,16 @@ class Theory:
         self.genuine = (1 << len(axioms)) - 1
         self.axioms = [Parent(clause) for clause in clauses]
         self.originals = clauses[: len(axioms)]
-        self.shapes = [loose_shape(clause.translate(self.signature.table)) for clause in clauses]
         self.models = [Model(line, self.signature.arities) for line in models]
-        self.neighbours = [
-            sum(1 << n for n, other in enumerate(self.axioms[: len(axioms)]) if axiom.meets(other))
-            for axiom in self.axioms
-        ]
+        self.neighbours = list(map(self.neighbours_of, self.axioms))
         self.separating = cache(self._separating)
         self.twins = [
             Twins(int(origin), twin, tuple([n for n in range(len(axioms)) if int(guards, 16) >> n & 1]))
             for twin, (origin, guards, _) in enumerate(origins, len(axioms))
         ]
+
+    def neighbours_of(self, parent: Parent) -> int:
+        return sum(1 << n for n, axiom in enumerate(self.axioms[: len(self.originals)]) if parent.meets(axiom))
 
     def _separating(self, broken: int, kept: int) -> list[Model]:
         """The models that break one axiom and satisfy all in the mask `kept`."""
