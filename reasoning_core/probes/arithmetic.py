@@ -77,6 +77,12 @@ def _choices_guessed(problem: Formula) -> str:
     return str(_value(rest)) if 4 * _operations(rest) <= 3 * _operations(whole) else "0"
 
 
+def _always_operand(place: int) -> Callable[[Formula], str | None]:
+    """Takes the same operand of each `min` and `max`, in the rows that have one."""
+    solve = _changing(lambda part: part.operands[place] if part.operator in ("min", "max") else part)
+    return lambda problem: solve(problem) if re.search("min|max", problem.expression) else None
+
+
 def _structure(problem: Formula) -> str:
     """A given fraction is a number like any other."""
     return shape(_tree(Formula(_FRACTION.sub("1", problem.expression))), {})
@@ -95,6 +101,8 @@ ARITHMETICS = Probes[Formula](
         "the top three levels": lambda problem: str(_value(_top_levels(_tree(problem), 3))),
         "the top four levels": lambda problem: str(_value(_top_levels(_tree(problem), 4))),
         "min and max guessed": _choices_guessed,
+        "the first operand of each min and max": _always_operand(0),
+        "the second operand of each min and max": _always_operand(1),
         "two digits of each result": _changing(_to_two_digits),
         "the largest summand": _largest_summand,
     },

@@ -22,7 +22,7 @@ class Arithmetics(Task[Formula, Fraction, Reduce]):
     spec = Spec(
         name="arithmetics",
         version=2,
-        golden="53f1ae86bf84ebdf",
+        golden="6a35811063750164",
         summary="Evaluate an expression over integers, decimals and fractions, exactly.",
         level_changes="More operations, larger numbers and more decimal places.",
         grading="Any spelling of the exact value is correct. A near miss earns nothing.",

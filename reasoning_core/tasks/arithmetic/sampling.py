@@ -15,7 +15,11 @@ from reasoning_core.tasks.arithmetic.steps import Reduce
 
 INTEGERS, DECIMALS, FRACTIONS = "integers", "decimals", "fractions"
 _CHOOSING = ("min", "max")
-_BINARY = ("+", "-", "*") * 4 + ("/", "%") * 3 + _CHOOSING * 2
+_COMPUTING: tuple[str, ...] = ("+", "-", "*") * 4 + ("/", "%") * 3
+_BINARY = _COMPUTING + _CHOOSING * 2
+# One or two choices could be guessed, so a long expression has a number that grows with the level, or none.
+_CHOICES_A_LEVEL = 0.6
+_CHOOSING_SHARE = 0.3
 _OPERATOR_TRIES = range(12)
 _UNARY_SHARE = 0.2
 # `min` and `max` throw away an operand, and `round` its last digits, so they take no part of more operations than this.
@@ -57,6 +61,8 @@ _NO_PART = Part("", ATOM, 0, 1, "")
 def grow(draw: Draw) -> Solved[Formula, Reduce]:
     growth = _Growth(draw)
     whole = growth.tree(draw.whole(3.5 + 1.6 * draw.level))
+    if growth.choices_left:
+        raise Reject("the expression has too few places for a min or max")
     return Solved(Formula(whole.text), growth.steps[-1].result, growth.steps, rests_on=range(len(growth.steps)))
 
 
@@ -72,6 +78,9 @@ class _Growth:
         scale = 10**self._most_places
         self._top_limit = self._largest * self._largest * scale
         self._bottom_limit = 4 * scale
+        choices = draw.whole(_CHOICES_A_LEVEL * draw.level)
+        self._operators = _COMPUTING if choices > 1 else _BINARY
+        self.choices_left = choices if choices > 1 and draw.chance(_CHOOSING_SHARE) else 0
 
     def tree(self, operations: int) -> Part:
         """An expression of at least one operation."""
@@ -116,12 +125,16 @@ class _Growth:
 
     def _binary(self, left: Part, right: Part) -> Part:
         are_whole = left.bottom == right.bottom == 1
+        # Where a given number wins against a part, an estimate of that part would do.
+        may_choose = left.operations == right.operations <= _MOST_DISCARDED
+        operators = self._operators
+        if may_choose and self.choices_left:
+            operators, self.choices_left = _CHOOSING, self.choices_left - 1
         for _ in _OPERATOR_TRIES:
-            operator = _BINARY[floor(self._random() * len(_BINARY))]
+            operator = operators[floor(self._random() * len(operators))]
             if operator == "%" and not (are_whole and 1 < abs(right.top) < abs(left.top)):
                 continue
-            # Where a given number wins against a part, an estimate of that part would do.
-            if operator in _CHOOSING and not left.operations == right.operations <= _MOST_DISCARDED:
+            if operator in _CHOOSING and not may_choose:
                 continue
             top, bottom = apply(operator, left.top, left.bottom, right.top, right.bottom)
             # A zero would wipe out what it is multiplied by, and `7 / 3` is a number with nothing to work out.
