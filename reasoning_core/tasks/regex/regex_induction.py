@@ -63,7 +63,7 @@ class RegexInduction(Task[Examples, str, Kind]):
     spec = Spec(
         name="regex_induction",
         version=2,
-        golden="fe4765cbbf50253c",
+        golden="94670b9d4555988c",
         summary="Write a short regular expression that matches some strings and not their near misses.",
         level_changes="A hidden pattern with more pieces, and more strings on each side.",
         grading=(
@@ -81,7 +81,7 @@ class RegexInduction(Task[Examples, str, Kind]):
     trace_rules = STEPS
 
     def sample(self, draw: Draw) -> Solved[Examples, Kind]:
-        delimited, size = draw.pick("delimited", "undelimited") == "delimited", draw.whole(5 + 2.8 * draw.level)
+        delimited, size = draw.pick("delimited", "undelimited") == "delimited", draw.whole(5 + 3 * draw.level)
         hidden = draw.in_split(lambda: _draw_hidden(draw, delimited, size), lambda made: _key([*made.splits]))
         pieces = [item.text for item in hidden.items]
         pattern, positives = "".join(pieces), tuple(hidden.splits)
