@@ -1,0 +1,77 @@
+"""Read a text's lines in order, and decide what each states."""
+
+import re
+
+from reasoning_core.claims.equations import Equations
+from reasoning_core.claims.prose import Stance, ends_supposition, plain, sentences, stance
+from reasoning_core.core.claims import Claim, ClaimReport, Facts, Statement
+from reasoning_core.core.thinking import CLOSE, OPEN, in_common_form
+from reasoning_core.core.withdrawals import standing
+
+LONGEST_TEXT = 1 << 20
+LONGEST_LINE = 20_000
+
+_FENCE = re.compile(r" *+```+ *+(\w*+)")
+_NOT_CODE = ("", "text", "txt", "math", "latex", "markdown")
+_LEAD_IN = re.compile(
+    r"(?:[A-Za-z ]{1,40}+(?:\d{1,3})?[:.] *+)?+(?:(?:so|then|next|first|now|thus|hence|therefore|finally|and|we|i|get"
+    r"|have|this|that|gives|compute|calculate|add|subtract|multiply|divide)\b[,: ]*+){0,6}+[. ✓]*+",
+    re.IGNORECASE,
+)
+
+
+class Mathematics(Facts):
+    """What is known of a text that comes with no problem."""
+
+    has_algebra = True
+
+
+class ClaimReader:
+    def __init__(self, facts: Facts, text: str = "") -> None:
+        """`text` is the whole text, where it is known already."""
+        self._facts = facts
+        self._equations = Equations(facts, text)
+        self._is_supposed = False
+
+    def read(self, line: str) -> list[Statement]:
+        text = plain(line) if len(line) <= LONGEST_LINE else ""
+        if text.startswith(("=", "≈")):
+            text = f"{self._equations.tail} {text}"
+        found: list[Statement] = []
+        parts = sentences(text)
+        for sentence, following in zip(parts, [*parts[1:], ""], strict=False):
+            taken = stance(sentence, following)
+            self._is_supposed |= taken is Stance.SUPPOSES
+            found += self._equations.read(sentence, taken, self._is_supposed)
+            if taken is Stance.ASSERTS:
+                found += [said for said in self._facts.statements(sentence) if said.holds or not self._is_supposed]
+            if self._is_supposed and ends_supposition(sentence):
+                self._is_supposed = False
+        return found
+
+    def says_only(self, line: str, statement: Statement) -> bool:
+        before, found, after = plain(line).partition(statement.text)
+        return bool(found and _LEAD_IN.fullmatch(before + after))
+
+
+def find_claims(text: str, facts: Facts) -> ClaimReport:
+    text = in_common_form(text).replace(OPEN, " ").replace(CLOSE, " ")
+    numbered = _prose_lines(text)
+    reader = ClaimReader(facts, text)
+    claims = [
+        Claim(statement.text, number, statement.holds)
+        for number, line in zip(numbered, standing(list(numbered.values())), strict=True)
+        for statement in (reader.read(line) if line else ())
+    ]
+    return ClaimReport(claims, next((claim.line for claim in claims if not claim.holds), None))
+
+
+def _prose_lines(text: str) -> dict[int, str]:
+    """The lines by their index, without blank ones and without programs, whose `=` and `>` claim nothing."""
+    lines, language = {}, None
+    for number, line in enumerate(text.split("\n")):
+        if fence := _FENCE.fullmatch(line.rstrip()):
+            language = fence[1].lower() if language is None else None
+        elif line.strip() and (language is None or language in _NOT_CODE):
+            lines[number] = line
+    return lines
