@@ -2,14 +2,16 @@
 
 from typing import TYPE_CHECKING, Any
 
+from reasoning_core.core.claims import Claim, ClaimReport
 from reasoning_core.core.errors import GenerationError, InputError, ReasoningCoreError
 from reasoning_core.core.grader import Grade
 from reasoning_core.core.trace_check import StepReport, TraceReport
 from reasoning_core.core.version import VERSION as __version__
 from reasoning_core.generation import generate, regenerate
-from reasoning_core.grading import check_trace, grade, score_answer, search_trace, step_format
+from reasoning_core.grading import check_claims, check_trace, grade, score_answer, search_trace, step_format
 from reasoning_core.registry import list_tasks, list_variants
 from reasoning_core.registry import load as _load
+from reasoning_core.rewarding import RewardParts, reward, reward_parts
 
 if TYPE_CHECKING:
     from reasoning_core.hf.loading import load_dataset
@@ -33,14 +35,18 @@ _LAZY = {
 }
 
 __all__ = [
+    "Claim",
+    "ClaimReport",
     "Curriculum",
     "GenerationError",
     "Grade",
     "InputError",
     "ReasoningCoreError",
+    "RewardParts",
     "StepReport",
     "TraceReport",
     "__version__",
+    "check_claims",
     "check_trace",
     "from_bif",
     "from_pddl",
@@ -54,6 +60,8 @@ __all__ = [
     "mix",
     "mix_into",
     "regenerate",
+    "reward",
+    "reward_parts",
     "score_answer",
     "search_trace",
     "step_format",

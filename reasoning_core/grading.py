@@ -6,6 +6,8 @@ from typing import Any
 
 import msgspec
 
+from reasoning_core.claims.reader import ClaimReader, Mathematics, find_claims
+from reasoning_core.core.claims import ClaimReport
 from reasoning_core.core.completions import plain_value, reply_text
 from reasoning_core.core.errors import InputError
 from reasoning_core.core.grader import Grade, Grader
@@ -23,7 +25,7 @@ _COLUMNS = ("task", "instance", "answer")
 
 
 @lru_cache(maxsize=64)
-def _regenerated(row_id: str) -> Mapping[str, Any]:
+def regenerated(row_id: str) -> Mapping[str, Any]:
     named = parse_id(row_id)
     task = without_variant(named.task)
     current = get_task(task).spec.version
@@ -45,7 +47,7 @@ def row_in(record: Mapping[str, Any]) -> Mapping[str, Any]:
         return record
     if not isinstance(record.get("id"), str):
         raise InputError("there is neither a row (with 'task', 'answer' and 'instance') nor an 'id'")
-    return _regenerated(record["id"])
+    return regenerated(record["id"])
 
 
 def grader_of(row: Mapping[str, Any]) -> AnyGrader:
@@ -59,7 +61,7 @@ def grader_of(row: Mapping[str, Any]) -> AnyGrader:
             return _grader(task, instance, answer)
     row_id = row.get("id")
     if isinstance(row_id, str) and ":" in row_id:
-        full = _regenerated(row_id)
+        full = regenerated(row_id)
         if not isinstance(instance, str) or instance == full["instance"]:
             return _grader(full["task"], full["instance"], full["answer"])
     missing = next(column for column in _COLUMNS if not isinstance(row.get(column), str))
@@ -102,7 +104,13 @@ def score_answer(reply: object, row: Mapping[str, Any], partial: bool = False) -
 
 def check_trace(row: Mapping[str, Any], trace: str | None) -> TraceReport:
     """Check each step of a trace, or of the thinking in a whole reply. The row's own trace is not consulted."""
-    return check_reply(grader_of(row), reply_text(trace))
+    grader, text = grader_of(row), reply_text(trace)
+    return check_reply(grader, text, ClaimReader(grader.facts, text))
+
+
+def check_claims(text: str, row: Mapping[str, Any] | None = None) -> ClaimReport:
+    """Find the statements of a free text that can be decided. With a row, also those that its problem decides."""
+    return find_claims(reply_text(text), Mathematics() if row is None else grader_of(row).facts)
 
 
 def search_trace(row: Mapping[str, Any]) -> str | None:

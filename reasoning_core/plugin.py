@@ -1,6 +1,7 @@
 """What a task of another package imports. docs/writing-a-task.md explains each name."""
 
 from reasoning_core.core.answer_types import AnswerType, Items, Judgement, Label, Number, SequenceOf, SetOf, Verbatim
+from reasoning_core.core.claims import Facts, Statement
 from reasoning_core.core.draw import Draw
 from reasoning_core.core.errors import Refuted, Reject, Skipped, Undecided, Unreadable
 from reasoning_core.core.fields import Field, Integer, Slipping, Truth, flipped, in_one_item, listed, number_off
@@ -11,8 +12,8 @@ from reasoning_core.core.task import Search, Solved, Spec, Task
 from reasoning_core.core.wordings import Phrase, Say, read_phrases
 
 __all__ = [
-    "AnswerType", "Boosting", "Draw", "Field", "Integer", "Items", "Judgement", "Kind", "Kinds", "Label", "Learner",
-    "Ledger", "Number", "Phrase", "Probes", "Refuted", "Reject", "Say", "Search", "SequenceOf", "SetOf", "Skipped",
-    "Slipping", "Solved", "Spec", "Task", "Truth", "Undecided", "Unreadable", "Verbatim", "flipped", "in_one_item",
-    "listed", "number_off", "read_phrases", "require",
+    "AnswerType", "Boosting", "Draw", "Facts", "Field", "Integer", "Items", "Judgement", "Kind", "Kinds", "Label",
+    "Learner", "Ledger", "Number", "Phrase", "Probes", "Refuted", "Reject", "Say", "Search", "SequenceOf",
+    "SetOf", "Skipped", "Slipping", "Solved", "Spec", "Statement", "Task", "Truth", "Undecided", "Unreadable",
+    "Verbatim", "flipped", "in_one_item", "listed", "number_off", "read_phrases", "require",
 ]  # fmt: skip

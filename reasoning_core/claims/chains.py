@@ -3,26 +3,26 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from reasoning_core.claims.tokens import CONNECTIVES, Token
+from reasoning_core.claims.tokens import CONNECTIVES, Token, word_set
 from reasoning_core.claims.units import unit_of
 
 DEEPEST = 20
 MOST_UNIT_WORDS = 8
 
 # After one of these, an expression is only a part of what is meant, as in "half of 10 + 2" or "Step 1 - 3 * 4".
-_MODIFIERS = frozenset(
-    "twice thrice half double triple times than negative root log ln sin cos tan over if unless when until not step "
-    "day week year month case row column line equation eq option part item round node box page level phase".split()
+_MODIFIERS = word_set(
+    "x twice thrice half double triple times than negative root log ln sin cos tan over if unless when until not step "
+    "day week year month case row column line equation eq option part item round node box page level phase"
 )
-_FUNCTION_WORDS = frozenset(
-    "half third thirds quarter quarters fifth tenth percent root square cube average mean factorial reciprocal "
-    "digits digit remainder value floor ceiling length negation opposite inverse".split()
+_FUNCTION_WORDS = word_set(
+    "half third thirds quarter quarters fifth tenth percent root square cube average mean factorial reciprocal digits "
+    "digit remainder value floor ceiling length negation opposite inverse"
 )
-_JOINS = frozenset("of at by off from per to into in with for each choose".split())
+_JOINS = word_set("of at by off from per to into in with for each choose")
 # Among the words after a number, these change its value.
-_ALTERS = frozenset(
+_ALTERS = word_set(
     "remainder r rem half halves third thirds fourths fifths tenths hundredths tens factorial doubled twice tripled "
-    "halved rounded base modulo point pi root out".split()
+    "halved rounded base modulo point pi root out"
 )
 
 
@@ -102,7 +102,7 @@ def _expression_end(tokens: list[Token], place: int) -> int | None:
                 break
             wants_operand = kind == "operator"
             signs = signs + 1 if wants_operand else 0
-        elif kind == "word" and before.kind != "name":
+        elif (kind == "word" and before.kind != "name") or _opens_a_rate(tokens, place):
             if (after_units := _units_end(tokens, place)) == place:
                 break
             place = after_units - 1
@@ -116,6 +116,16 @@ def _expression_end(tokens: list[Token], place: int) -> int | None:
         if not (depth or wants_operand):
             end = place
     return end
+
+
+def _opens_a_rate(tokens: list[Token], place: int) -> bool:
+    """Whether this is the bar of "3/hour". If so, it and the unit become words."""
+    bar, unit = tokens[place], tokens[min(place + 1, len(tokens) - 1)]
+    if bar.text != "/" or tokens[place - 1].kind != "number" or not (unit.text.isalpha() and len(unit.text) > 1):
+        return False
+    if unit.kind in ("word", "name"):
+        bar.kind = unit.kind = "word"
+    return bar.kind == "word"
 
 
 def _units_end(tokens: list[Token], start: int) -> int:
@@ -144,7 +154,11 @@ def _continues_leftwards(tokens: list[Token], start: int) -> bool:
     if before.kind != "word":
         return before.kind not in ("stop", "relation") or (first.text == "-" and before.end == first.start > 0)
     word, earlier = before.text.lower(), tokens[max(0, start - 4) : start - 1]
-    if word in _MODIFIERS or before.end == first.start or (word == "of" and earlier[-1].text.lower() in _FUNCTION_WORDS):
+    if (
+        word in _MODIFIERS
+        or before.end == first.start
+        or (word == "of" and earlier[-1].text.lower() in _FUNCTION_WORDS)
+    ):
         return True
     return word in _JOINS and any(token.kind in ("number", "suffix") for token in earlier)
 

@@ -17,7 +17,9 @@ from reasoning_core.kits.expressions.expansion import Expander
 from reasoning_core.kits.expressions.polynomials import Polynomial, add, degree, letters_of
 
 _MAY_HOLD_A_CHAIN = re.compile(r"[=<>≤≥≠≈≡]|\bequal|[\d)] is (?:\d|about|approx|roughly)")
-_GIVEN_A_VALUE = re.compile(r"\b([A-Za-z]\w{0,30}+) ?= ?([-−]?[\d./]*\d)(?! ?[-+*/^×·(\w.,]\d|[\w(^]| [-+*/×])")
+_GIVEN_A_VALUE = re.compile(
+    r"(?<![-+*/^×·−])(?<![-+*/^×·−] )\b([A-Za-z]\w{0,30}+) ?= ?([-−]?[\d./]*\d)(?! ?[-+*/^×·(\w.,]\d|[\w(^]| [-+*/×])"
+)
 # After one of these words, `4 + 4 = 1` may be right.
 _OTHER_ARITHMETIC = re.compile(
     r"\b(?:modul(?:o|us|ar)|(?:work\w*+|everything|all|reduc\w++) mod|base[ -](?:\d|two)|binary|hex\w*+|octal|xor"

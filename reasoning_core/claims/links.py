@@ -117,13 +117,17 @@ class Link:
             return True
         signs = [token.text for token in self.left.tokens if token.kind in ("operator", "suffix")]
         # "1/2 = 5 apples" gives the size of a share.
-        if signs == ["/"] and abs(left) < 1 <= abs(right) and right.denominator == 1:
+        if signs == ["/"] and abs(left) < 1 <= abs(right):
+            return True
+        # So does "48 = 100% + 20%".
+        if not self.left.computes and sum(token.text == "%" for token in self.right.tokens) == len(self.right.operands):
             return True
         # "80 + 25% = 100" adds a share of the first number.
         if signs[-2:] in (["+", "%"], ["-", "%"]) and signs[0] != "%":
             return True
         # "5 hens + 3 cows = 22 legs" weighs its terms.
-        return set(signs) == {"+"} and len(set(self.left.words)) > 1 and right > 2 * left
+        nouns = {word for word in self.left.words if not unit_of(word)}
+        return set(signs) == {"+"} and len(nouns) > 1 and right > 2 * left
 
 
 def _number(numeral: str) -> Fraction:

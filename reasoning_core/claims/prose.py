@@ -20,7 +20,7 @@ _COMMAND = re.compile(r"\\([A-Za-z]++)")
 _TEXT = re.compile(r"\\(?:text(?:bf|it|rm)?|mathrm|mathbf|operatorname|boxed)\{([^{}]*+)\}")
 _GROUP = r"\{([^{}]*+)\}"
 _INNERMOST = (
-    (re.compile(rf"\\[dt]?frac\{{(\d++)\}}\{{(\d++)\}}"), r"(\1/\2)"),
+    (re.compile(r"\\[dt]?frac\{(\d++)\}\{(\d++)\}"), r"(\1/\2)"),
     (re.compile(rf"\\[dt]?frac{_GROUP}{_GROUP}"), r"((\1)/(\2))"),
     (re.compile(rf"\\[dt]?binom{_GROUP}{_GROUP}"), r"C(\1, \2)"),
     (re.compile(rf"\\sqrt{_GROUP}"), r"sqrt(\1)"),
@@ -48,7 +48,7 @@ _SUPPOSES = _words(r"suppos\w++|assum\w++|imagine|pretend|hypothetically|what if
 _WONDERS = _words(r"whether|maybe|perhaps|might|could|possibly|(?:check|see|test) if|claims?|claimed|thinks?|wrote")
 _DENIES = re.compile(
     r"[✗✘❌]|\b(?:false|wrong|incorrect\w*+|mistake\w*+|error|typo|contradict\w*+|impossible|absurd|inconsistent"
-    r"|fail\w*+|nope|invalid|no solutions?|untrue|instead of|rather than|would (?:need|mean|require|give|force|imply)"
+    r"|fail\w*+|nope|invalid|no solutions?|untrue|instead of|rather than|would (?:mean|require|give|force|imply)"
     r"|(?:not|n't) (?:true|right|correct|hold|work|the case|possible|so|valid|write|say)|can(?:not|'t) (?:be|hold)"
     r"|(?:it|this|that|which) (?:is|does)(?: not|n't)[.,)]|we (?:need|want|require))(?!\w)|[,:→⇒(—-] *no[.)!]?$",
     re.IGNORECASE,

@@ -8,7 +8,6 @@ from reasoning_core.core.claims import Claim, ClaimReport, Facts, Statement
 from reasoning_core.core.thinking import CLOSE, OPEN, in_common_form
 from reasoning_core.core.withdrawals import standing
 
-LONGEST_TEXT = 1 << 20
 LONGEST_LINE = 20_000
 
 _FENCE = re.compile(r" *+```+ *+(\w*+)")

@@ -12,10 +12,15 @@ TokenKind = Literal[
 ]  # fmt: skip
 """An `opaque` token is notation that we do not read, so that what touches it is in doubt. A `stop` ends a clause."""
 
+
+def word_set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
 FUNCTIONS = ("abs", "min", "max", "sqrt", "gcd", "lcm", "C", "factorial")
-CONNECTIVES = frozenset(
+CONNECTIVES = word_set(
     "so then thus hence therefore and but because since as which where while let now giving gives get gets is are was "
-    "were makes means thats calculate compute check that".split()
+    "were makes means thats calculate compute check that"
 )
 
 _TOKEN = re.compile(

@@ -6,6 +6,7 @@ from statistics import fmean
 
 from msgspec.structs import replace
 
+from reasoning_core.claims.reader import ClaimReader
 from reasoning_core.contract.classifiers import surface_guesses
 from reasoning_core.contract.trial import Case, Finding, Trial, none_of
 from reasoning_core.core.grader import Grader
@@ -29,7 +30,8 @@ _WORD = re.compile(r"\d+|[A-Za-z]\w*")
 
 
 def report_on(task: AnyTask, case: Case, text: str) -> TraceReport:
-    return check_reply(Grader(task, case.solved.problem, case.row["answer"]), text)
+    grader = Grader(task, case.solved.problem, case.row["answer"])
+    return check_reply(grader, text, ClaimReader(grader.facts, text))
 
 
 def fault_in(case: Case, report: TraceReport) -> str:

@@ -2,8 +2,10 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Generic, Literal
 
+from reasoning_core.core.claims import Facts
 from reasoning_core.core.errors import InputError, Unreadable
 from reasoning_core.core.extraction import last_marked, readings
 from reasoning_core.core.steps import A, C, P
@@ -61,6 +63,10 @@ class Grader(Generic[P, A, C]):
             self.reference = task.read_answer(problem, answer)
         except Unreadable as error:
             raise InputError(f"the row's own answer cannot be read: {error}") from None
+
+    @cached_property
+    def facts(self) -> Facts:
+        return self.task.facts(self.problem)
 
     def grade(self, reply: str) -> Grade:
         return self.grade_visible(split_thinking(reply).visible)[0]

@@ -44,6 +44,9 @@ class Kind(Struct, kw_only=True, gc=False):
         """Raise `Refuted` if the step is false, and only then `Skipped` if it is a leap. `known` is the `Ledger`."""
         raise NotImplementedError
 
+    def grant(self, known: Any) -> None:
+        """`establish` what this step states. It is known to be true, though no single step gives it."""
+
     def slipped(self, at: Slipping) -> "Kind | None":
         """This step with one of its `slips`. Override it for a slip that changes several fields."""
         for name in at.rng.shuffled(list(self.slips)):

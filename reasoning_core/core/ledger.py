@@ -65,10 +65,18 @@ class Ledger(Checker[A, Any], Generic[P, A]):
     def check(self, step: Any, cited: Sequence[Any], position: int) -> Iterable[int]:
         self.position, self.cited, self._uses, self._pending = position, cited, [], []
         step.check(self)
-        for fact in self._pending:
-            self._lines.setdefault(fact, position)
+        self._settle()
         self._last = position
         return self._uses
+
+    def grant(self, step: Any, position: int) -> None:
+        self.position, self._pending = position, []
+        step.grant(self)
+        self._settle()
+
+    def _settle(self) -> None:
+        for fact in self._pending:
+            self._lines.setdefault(fact, self.position)
 
     def conclude(self, answer: A) -> Iterable[int]:
         self._uses = []

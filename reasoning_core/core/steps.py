@@ -44,6 +44,10 @@ class Checker(ABC, Generic[A, C]):
     def conclude(self, answer: A) -> Iterable[int]:
         """Accept an answer, which is known to be correct, if the accepted steps establish it."""
 
+    def grant(self, step: Step[C], position: int) -> None:
+        """Let later lines use a leap that is known to be true."""
+        return
+
     def implied_answer(self) -> A | None:
         """The answer that the last accepted line states by itself, where a proof needs no answer line."""
         return None

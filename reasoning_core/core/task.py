@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from reasoning_core.core.answer_types import AnswerType
 from reasoning_core.core.answer_types import Judgement as Judgement
+from reasoning_core.core.claims import Facts
 from reasoning_core.core.draw import Draw
 from reasoning_core.core.errors import Unreadable
 from reasoning_core.core.kinds import Kinds
@@ -102,6 +103,10 @@ class Task(ABC, Generic[P, A, C]):
     def search(self, problem: P) -> Search | None:
         """A solver that sees only what the prompt shows, and shows its tries. None if the proof is such a run."""
         return None
+
+    def facts(self, problem: P) -> Facts:
+        """What the problem decides of claims in free text. A kit has this for the problems of its domain."""
+        return Facts()
 
     def variants_of(self, problem: P) -> Collection[str]:
         """Those of `Spec.variants` that a problem is of."""

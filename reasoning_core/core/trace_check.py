@@ -2,13 +2,15 @@
 
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Generic, Literal
 
+from reasoning_core.core.claims import LineReader, Statement
 from reasoning_core.core.errors import Refuted, Skipped, Unreadable
 from reasoning_core.core.extraction import last_marked, split_thinking
 from reasoning_core.core.grader import Grade, Grader
-from reasoning_core.core.steps import A, C, P, needed
+from reasoning_core.core.steps import A, C, P, Step, needed
 from reasoning_core.core.trace_text import Line, answer_line, read_line, stated_answer
 from reasoning_core.core.withdrawals import standing
 
@@ -28,7 +30,11 @@ class StepReport:
     skips: bool = False
     """Invalid as a leap, and not shown to be false."""
     idle: bool = True
-    """Not among the valid steps that an accepted answer depends on."""
+    """Not among the steps that an accepted answer depends on."""
+
+    @property
+    def is_false(self) -> bool:
+        return self.verdict == "invalid" and not self.skips
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,12 +45,21 @@ class TraceReport:
     first_error: int | None
     sound: bool
 
+    @property
+    def first_false(self) -> int | None:
+        """Like `first_error`, but it passes over leaps."""
+        return next((place for place, step in enumerate(self.steps) if step.is_false), None)
+
 
 class Walk(Generic[P, A, C]):
-    """A trace that is checked as it grows, a line at a time."""
+    """A trace that is checked as it grows, a line at a time. `prose` reads the lines that are no valid step."""
 
-    def __init__(self, grader: Grader[P, A, C]) -> None:
+    def __init__(self, grader: Grader[P, A, C], prose: LineReader | None = None) -> None:
         self.steps: list[StepReport] = []
+        self.stated: dict[int, Step[C]] = {}
+        """The step that each line was read as, valid or not, by position."""
+        self._prose = prose
+        self._unread: list[str] = []
         self._grader = grader
         self._rules = grader.task.trace_rules
         self._checker = self._rules.checker(grader.problem)
@@ -60,10 +75,40 @@ class Walk(Generic[P, A, C]):
             return self.add_answer(text, *self._grader.grade_span(stated))
         try:
             report = self._record(text, *self._check(line))
-        except (Unreadable, Refuted, RecursionError) as error:
+            self._unread.append(line.body)
+        except (Unreadable, Skipped) as error:
+            report = (
+                self._add_prose(self._prose, text, line, error) if self._prose else self._record_failure(text, error)
+            )
+        except (Refuted, RecursionError) as error:
             report = self._record_failure(text, error)
         self._positions[line.number or str(len(self.steps))] = len(self.steps) - 1
         return report
+
+    def _add_prose(self, prose: LineReader, text: str, line: Line, error: Exception) -> StepReport:
+        """Judge a line that is no step, or a leap, by what it claims."""
+        # A valid step may have opened a supposition, or defined a name.
+        for earlier in self._unread:
+            prose.read(earlier)
+        self._unread.clear()
+        statements = prose.read(line.body)
+        if false := next((statement for statement in statements if not statement.holds), None):
+            return self._record_failure(text, Refuted(f"it is false that {false.text}"))
+        if statements and isinstance(error, Unreadable):
+            error = Skipped("what it claims is true, but it is not one step of this task")
+            if len(statements) == 1 and prose.says_only(line.body, statements[0]):
+                with suppress(Unreadable, Refuted, RecursionError):
+                    return self._record(text, *self._check(line._replace(body=statements[0].text)))
+        for statement in statements:
+            self._grant(statement)
+        return self._record_failure(text, error)
+
+    def _grant(self, statement: Statement) -> None:
+        """Let later lines use a true statement, if a kind of step can express it."""
+        with suppress(Unreadable, RecursionError):
+            step = statement.step or self._rules.read(self._grader.problem, statement.text)
+            self._checker.grant(step, len(self.steps))
+            self._claims[len(self.steps)] = step.claim
 
     def add_all(self, texts: list[str]) -> None:
         """Add lines of which one may take back the one before. That is never checked, so nothing can rest on it."""
@@ -95,9 +140,9 @@ class Walk(Generic[P, A, C]):
         self._conclusion = len(self.steps)
         return self._record(text, "answer", uses)
 
-    def last_uses(self) -> list[int]:
-        """The positions of the earlier lines that the last one rests on."""
-        return sorted(set(self._uses[-1]))
+    def uses(self, position: int) -> list[int]:
+        """The positions of the earlier lines that one rests on."""
+        return sorted(set(self._uses[position]))
 
     def _ends_in_the_answer(self) -> bool:
         implied = self._checker.implied_answer() if self.steps and self.steps[-1].verdict == "valid" else None
@@ -123,6 +168,7 @@ class Walk(Generic[P, A, C]):
         if len(line.body) > self._rules.max_line:
             raise Unreadable(f"the line is longer than {self._rules.max_line} characters")
         step = self._rules.read(self._grader.problem, line.body.encode(errors="replace").decode())
+        self.stated[len(self.steps)] = step
         cited = [self._resolve(cite) for cite in line.cites]
         uses = [self._positions[cite] for cite in line.cites if cite in self._positions]
         uses += self._checker.check(step, cited, len(self.steps))
@@ -136,7 +182,8 @@ class Walk(Generic[P, A, C]):
             return self._claims[self._positions[cite]]
         given = self._checker.given(cite)
         if given is None:
-            raise Refuted(f"it cites {cite}, which is neither an earlier line nor part of the problem")
+            fault = Skipped if cite.isdigit() else Refuted
+            raise fault(f"it cites {cite}, which is neither an earlier line nor part of the problem")
         return given
 
     def _record(self, text: str, rule: str, uses: list[int]) -> StepReport:
@@ -151,7 +198,11 @@ class Walk(Generic[P, A, C]):
         return self.steps[-1]
 
 
-def check_reply(grader: Grader[P, A, C], reply: str) -> TraceReport:
+def check_reply(grader: Grader[P, A, C], reply: str, prose: LineReader | None = None) -> TraceReport:
+    return walk_reply(grader, reply, prose).report()
+
+
+def walk_reply(grader: Grader[P, A, C], reply: str, prose: LineReader | None = None) -> Walk[P, A, C]:
     """Check a bare trace, or a whole reply: its thinking, or else what precedes its answer, and then that answer."""
     thinking, visible = split_thinking(reply)
     lines = _lines(thinking)
@@ -164,14 +215,14 @@ def check_reply(grader: Grader[P, A, C], reply: str) -> TraceReport:
             # The marker's own line may open with "So the final".
             before, _, opening = visible[: marked.start].rpartition("\n")
             lines = _lines(before if _LEAD_IN.fullmatch(opening) else f"{before}\n{opening}")
-    walk = Walk(grader)
+    walk = Walk(grader, prose)
     walk.add_all(lines)
     grade, answer = grader.grade_visible(visible)
     if grade.extracted is not None and (closing := answer_line(grade.extracted.strip(" "))) not in lines[-1:]:
         walk.add_answer(closing, grade, answer)
     elif grade.extracted is None and thinking.strip():
         walk.add_answer("(no answer follows the thinking)", grade, None)
-    return walk.report()
+    return walk
 
 
 def _lines(text: str) -> list[str]:

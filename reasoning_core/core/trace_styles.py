@@ -73,5 +73,5 @@ def _refutations(grader: Grader[P, A, C], lines: list[str], slips: dict[int, str
         if report.verdict == "valid":
             # A slip that is true by luck has changed what the walk knows.
             walk = None
-        elif report.verdict == "invalid" and not report.skips:
+        elif report.is_false:
             yield position, " ".join(report.reason.split())

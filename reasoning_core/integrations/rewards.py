@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from reasoning_core.core.completions import reply_text as reply_text
-from reasoning_core.core.errors import InputError
 from reasoning_core.core.thinking import is_in_marker, split_thinking
-from reasoning_core.grading import check_trace, grade, step_format
+from reasoning_core.grading import grade, step_format
+from reasoning_core.rewarding import reward_parts
 
 Completion = str | Sequence[Mapping[str, Any]] | None
 REASONS = ("correct", "wrong", "no_answer", "unreadable", "cut_off")
@@ -44,16 +44,8 @@ class MarkerDecoder:
 def outcome(
     reply: str, row: Mapping[str, Any], *, partial: bool = False, process: float = 0, cut_off: bool = False
 ) -> Outcome:
-    """`process` is the share of the score that comes from checked steps. Only a correct answer earns that share."""
-    if not 0 <= process <= 1:
-        raise InputError("process is a share from 0 to 1")
-    if cut_off:
-        return Outcome(0.0, "cut_off")
-    result = grade(reply, row)
-    score = result.partial if partial else float(result.correct)
-    if process:
-        score += process * ((process_score(reply, row) if result.correct else 0) - score)
-    return Outcome(score, result.reason)
+    parts = reward_parts("" if cut_off else reply, row, partial, process)
+    return Outcome(parts.total, "cut_off" if cut_off else parts.grade.reason)
 
 
 def breaks_off(reply: str, row: Mapping[str, Any]) -> bool:
@@ -63,13 +55,6 @@ def breaks_off(reply: str, row: Mapping[str, Any]) -> bool:
         return False
     last_line = visible.rpartition(extracted)[2].rstrip().rpartition("\n")[2]
     return bool(_UNFINISHED.search(last_line[-500:].lstrip()))
-
-
-def process_score(reply: str, row: Mapping[str, Any]) -> float:
-    """The valid steps that the answer needs, as a share of those and the faulty ones. Idle steps count for nothing."""
-    steps = check_trace(row, reply).steps
-    needed = sum(not step.idle for step in steps)
-    return needed / (needed + sum(step.verdict in ("invalid", "unchecked") for step in steps)) if needed else 0.0
 
 
 def with_step_format(row: Mapping[str, Any]) -> dict[str, Any]:

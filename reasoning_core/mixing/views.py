@@ -78,7 +78,7 @@ def _rl(example: Example, trace_format: str) -> Row:
 
 
 def _refuted_slip(example: Example, rng: Rng) -> tuple[list[str], str]:
-    """The solver's lines up to some step, and a slip in place of the last that the checker calls invalid."""
+    """The solver's lines up to some step, and a slip in place of the last that the checker calls false."""
     task, solved, row = example
     lines, grader = row["trace"].split("\n"), Grader(task, solved.problem, row["answer"])
     for _ in range(SLIP_ROUNDS):
@@ -86,7 +86,7 @@ def _refuted_slip(example: Example, rng: Rng) -> tuple[list[str], str]:
             walk = Walk(grader)
             for line in lines[:position]:
                 walk.add(line)
-            if walk.add(slip).verdict == "invalid":
+            if walk.add(slip).is_false:
                 return lines[: position + 1], slip
     raise GenerationError(f"{row['id']}: no step has a slip that the checker refutes")
 

@@ -39,7 +39,7 @@ def steps_of_row(row: Mapping[str, Any]) -> list[Step]:
             continue
         cites = read_line(line, grader.task.trace_rules.shows_citations).cites
         facts = [labelled[cite] for cite in cites if cite in labelled]
-        facts += [steps[place].reasoning_result for place in walk.last_uses()]
+        facts += [steps[place].reasoning_result for place in walk.uses(-1)]
         revision = f"A step of the kind '{kind}' needs nothing else."
         steps.append(
             Step(f"What does '{kind}' give next?", tuple(facts) or (THE_PROBLEM,), kind, revision, ENOUGH, line)

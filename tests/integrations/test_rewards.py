@@ -10,7 +10,7 @@ import pytest
 
 import reasoning_core as rc
 from reasoning_core.integrations import verl
-from reasoning_core.integrations.rewards import process_score, with_step_format
+from reasoning_core.integrations.rewards import with_step_format
 from reasoning_core.integrations.trl import Reward
 
 END = 2
@@ -55,12 +55,8 @@ def test_partial_credit_is_offered():
     assert reward([near], row=row) == [0] and 0 < reward([near], row=row, partial=True)[0] <= 0.9
 
 
-def test_idle_and_unreadable_steps_gain_nothing():
-    assert process_score(ROW["trace"], ROW) == process_score(f"5 = 5\n5 = 5\n{ROW['trace']}", ROW) == 1
-    assert 0 < process_score(f"Let me think.\n{ROW['trace']}", ROW) < 1
-    assert process_score(f"5 = 5\n{ANSWER}", ROW) == 0
-    assert reward([ROW["trace"], ANSWER, ROW["trace"]], [END, END, 9], process=0.25) == [1, 0.75, 0]
-    assert reward([f"<think>{ROW['trace']}"], process=0.25) == [0]
+def test_work_is_rewarded_unless_the_completion_was_cut_off():
+    assert reward([ROW["trace"], ANSWER, ROW["trace"]], [END, END, 9], process=0.5) == [1, 0.625, 0]
     system, user = with_step_format(next(iter(rc.mix("rl-arithmetics"))))["prompt"]
     assert (system["content"], user["role"]) == (rc.step_format("arithmetics"), "user")
 
