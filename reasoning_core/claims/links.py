@@ -32,7 +32,7 @@ class Link:
     known: Mapping[str, Rational]
     tolerance: float = 0
 
-    def values(self, reading: Reading = Reading.PLAIN) -> tuple[Rational, Rational]:
+    def values(self, reading: Reading = Reading.PLAIN) -> tuple[Fraction, Fraction]:
         left, right = (value_of(expression_of(side, self.known, reading)) for side in (self.left, self.right))
         return left, right
 
@@ -70,7 +70,7 @@ class Link:
         }
         return [reading for reading, may in applies.items() if may]
 
-    def _agrees(self, left: Rational, right: Rational) -> bool | None:
+    def _agrees(self, left: Fraction, right: Fraction) -> bool | None:
         gap = abs(left - right)
         if gap <= _NEGLIGIBLE * abs(left):
             return True
@@ -90,9 +90,9 @@ class Link:
         slack = self._slack(besides=shown)
         return None if slack and gap <= slack + step / 2 else False
 
-    def _slack(self, besides: Side | None = None) -> Rational | float:
+    def _slack(self, besides: Side | None = None) -> Fraction | float:
         """How far the sides may differ because their operands were rounded before they were written."""
-        slack: Rational | float = self.tolerance if any(token.kind == "term" for token in self._tokens()) else 0
+        slack: Fraction | float = self.tolerance if any(token.kind == "term" for token in self._tokens()) else 0
         for side in (side for side in (self.left, self.right) if side is not besides):
             rounded = [place for place, token in enumerate(side.tokens) if self._may_be_rounded(token)]
             if len(rounded) > _MOST_ROUNDED:
@@ -110,10 +110,10 @@ class Link:
             return False
         return self.relation == "≈" or bool(_LOOKS_ROUNDED.search(token.text))
 
-    def _is_loose_notation(self, left: Rational, right: Rational) -> bool:
+    def _is_loose_notation(self, left: Fraction, right: Fraction) -> bool:
         """Whether an equation that is false as written is one of people's habits, and no slip."""
         units = [*self._units(), *_IMPLIED_UNITS]
-        if left and any(could_convert(Fraction(right) / left, unit) for unit in units):
+        if left and any(could_convert(right / left, unit) for unit in units):
             return True
         signs = [token.text for token in self.left.tokens if token.kind in ("operator", "suffix")]
         # "1/2 = 5 apples" gives the size of a share.

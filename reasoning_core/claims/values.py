@@ -83,9 +83,9 @@ def _apply_suffix(parts: list[str], suffix: str, reading: Reading) -> None:
         parts[-1] = f"({parts[-1]} / 100)"
 
 
-def value_of(expression: Expression) -> Rational:
+def value_of(expression: Expression) -> Fraction:
     """A root that is not rational is exact to thirty places. Raises `Unreadable`."""
-    return evaluate(expression, _called)
+    return Fraction(evaluate(expression, _called))
 
 
 def _called(call: Expression) -> Rational:

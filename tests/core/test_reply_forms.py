@@ -181,7 +181,7 @@ def test_rows_with_no_instance_are_graded_through_their_id(view):
 def test_an_older_row_with_no_instance_names_its_release(monkeypatch):
     task = get_task("arithmetics")
     monkeypatch.setattr(task, "spec", replace(task.spec, version=9))
-    grading._regenerated.cache_clear()
+    grading.regenerated.cache_clear()
     with pytest.raises(rc.InputError, match=r"version 1 of arithmetics.*release 0\.1\.0"):
         rc.grade("7", {"id": "arithmetics:v1:l0:s0:train:0", "task": "arithmetics", "text": ""})
 
