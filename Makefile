@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 
-.PHONY: dataset test test-slow lint gallery
+.PHONY: dataset test test-slow test-openenv lint gallery
 
 # Build planning-l3 into reasoning-core/, load it with stock datasets and print a row.
 dataset: $(VENV)/base
@@ -16,6 +16,12 @@ test: $(VENV)/dev
 # Real trainers, small models and a local Ray cluster. The models are downloaded from the Hub.
 test-slow: $(VENV)/slow
 	$(BIN)/python -m pytest -m slow
+
+# OpenEnv cannot be installed beside verifiers, so it gets an environment of its own.
+test-openenv:
+	$(PYTHON) -m venv $(VENV)/openenv
+	$(VENV)/openenv/bin/python -m pip install --quiet --constraint constraints.txt --editable '.[openenv]' pytest
+	$(VENV)/openenv/bin/python -m pytest -m slow tests/integrations/test_openenv.py
 
 lint: $(VENV)/dev
 	$(BIN)/ruff check

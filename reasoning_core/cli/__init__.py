@@ -25,6 +25,7 @@ COMMANDS = {
     "experiment": "train small models with and without our data, and compare them",
     "verify-traces": "check the steps of replies that you have, and keep the sound ones",
     "refine": "search for verified reasoning with a model, and train it on that",
+    "serve": "offer a mix as an OpenEnv environment",
     "check": "test tasks against the contract",
     "audit": "have outside solvers re-solve rows from their prompts",
 }

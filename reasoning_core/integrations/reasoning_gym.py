@@ -5,8 +5,8 @@ from typing import Any, ClassVar
 
 from reasoning_core.core.errors import needs_extra
 from reasoning_core.core.ids import level_text
-from reasoning_core.integrations.rewards import outcome, reply_text
-from reasoning_core.mixing.mix import Mix
+from reasoning_core.integrations.curriculum import rows_to_train_on
+from reasoning_core.integrations.rewards import Outcome, Scorer
 from reasoning_core.registry import list_tasks
 
 with needs_extra("gym"):
@@ -21,6 +21,10 @@ class Config:
     partial: bool = False
     seed: int | None = None
     size: int = 500
+    process: float = 0
+    thinking_opened: bool = False
+    target: float | None = None
+    """The success rate that a curriculum keeps to, starting from `level`. None for a fixed level."""
 
     def validate(self) -> None:
         """The dataset's own constructor checks the settings."""
@@ -31,17 +35,25 @@ class _Problems(ProceduralDataset):  # type: ignore[misc]
 
     def __init__(self, config: Config) -> None:
         super().__init__(config=config, seed=config.seed, size=config.size)
-        self._mix = Mix(f"{self.task}-l{level_text(config.level)}", "rl", seed=self.seed, split=config.split)
+        name = f"{self.task}-l{level_text(config.level)}"
+        self._row, self.curriculum = rows_to_train_on(name, config.target, self.seed, config.split)
+        self._score = Scorer(config.partial, config.process, config.thinking_opened)
 
     def __getitem__(self, index: int) -> dict[str, Any]:
-        row = self._mix.row(index)
+        row = self._row(index)
         source = {"source_dataset": f"reasoning_core_{self.task}", "source_index": index}
         metadata = source | {column: row[column] for column in ("id", "task", "level", "instance")}
         return {"question": row["prompt"][0]["content"], "answer": row["answer"], "metadata": metadata}
 
     def score_answer(self, answer: str | None, entry: dict[str, Any]) -> float:
-        row = entry["metadata"] | {"answer": entry["answer"]}
-        return outcome(reply_text(answer), row, partial=self.config.partial).score
+        return self.score_parts(answer, entry).score
+
+    def score_parts(self, answer: str | None, entry: dict[str, Any]) -> Outcome:
+        """The score with its `.parts`. reasoning-gym keeps no log of its own to put them in."""
+        outcome = self._score(answer, entry["metadata"] | {"answer": entry["answer"]})
+        if self.curriculum:
+            self.curriculum.record(self.task, outcome.correct)
+        return outcome
 
 
 def _register() -> None:

@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from reasoning_core.core.completions import reply_text as reply_text
 from reasoning_core.core.thinking import is_in_marker, split_thinking
 from reasoning_core.grading import grade, step_format
-from reasoning_core.rewarding import reward_parts
+from reasoning_core.rewarding import checked_process, reward_parts
 
 Completion = str | Sequence[Mapping[str, Any]] | None
 REASONS = ("correct", "wrong", "no_answer", "unreadable", "cut_off")
@@ -20,6 +21,12 @@ class Outcome(NamedTuple):
     score: float
     reason: str
     """One of `REASONS`."""
+    parts: dict[str, float]
+    """The `answer`, and the `work` where `process` is above 0, each from 0 to 1."""
+
+    @property
+    def correct(self) -> bool:
+        return self.reason == "correct"
 
 
 class MarkerDecoder:
@@ -41,11 +48,22 @@ class MarkerDecoder:
         return text if split_thinking(text).thinking else completion
 
 
-def outcome(
-    reply: str, row: Mapping[str, Any], *, partial: bool = False, process: float = 0, cut_off: bool = False
-) -> Outcome:
-    parts = reward_parts("" if cut_off else reply, row, partial, process)
-    return Outcome(parts.total, "cut_off" if cut_off else parts.grade.reason)
+@dataclass(frozen=True)
+class Scorer:
+    """`rc.reward` with the options that every adapter takes."""
+
+    partial: bool = False
+    process: float = 0
+    thinking_opened: bool = False
+
+    def __post_init__(self) -> None:
+        checked_process(self.process)
+
+    def __call__(self, completion: Completion, row: Mapping[str, Any], cut_off: bool = False) -> Outcome:
+        reply = "" if cut_off else reply_text(completion, self.thinking_opened)
+        parts = reward_parts(reply, row, self.partial, self.process)
+        apart = {"answer": parts.answer} if parts.work is None else {"answer": parts.answer, "work": parts.work}
+        return Outcome(parts.total, "cut_off" if cut_off else parts.grade.reason, apart)
 
 
 def breaks_off(reply: str, row: Mapping[str, Any]) -> bool:

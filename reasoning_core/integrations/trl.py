@@ -11,8 +11,7 @@ from reasoning_core.integrations.rewards import (
     REASONS,
     Completion,
     MarkerDecoder,
-    outcome,
-    reply_text,
+    Scorer,
     with_step_format,
 )
 
@@ -41,12 +40,10 @@ class Reward:
     ) -> None:
         if not hasattr(tokenizer, "eos_token_id"):
             raise InputError("Reward needs the model's tokenizer, to tell which completions were cut off")
-        if not 0 <= process <= 1:
-            raise InputError("process is a share from 0 to 1")
         # Many chat models end a turn with a special token other than the tokenizer's own end of text.
         special = [id_ for id_, token in getattr(tokenizer, "added_tokens_decoder", {}).items() if token.special]
         self._endings = {tokenizer.eos_token_id, *special}
-        self._partial, self._process, self._thinking_opened = partial, process, thinking_opened
+        self._score = Scorer(partial, process, thinking_opened)
         self._curriculum = curriculum
         self._decoder = MarkerDecoder(tokenizer)
 
@@ -62,15 +59,16 @@ class Reward:
         rewards, successes = [], []
         metrics: dict[str, list[float]] = defaultdict(list)
         for place, completion in enumerate(completions):
-            row = {name: columns[name][place] for name in _COLUMNS}
+            row = {name: columns[name][place] for name in (*_COLUMNS, "id", "trace") if name in columns}
             if completion_ids is not None:
                 completion = self._decoder.restored(completion, completion_ids[place])
-            reply = reply_text(completion, self._thinking_opened)
             cut_off = completion_ids is not None and self._endings.isdisjoint(completion_ids[place][-1:])
-            reward, reason = outcome(reply, row, partial=self._partial, process=self._process, cut_off=cut_off)
+            reward, reason, parts = self._score(completion, row, cut_off)
             rewards.append(reward)
             successes.append(float(reason == "correct"))
             metrics[f"reward/{row['task']}"].append(reward)
+            for name, value in parts.items():
+                metrics[name].append(value)
             for known in REASONS:
                 metrics[f"outcome/{known}"].append(float(reason == known))
         if self._curriculum:

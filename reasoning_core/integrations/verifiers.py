@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from itertools import count
 
 from reasoning_core.core.errors import needs_extra
-from reasoning_core.integrations.rewards import outcome, reply_text
-from reasoning_core.mixing.mix import Mix
+from reasoning_core.integrations.curriculum import Curriculum, rows_to_train_on
+from reasoning_core.integrations.rewards import Scorer
 
 with needs_extra("verifiers"):
     import verifiers.v1 as vf
@@ -14,6 +14,7 @@ __all__ = ["ReasoningCoreTaskset"]
 
 
 class ProblemData(vf.TaskData):  # type: ignore[misc]
+    id: str = ""
     task: str
     level: float
     answer: str
@@ -22,15 +23,24 @@ class ProblemData(vf.TaskData):  # type: ignore[misc]
 
 class ProblemConfig(vf.TaskConfig):  # type: ignore[misc]
     partial: bool = False
+    process: float = 0
     thinking_opened: bool = False
 
 
 class Problem(vf.Task[ProblemData, vf.State, ProblemConfig]):  # type: ignore[misc]
+    curriculum: Curriculum | None = None
+
     @vf.reward  # type: ignore[untyped-decorator]
     async def reasoning_core(self, trace: vf.Trace) -> float:
         turns = [message.model_dump() for message in trace.assistant_messages]
-        reply = reply_text(turns if trace.root_reply is None else trace.root_reply, self.config.thinking_opened)
-        return outcome(reply, self.data.model_dump(), partial=self.config.partial, cut_off=trace.is_truncated).score
+        score = Scorer(self.config.partial, self.config.process, self.config.thinking_opened)
+        outcome = score(
+            turns if trace.root_reply is None else trace.root_reply, self.data.model_dump(), trace.is_truncated
+        )
+        trace.record_metrics(outcome.parts)
+        if self.curriculum:
+            self.curriculum.record(self.data.task, outcome.correct)
+        return outcome.score
 
 
 class ReasoningCoreConfig(vf.TasksetConfig):  # type: ignore[misc]
@@ -39,6 +49,8 @@ class ReasoningCoreConfig(vf.TasksetConfig):  # type: ignore[misc]
     seed: int = 0
     size: int | None = 10_000
     """None for no end."""
+    target: float | dict[str, float] | None = None
+    """The success rate that a curriculum keeps to. None for fixed levels."""
     task: ProblemConfig = ProblemConfig()
 
 
@@ -46,9 +58,11 @@ class ReasoningCoreTaskset(vf.Taskset[Problem, ReasoningCoreConfig]):  # type: i
     def __init__(self, config: ReasoningCoreConfig) -> None:
         super().__init__(config)
         self.INFINITE = config.size is None
-        self._mix = Mix(config.weights, "rl", seed=config.seed, split=config.split)
+        self._row, self.curriculum = rows_to_train_on(config.weights, config.target, config.seed, config.split)
 
     def load(self) -> Iterator[Problem]:
         for position in count() if self.INFINITE else range(self.config.size):
-            row = self._mix.row(position)
-            yield Problem(ProblemData(**row | {"prompt": row["prompt"][0]["content"]}), self.config.task)
+            row = self._row(position)
+            problem = Problem(ProblemData(**row | {"prompt": row["prompt"][0]["content"]}), self.config.task)
+            problem.curriculum = self.curriculum
+            yield problem

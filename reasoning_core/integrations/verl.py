@@ -9,7 +9,7 @@ from reasoning_core.core.errors import InputError, needs_extra
 from reasoning_core.core.files import replacing
 from reasoning_core.core.task import Row
 from reasoning_core.generation import whole_number
-from reasoning_core.integrations.rewards import breaks_off, outcome, reply_text
+from reasoning_core.integrations.rewards import Scorer, breaks_off, reply_text
 from reasoning_core.mixing.mix import Mix
 
 ROW_GROUP = 2_000
@@ -22,7 +22,12 @@ def _tokenizer(name: str) -> Any:
     return AutoTokenizer.from_pretrained(name)
 
 
-def compute_score(
+def compute_score(*args: Any, **keywords: Any) -> float:
+    """The `score` of `compute_parts`."""
+    return compute_parts(*args, **keywords)["score"]
+
+
+def compute_parts(
     data_source: str,
     solution_str: str,
     ground_truth: str,
@@ -34,8 +39,10 @@ def compute_score(
     tokenizer: str | None = None,
     max_response_length: int | None = None,
     **_: Any,
-) -> float:
-    """The reward of one completion. The keywords come from verl's `reward_kwargs`.
+) -> dict[str, float]:
+    """The reward of one completion as `score`, and its parts, which verl logs.
+
+    The keywords come from verl's `reward_kwargs`.
 
     verl does not say whether a completion was cut off. Given `tokenizer` and `max_response_length`, its tokens are
     counted. Otherwise it counts as cut off if it stops in mid-sentence after its answer.
@@ -44,13 +51,13 @@ def compute_score(
         raise InputError("extra_info has no 'instance': make the data with reasoning_core.integrations.verl.export")
     row = {"task": data_source.rpartition("/")[2], "answer": ground_truth, "instance": extra_info["instance"]}
     row["id"] = extra_info.get("id")
-    reply = reply_text(solution_str, thinking_opened)
     if tokenizer and max_response_length:
         # Text that is encoded again can take slightly fewer tokens than were sampled.
         cut_off = len(_tokenizer(tokenizer).encode(solution_str)) >= 0.98 * max_response_length
     else:
-        cut_off = breaks_off(reply, row)
-    return outcome(reply, row, partial=partial, process=process, cut_off=cut_off).score
+        cut_off = breaks_off(reply_text(solution_str, thinking_opened), row)
+    outcome = Scorer(partial, process, thinking_opened)(solution_str, row, cut_off)
+    return {"score": outcome.score, **outcome.parts}
 
 
 def _record(row: Row, position: int, split: str) -> Row:

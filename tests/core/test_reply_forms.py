@@ -197,7 +197,7 @@ def test_verl_with_no_tokenizer_refuses_only_what_breaks_off():
 
 
 def test_verl_uses_process():
-    assert (in_verl("3 + 4 = 7\nAnswer: 7", process=0.25), in_verl("Answer: 7", process=0.25)) == (1, 0.75)
+    assert (in_verl("3 + 4 = 7\nAnswer: 7", process=0.5), in_verl("Answer: 7", process=0.5)) == (1, 0.625)
     with pytest.raises(rc.InputError, match="share"):
         in_verl("7", process=2)
 

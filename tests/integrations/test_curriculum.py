@@ -10,6 +10,7 @@ from support import python
 
 import reasoning_core as rc
 from reasoning_core.integrations.trl import Reward
+from reasoning_core.registry import get_task
 
 
 @pytest.mark.parametrize("target", [0.3, 0.5, 0.8])
@@ -91,3 +92,24 @@ def test_only_training_moves_the_levels(training, split, level):
     reward = Reward(SimpleNamespace(eos_token_id=0), curriculum=curriculum)
     assert reward(["no idea"] * 4, log_metric=Trainer(training).log_metric, **columns) == [0] * 4
     assert curriculum.levels == {"arithmetics": level}
+
+
+@pytest.mark.parametrize("task", ["set_equality", "rule_deduction"])
+def test_guessing_does_not_climb(task):
+    curriculum, rng, labels = rc.Curriculum(f"{task}-l2", 0.3), random.Random(0), get_task(task).spec.choices
+    for _ in range(200):
+        curriculum.update([task] * 16, [rng.random() < 1 / len(labels) for _ in range(16)])
+    assert curriculum.levels[task] < 0.5
+
+
+def test_each_task_has_its_own_target_and_bounds():
+    tasks = ["arithmetics-l2", "planning-l2", "count_elements"]
+    curriculum = rc.Curriculum(tasks, {"planning": 0.9}, bounds={"arithmetics": (0, 3), "count_elements": (1, 4)})
+    assert curriculum.levels["count_elements"] == 1
+    for _ in range(30):
+        curriculum.update(["arithmetics", "planning"] * 4, [0.75] * 8)
+    assert curriculum.levels == {"arithmetics": 3, "planning": 0, "count_elements": 1}
+    with pytest.raises(rc.InputError, match="did you mean 'planning'"):
+        rc.Curriculum(tasks, {"planing": 0.9})
+    with pytest.raises(rc.InputError, match="lower one first"):
+        rc.Curriculum(tasks, bounds=(3, 1))

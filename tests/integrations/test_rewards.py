@@ -61,6 +61,16 @@ def test_work_is_rewarded_unless_the_completion_was_cut_off():
     assert (system["content"], user["role"]) == (rc.step_format("arithmetics"), "user")
 
 
+def test_trl_and_verl_report_the_parts_apart():
+    logged, columns = {}, {name: [value] for name, value in ROW.items() if name != "trace"}
+    half = "\n".join([*ROW["trace"].split("\n")[:3], ANSWER])
+    parts = rc.reward_parts(half, ROW, process=0.3)
+    assert Reward(TOKENIZER, process=0.3)([half], log_metric=logged.__setitem__, **columns) == [parts.total]
+    assert (logged["reasoning_core/answer"], logged["reasoning_core/work"]) == (1, parts.work) and parts.work > 0.25
+    in_verl = verl.compute_parts("reasoning-core/arithmetics", half, ROW["answer"], ROW, process=0.3)
+    assert in_verl == {"score": parts.total, "answer": 1, "work": parts.work}
+
+
 def test_verl_scores_its_export_in_threads(tmp_path):
     verl.export("rl-l0", tmp_path / "train.parquet", 64)
     records = pq.read_table(tmp_path / "train.parquet").to_pylist()
@@ -95,6 +105,10 @@ def test_reasoning_gym_loads_and_scores_every_task():
         assert [problems.score_answer(entry["answer"], entry) for entry in problems] == [1, 1]
         assert problems.score_answer(None, problems[0]) == 0
         assert rc.regenerate(problems[1]["metadata"]["id"])["prompt"] == problems[1]["question"]
+    problems = gym.create_dataset("reasoning_core_arithmetics", seed=3, level=1, process=0.5, target=0.5)
+    entry = problems[0]
+    assert problems.score_parts(entry["answer"], entry) == (0.625, "correct", {"answer": 1, "work": 0.25})
+    assert problems[1]["metadata"]["level"] > 1
 
 
 @pytest.mark.slow
@@ -107,11 +121,14 @@ def test_verifiers_loads_and_scores_the_taskset(monkeypatch):
 
     from reasoning_core.integrations.verifiers import ReasoningCoreConfig
 
+    metrics = []
+
     def score(task, content, stop=None, **fields):
         node = MessageNode(message=vf.AssistantMessage(content=content, **fields), sampled=True)
         agent, about = AgentInfo(config=vf.AgentConfig()), TraceTask(type="Problem", data=task.data)
         trace = vf.Trace(task=about, agent=agent, nodes=[node], stop_condition=stop)
         asyncio.run(task.score(trace))
+        metrics.append(trace.metrics)
         return trace.reward
 
     tasks = list(load_taskset(ReasoningCoreConfig(id="reasoning-core-taskset", weights="l0", size=64)))
@@ -120,6 +137,11 @@ def test_verifiers_loads_and_scores_the_taskset(monkeypatch):
         answer = task.data.answer
         assert score(task, answer) == 1
         assert score(task, answer, "max_output_tokens") == score(task, None, reasoning_content=answer) == 0
+    settings = {"weights": "arithmetics-l1", "target": 0.5, "task": {"process": 0.5}}
+    taskset = load_taskset(ReasoningCoreConfig(id="reasoning-core-taskset", **settings))
+    task = next(iter(taskset))
+    assert score(task, task.data.answer) == 0.625 and metrics[-1] == {"answer": 1, "work": 0.25}
+    assert taskset.curriculum.levels["arithmetics"] > 1
 
 
 def test_thinking_markers_that_trl_strips_are_restored():

@@ -201,10 +201,12 @@ class ProofReconstruction(Task[ShuffledProof, Any, Kind]):
         return shapes_key([shape(clause) for number, clause in numbered if number not in problem.derived])
 
     def word(self, problem: ShuffledProof, say: Say) -> str:
-        roles = dict.fromkeys(problem.derived, "derived")
+        roles = ["axiom"] * len(problem.clauses)
+        for number in problem.derived:
+            roles[number - 1] = "derived"
         if problem.in_order:
-            roles[problem.derived[0] - 1] = "start"
-        lines = [f"{n}. {roles.get(n, 'axiom')}: {clause}" for n, clause in enumerate(problem.clauses, 1)]
+            roles[problem.derived[0] - 2] = "start"
+        lines = [f"{n}. {roles[n - 1]}: {clause}" for n, clause in enumerate(problem.clauses, 1)]
         text = "".join(problem.clauses)
         rules = [say(PHRASES["inference"])]
         if "~" in text or "!=" in text:
