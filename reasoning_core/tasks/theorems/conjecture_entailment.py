@@ -45,7 +45,7 @@ class ConjectureEntailment(Task[Conjecture, str, Kind]):
     spec = Spec(
         name="conjecture_entailment",
         version=2,
-        golden="48383c60b9a5c633",
+        golden="206e61bee83c7ae9",
         summary="Decide whether some axioms of a mathematical theory, with their symbols renamed, entail a clause.",
         level_changes="More premises, and a conjecture that is derived in more inferences.",
         grading="The label must match.",
@@ -63,11 +63,11 @@ class ConjectureEntailment(Task[Conjecture, str, Kind]):
 
     def sample(self, draw: Draw) -> Solved[Conjecture, Kind]:
         entailed = draw.label == "True"
-        premises = draw_premises(draw, draw.whole(3 + 1.4 * draw.level), entailed)
+        premises = draw_premises(draw, draw.whole(3.5 + 1.4 * draw.level), entailed)
         source = premises.theory
         # A twin from which proofs start more easily would otherwise be a sign of "True".
         derive(premises.mirrored(), OPENING, draw)
-        lines = derive(premises, draw.whole(OPENING + 1.6 * draw.level), draw)
+        lines = derive(premises, draw.whole(OPENING + 1.75 * draw.level), draw)
         conjecture = lines[-1].clause
         if draw.variant and (draw.variant == "equational") != all(map(is_equation, literals(conjecture))):
             raise Reject("the conjecture is of the other variant")
