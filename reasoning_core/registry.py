@@ -43,6 +43,10 @@ FAMILIES = {
     "set_missing_element": "sets",
     "count_elements": "sets",
     "set_equality": "sets",
+    "calendar_arithmetic": "quantities",
+    "number_theory": "quantities",
+    "counting": "quantities",
+    "probability": "quantities",
 }
 
 PLUGIN_GROUP = "reasoning_core.tasks"

@@ -1,0 +1,1 @@
+"""Quantities: dates, whole numbers, counts and chances."""
