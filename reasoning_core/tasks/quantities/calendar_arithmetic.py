@@ -163,7 +163,7 @@ class CalendarArithmetic(Task[Schedule, Any, Kind]):
     spec = Spec(
         name="calendar_arithmetic",
         version=1,
-        golden="",
+        golden="185e3ea8b9f90b98",
         summary="Follow a chain of dates, weekdays, durations or time zones from one event to another.",
         level_changes="A longer chain, more time zones and more events that do not matter.",
         grading="The date, weekday, number of days, or weekday and time, in any common spelling.",

@@ -232,7 +232,7 @@ class NumberTheory(Task[Definitions, Fraction, Kind]):
     spec = Spec(
         name="number_theory",
         version=1,
-        golden="",
+        golden="c3e230ba19d6eb91",
         summary="Work through a chain of remainders, modular powers, gcds, lcms, divisors, bases and congruences.",
         level_changes="More definitions, and up to level 6 larger moduli and exponents.",
         grading="The number, in any spelling.",

@@ -1,7 +1,7 @@
 """Find an exact chance after several random stages with an urn, dice or cards, or say which event is likelier."""
 
 import re
-from itertools import accumulate, combinations_with_replacement
+from itertools import accumulate, combinations_with_replacement, product
 from typing import Any
 
 from msgspec.structs import asdict, replace
@@ -84,7 +84,8 @@ def _draw_from(draw: Draw, setting: str, held: int, dependent: bool) -> Stage:
 
 def _experiment(draw: Draw) -> Experiment:
     """An experiment that has no events yet."""
-    setting, asks = draw.pick(*SETTINGS), draw.pick(*QUESTIONS)
+    setting, asks, _ = draw.label.split()
+    setting, asks = draw.asked(*SETTINGS) or setting, draw.asked(*QUESTIONS) or asks
     # An urn that starts even would stay symmetric, and make 1/2 a common answer.
     start, others = (
         (draw.below(4), 0) if setting == DICE else draw.sample(range(2, 8) if setting == URNS else range(1, 5), 2)
@@ -142,7 +143,7 @@ def _conditional(draw: Draw, chances: Chances, stages: int) -> tuple[Event, Even
     return (earlier, final) if looks_back else (final, earlier)
 
 
-def _rivals(draw: Draw, chances: Chances, stages: int) -> tuple[Event, Event]:
+def _rivals(draw: Draw, chances: Chances, stages: int, letter: str) -> tuple[Event, Event]:
     """Two events that exclude each other and are almost as likely, so that no estimate tells which is ahead."""
     weights = chances.weights(stages)
     values, totals = list(weights), list(accumulate(weights.values(), initial=0))
@@ -164,7 +165,7 @@ def _rivals(draw: Draw, chances: Chances, stages: int) -> tuple[Event, Event]:
     if not pairs:
         raise Reject("no two events are close")
     likelier, other = draw.choice(pairs)
-    return (likelier, other) if draw.label == "A" else (other, likelier)
+    return (likelier, other) if letter == "A" else (other, likelier)
 
 
 def _word_stage(problem: Experiment, stage: Stage) -> str:
@@ -203,7 +204,7 @@ class Probability(Task[Experiment, Any, Kind]):
     spec = Spec(
         name="probability",
         version=1,
-        golden="",
+        golden="4a480d31c83f7c32",
         summary="Find an exact chance after several stages with an urn, dice or cards, or the likelier of two events.",
         level_changes="More stages, and up to level 5 a closer race between the events that are compared.",
         grading="Any spelling of the exact value, or the event's letter. A rounded value earns nothing.",
@@ -212,7 +213,8 @@ class Probability(Task[Experiment, Any, Kind]):
         audited_by="enumeration",
         probes="reasoning_core.probes.probability:PROBABILITY",
         variants=(*SETTINGS, *QUESTIONS),
-        labels=("A", "B"),
+        # The kinds of row differ much in depth, so their shares are kept even too.
+        labels=tuple(map(" ".join, product(SETTINGS, QUESTIONS, "AB"))),
         max_level=20,
     )
     problem_type = Experiment
@@ -230,7 +232,8 @@ class Probability(Task[Experiment, Any, Kind]):
             events = _conditional(draw, chances, stages)
             answer = str(chances.of(Outcome.of_both(*events)) / chances.of(Outcome(events[1])))
         else:
-            events, answer = _rivals(draw, chances, stages), draw.label
+            answer = draw.label.split()[-1]
+            events = _rivals(draw, chances, stages, answer)
         problem = replace(problem, events=events)
         steps = derivation(problem, chances)
         return Solved(problem, answer, steps, rests_on=range(len(steps)))
