@@ -168,7 +168,7 @@ class CalendarArithmetic(Task[Schedule, Any, Kind]):
         level_changes="A longer chain, more time zones and more events that do not matter.",
         grading="The date, weekday, number of days, or weekday and time, in any common spelling.",
         trace_shows="The date or time of each event on the chain.",
-        auditor="reasoning_core.audit.quantities:calendar_arithmetic",
+        auditor="reasoning_core.audit.calendars:calendar_arithmetic",
         audited_by="dateutil",
         probes="reasoning_core.probes.calendars:CALENDAR_ARITHMETIC",
         variants=VARIANTS,

@@ -179,7 +179,7 @@ class Counting(Task[Count, Fraction, Counted]):
         level_changes="A longer row with more rules, or more groups.",
         grading="The exact number, in any spelling.",
         trace_shows="The counts of ever larger parts of the problem.",
-        auditor="reasoning_core.audit.quantities:counting",
+        auditor="reasoning_core.audit.counting:counting",
         audited_by="enumeration",
         probes="reasoning_core.probes.counting:COUNTING",
         variants=tuple(VARIANT_OF.values()),

@@ -237,7 +237,7 @@ class NumberTheory(Task[Definitions, Fraction, Kind]):
         level_changes="More definitions, and up to level 6 larger moduli and exponents.",
         grading="The number, in any spelling.",
         trace_shows="Each name's value, with its squarings, Euclid's algorithm, factors, digits or tries.",
-        auditor="reasoning_core.audit.quantities:number_theory",
+        auditor="reasoning_core.audit.number_theory:number_theory",
         audited_by="sympy",
         probes="reasoning_core.probes.number_theory:NUMBER_THEORY",
         variants=VARIANTS,

@@ -209,7 +209,7 @@ class Probability(Task[Experiment, Any, Kind]):
         level_changes="More stages, and up to level 5 a closer race between the events that are compared.",
         grading="Any spelling of the exact value, or the event's letter. A rounded value earns nothing.",
         trace_shows="The chance of each value that matters after each stage.",
-        auditor="reasoning_core.audit.quantities:probability",
+        auditor="reasoning_core.audit.probability:probability",
         audited_by="enumeration",
         probes="reasoning_core.probes.probability:PROBABILITY",
         variants=(*SETTINGS, *QUESTIONS),
