@@ -10,7 +10,7 @@ from reasoning_core.core.rng import Rng
 from reasoning_core.tasks.quantities import calendars
 from reasoning_core.tasks.quantities.calendar_arithmetic import COUNTS, EVENTS
 from reasoning_core.tasks.quantities.calendar_steps import DATE, DURATION, TIME, Link, Schedule
-from reasoning_core.tasks.quantities.calendars import DAY, MONTH, WEEKDAYS, YEAR, Shift
+from reasoning_core.tasks.quantities.calendars import DAY, MONTH, WEEKDAYS, WORKING_DAY, YEAR, Shift
 
 Change = Callable[[list[Shift]], list[Shift]]
 ROUGH_DAYS = {MONTH: 30, YEAR: 365}
@@ -47,6 +47,12 @@ def _on_dates(change: Change) -> Callable[[Schedule], str | None]:
 
 def _roughly(shifts: list[Shift]) -> list[Shift]:
     return [Shift(DAY, ROUGH_DAYS[shift.unit] * shift.count) if shift.unit in ROUGH_DAYS else shift for shift in shifts]
+
+
+def _without_weekdays(shifts: list[Shift]) -> list[Shift]:
+    """Each link that needs the day of the week becomes its usual number of days."""
+    usual = dict.fromkeys(WEEKDAYS, 3.5) | {WORKING_DAY: 1.4}
+    return [Shift(DAY, round(usual[shift.unit] * shift.count)) if shift.unit in usual else shift for shift in shifts]
 
 
 def _as_told(problem: Schedule) -> str:
@@ -92,6 +98,10 @@ CALENDAR_ARITHMETIC = Probes[Schedule](
         "every sentence, as it comes": _as_told,
         "months of 30 days and years of 365": _on_dates(_roughly),
         "months and years first": _on_dates(lambda shifts: sorted(shifts, key=lambda s: s.unit not in ROUGH_DAYS)),
+        "all but the first link": _solving(lambda shifts: shifts[1:]),
+        "no named weekdays or working days": lambda problem: (
+            _solving(_without_weekdays)(problem) if problem.asks in (DATE, DURATION) else None
+        ),
         "no time zones": lambda problem: _solving(list)(replace(problem, zones=())) if problem.zones else None,
     },
     disguised=_disguised,

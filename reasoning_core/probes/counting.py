@@ -44,6 +44,14 @@ def _keeping(kept: Callable[[int], int]) -> Callable[[Count], str]:
     return solve
 
 
+def _without_spreading(problem: Count) -> str | None:
+    """Counts a line by factorials alone, and passes over the rules that need its gaps."""
+    if not isinstance(line := problem.things, Lineup):
+        return None
+    parties = [replace(group, rule="free") if group.rule in SPREAD_RULES else group for group in line.groups]
+    return str(prod(factor.value for factor in joinings(parties).values()))
+
+
 def _extrapolated(problem: Count) -> str | None:
     """Counts a row's first four places, and goes on at the last rate of growth."""
     if not isinstance(row := problem.things, Colouring):
@@ -112,6 +120,7 @@ COUNTING = Probes[Count](
     weak_solvers={
         "half of the rules": _keeping(lambda count: count // 2),
         "the first three rules": _keeping(lambda count: 3),
+        "no rule that spreads a group": _without_spreading,
         "four places, extrapolated": _extrapolated,
     },
     disguised=_disguised,

@@ -78,6 +78,20 @@ def _independently(problem: Experiment) -> str:
     return _answer(problem, lambda event: sum(p for value, p in runs[event.stage].items() if event.holds(value)))
 
 
+def _to_two_decimals(problem: Experiment) -> str | None:
+    """Rounds every chance after every stage."""
+    if problem.asks != LIKELIER:
+        return None
+    chances, rounded = _chances(problem), {problem.start: 1.0}
+    for stage, moves in enumerate(chances.moves):
+        outcomes, after = chances.denominators[stage + 1] // chances.denominators[stage], dict[int, float]()
+        for value, chance in rounded.items():
+            for move in moves[value]:
+                after[move.after] = after.get(move.after, 0) + chance * move.ways / outcomes
+        rounded = {value: round(chance, 2) for value, chance in after.items()}
+    return _answer(problem, lambda event: sum(chance for value, chance in rounded.items() if event.holds(value)))
+
+
 def _without_condition(problem: Experiment) -> str | None:
     return str(_chances(problem).of(Outcome(problem.events[0]))) if problem.asks == CONDITIONAL else None
 
@@ -123,6 +137,7 @@ PROBABILITY = Probes[Experiment](
         "the last three stages": _with_stages(slice(-3, None)),
         "all but the first stage": _with_stages(slice(1, None)),
         "a bell curve": _by_bell_curve,
+        "two decimals": _to_two_decimals,
         "independent stages": _independently,
         "the condition ignored": _without_condition,
     },

@@ -51,9 +51,10 @@ ZONES = tuple(OFFSETS)
 FIRST_DAY, LAST_DAY = date(1990, 1, 1).toordinal(), date(2050, 1, 1).toordinal()
 NAMED_DAY = "named day"
 # Counting by a date's own numbers magnifies an error in it, so a rough or reordered sum does not come out right.
-# Whole weeks would not change a weekday, and a named day would give it away.
-WEEKDAY_UNITS = (DAY, DAY, MONTH, MONTH, MONTH, YEAR, OWN_DAY, OWN_MONTH, OWN_MONTH, WORKING_DAY)
-UNITS = (*WEEKDAY_UNITS, WEEK, NAMED_DAY)
+# Whole weeks would not change a weekday, a named day would give it away, and working days shift it by a
+# guessable amount.
+WEEKDAY_UNITS = (DAY, DAY, MONTH, MONTH, MONTH, YEAR, OWN_DAY, OWN_MONTH, OWN_MONTH)
+UNITS = (*WEEKDAY_UNITS, WORKING_DAY, WEEK, NAMED_DAY)
 COUNTS = {DAY: (3, 45), WEEK: (2, 9), MONTH: (1, 15), YEAR: (1, 3), WORKING_DAY: (3, 19)}
 INVERTIBLE = (DAY, WEEK, MONTH, YEAR, MINUTE)
 # Months are counted only from a day that is in every month and ends none, so a shift has one reading either way.
@@ -88,17 +89,13 @@ def _zones(draw: Draw) -> list[Link]:
     ]
 
 
-def _links(draw: Draw, asks: str, names: Sequence[str], sources: Sequence[int], start: int, length: int) -> list[Link]:
+def _links(draw: Draw, asks: str, names: Sequence[str], sources: Sequence[int], start: int) -> list[Link]:
     """Links that place each event after the first by the one at its source."""
     links, moments, units = [], [start], list[str]()
     for place, source in enumerate(sources, start=1):
         # Units are dealt like cards, so that a long chain has all of them.
         units = units or draw.shuffled({TIME: (MINUTE,), WEEKDAY: WEEKDAY_UNITS}.get(asks, UNITS))
-        unit = units.pop()
-        # Working days at the end of the chain would make the weekend a rare answer.
-        if asks == WEEKDAY and unit == WORKING_DAY and length - 2 < place <= length:
-            unit = DAY
-        shift = _shift(draw, unit, moments[source])
+        shift = _shift(draw, units.pop(), moments[source])
         moments.append(shift.applied(moments[source]))
         links.append(_link(draw, names[place], names[source], shift))
     return links
@@ -188,7 +185,7 @@ class CalendarArithmetic(Task[Schedule, Any, Kind]):
         sources[fork] = 0
         sources += [draw.below(length + extra + 1) for extra in range(draw.whole(1.5 + 0.4 * draw.level))]
         names = draw.sample(EVENTS, len(sources) + 1)
-        links = _links(draw, asks, names, sources, start, length)
+        links = _links(draw, asks, names, sources, start)
         zones = _zones(draw) if asks == TIME else []
         home, asked = (zones[0].source, zones[-1].name) if zones else ("", "")
         steps, moments = _derivation(links[:length], names[0], start, home)

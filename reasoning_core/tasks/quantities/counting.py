@@ -95,7 +95,7 @@ def _selection(draw: Draw) -> Selection:
 
 def _lineup(draw: Draw) -> Lineup:
     count = draw.whole(4 + 0.5 * draw.level)
-    rules = [draw.choice(SPREAD_RULES)] if draw.chance(0.7) else []
+    rules = [draw.choice(SPREAD_RULES)] if draw.chance(min(0.7 + 0.06 * draw.level, 1)) else []
     if rules != ["inside"] and draw.chance(0.35):
         rules.append(draw.choice(END_RULES))
     rules += [draw.choice(PLAIN_RULES) for _ in range(count - len(rules))]

@@ -82,11 +82,8 @@ def _operand(draw: Draw, values: dict[str, int]) -> Sum:
     return Sum(names)
 
 
-def _multiples(draw: Draw, values: dict[str, int], factor: int) -> tuple[Sum, ...]:
+def _multiples(draw: Draw, values: dict[str, int], names: Sequence[str], factor: int) -> tuple[Sum, ...]:
     """Two sums that `factor` divides. What is added to a name is spread evenly, and so does not show the factor."""
-    names = list(values)[-1:]
-    if small := [name for name in list(values)[:-1] if values[name] <= LARGE]:
-        names.append(draw.choice(small))
     sums = [Sum((name,), draw.choice(range(-values[name] % factor or factor, 90, factor))) for name in names]
     sums += [Sum((), factor * times) for times in draw.sample(range(2, 13), 2 - len(sums))]
     if sums[0].value(values) == sums[1].value(values):
@@ -101,8 +98,13 @@ def _coprime(draw: Draw, numbers: Sequence[int], other: int) -> int:
 def _define(draw: Draw, kind: type[Definition], name: str, values: dict[str, int]) -> Definition:
     """Factors and exponents are coprime to what they act on, so that different operands give different values."""
     form, growth = draw.below(FORMS), min(draw.level, 6)
-    if kind in (Gcd, Lcm):
-        return kind(name, _multiples(draw, values, draw.between(2, 26 if kind is Gcd else 12)), form)
+    if kind is Gcd:
+        # Either operand nearly gives a gcd away, so both come from the latest two values.
+        return Gcd(name, _multiples(draw, values, list(values)[:-3:-1], draw.between(2, 26)), form)
+    if kind is Lcm:
+        small = [other for other in list(values)[:-1] if values[other] <= LARGE]
+        names = [*list(values)[-1:], *([draw.choice(small)] if small else [])]
+        return Lcm(name, _multiples(draw, values, names, draw.between(2, 12)), form)
     operand = _operand(draw, values)
     if kind is Power:
         # A base that leaves 0 or 1 would make the exponent idle.
@@ -268,6 +270,8 @@ class NumberTheory(Task[Definitions, Fraction, Kind]):
                 kinds = LAST_OPERATIONS[draw.pick(*VARIANTS)]
             elif values[names[place - 2]] > LARGE:
                 kinds = REDUCING
+            elif place == 2:
+                kinds = [kind for kind in kinds if kind is not Gcd]
             definition = _define(draw, draw.choice(kinds), name, values)
             values[name] = definition.value([operand.value(values) for operand in definition.operands])
             definitions.append(definition)
