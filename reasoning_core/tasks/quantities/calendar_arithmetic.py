@@ -160,7 +160,7 @@ class CalendarArithmetic(Task[Schedule, Any, Kind]):
     spec = Spec(
         name="calendar_arithmetic",
         version=1,
-        golden="185e3ea8b9f90b98",
+        golden="c2828ec88872f4a8",
         summary="Follow a chain of dates, weekdays, durations or time zones from one event to another.",
         level_changes="A longer chain, more time zones and more events that do not matter.",
         grading="The date, weekday, number of days, or weekday and time, in any common spelling.",

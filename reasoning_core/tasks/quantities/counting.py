@@ -174,7 +174,7 @@ class Counting(Task[Count, Fraction, Counted]):
     spec = Spec(
         name="counting",
         version=1,
-        golden="a091056d93da4be8",
+        golden="a349da6c6bf6f87b",
         summary="Count the colourings of a row, selections from groups or orders of a line that keep to some rules.",
         level_changes="A longer row with more rules, or more groups.",
         grading="The exact number, in any spelling.",

@@ -234,7 +234,7 @@ class NumberTheory(Task[Definitions, Fraction, Kind]):
     spec = Spec(
         name="number_theory",
         version=1,
-        golden="c3e230ba19d6eb91",
+        golden="e28e6f40e8528f93",
         summary="Work through a chain of remainders, modular powers, gcds, lcms, divisors, bases and congruences.",
         level_changes="More definitions, and up to level 6 larger moduli and exponents.",
         grading="The number, in any spelling.",
