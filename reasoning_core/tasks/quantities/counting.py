@@ -81,7 +81,8 @@ def _selection(draw: Draw) -> Selection:
     names = draw.sample(GROUPS, draw.whole(3 + 0.7 * draw.level))
     ties = [draw.choice(TIES) for _ in names]
     people = iter(draw.sample(FIRST_NAMES, sum([PEOPLE_IN[tie] for tie in ties])))
-    groups, size = [], 0
+    groups: list[Quota] = []
+    size = 0
     for name, tie in zip(names, ties, strict=True):
         group = _quota(draw, name, tie, tuple([next(people) for _ in range(PEOPLE_IN[tie])]))
         if len(group.ways()) < 2:

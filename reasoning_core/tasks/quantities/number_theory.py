@@ -50,7 +50,7 @@ VARIANTS = tuple(LAST_OPERATIONS)
 VARIANT_OF = {kind: variant for variant, kinds in LAST_OPERATIONS.items() for kind in kinds}
 REDUCING = (Remainder, Congruence)
 MODEST = (*REDUCING, Power, Power, Gcd, DivisorCount, Totient, Reversed, Simultaneous)
-OPERATIONS = (*MODEST, Lcm, DivisorSum, Reread)
+OPERATIONS: tuple[type[Definition], ...] = (*MODEST, Lcm, DivisorSum, Reread)
 LARGE = 200
 """A value above this is reduced before anything else is done with it."""
 LEAST_OPERAND = 12
