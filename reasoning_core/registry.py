@@ -47,6 +47,7 @@ FAMILIES = {
     "number_theory": "quantities",
     "counting": "quantities",
     "probability": "quantities",
+    "word_problem": "word_problems",
 }
 
 PLUGIN_GROUP = "reasoning_core.tasks"
