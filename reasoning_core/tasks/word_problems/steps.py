@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from reasoning_core.core.answer_types import AnswerType
 from reasoning_core.core.answers import read_number, unwrap, without_latex
 from reasoning_core.core.errors import Skipped, Unreadable
-from reasoning_core.core.fields import Field, Integer, Slipping, number_off
+from reasoning_core.core.fields import Field, Integer, Slipping
 from reasoning_core.core.kinds import Kind
 from reasoning_core.core.ledger import Ledger, require
 from reasoning_core.kits.expressions.evaluation import evaluate
@@ -98,5 +98,7 @@ class WorkOut(Kind):
             amount = evaluate(read_expression(working))
             if amount != self.amount and amount > 1 and amount.denominator == 1:
                 return replace(self, working=working, amount=int(amount))
-        amount = number_off(self.amount, at)
-        return replace(self, amount=amount if amount > 1 else self.amount + 2)
+        # Right amounts are often round, so a wrong one must be as round.
+        stride = 10 if self.amount % 5 == 0 else 2
+        nearby = (self.amount - stride, self.amount + stride)
+        return replace(self, amount=at.rng.choice([amount for amount in nearby if amount > 1]))
