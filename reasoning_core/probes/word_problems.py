@@ -12,7 +12,7 @@ from reasoning_core.core.wordings import Say
 from reasoning_core.tasks.word_problems.english import Teller
 from reasoning_core.tasks.word_problems.relations import CHANGES, COMPARISONS
 from reasoning_core.tasks.word_problems.solving import givens, solve
-from reasoning_core.tasks.word_problems.story import START, Fact, Story
+from reasoning_core.tasks.word_problems.story import RATES, SETTINGS, START, Fact, Story
 
 _KINDS = sorted({*COMPARISONS, *CHANGES, "given", "sum", "gap", "unit", "each", "packed", "pace"})
 
@@ -86,6 +86,49 @@ def _by_keywords(story: Story) -> str:
     return str(values[story.asked])
 
 
+def _part_of_a_total(parts: int) -> Callable[[Story], str | None]:
+    """Where a given total includes the amount asked for, guesses that the amount is one of its equal parts."""
+
+    def probe(story: Story) -> str | None:
+        given = givens(story)
+        totals = (fact.subject for fact in story.facts if fact.kind == "sum" and story.asked in fact.sources)
+        return next((str(given[total] // parts) for total in totals if total in given), None)
+
+    return probe
+
+
+def _keeps_amounts_whole(story: Story, answer: int, plausible: range = range(2, 10**9)) -> bool:
+    """Whether all that this answer gives through comparisons, rates and changes is whole, and plausible."""
+    values, waiting = {story.asked: answer}, [story.asked]
+    for place in waiting:
+        for fact in story.facts:
+            if len(fact.sources) == 1 and place in (ends := {fact.subject, *fact.sources}) and ends - values.keys():
+                if place == fact.subject:
+                    value, rest = divmod((values[place] - fact.offset) * fact.bottom, fact.top)
+                else:
+                    value, rest = divmod(values[place] * fact.top + fact.offset * fact.bottom, fact.bottom)
+                (other,) = ends - {place}
+                quantity = story.quantities[other]
+                is_main = quantity.aspect not in RATES and not quantity.unit and quantity.is_single
+                if rest or value < 2 or (is_main and value not in plausible):
+                    return False
+                values[other] = value
+                waiting.append(other)
+    return True
+
+
+def _least_that_fits(story: Story) -> str:
+    """Reads no given amount."""
+    return str(next((answer for answer in range(2, 500) if _keeps_amounts_whole(story, answer)), 0))
+
+
+def _middle_that_fits(story: Story) -> str:
+    """Reads no given amount, but knows what amounts are usual in the setting."""
+    least, most = SETTINGS[story.setting].amounts
+    fitting = [answer for answer in range(2, 200) if _keeps_amounts_whole(story, answer, range(least, most + 1))]
+    return str(fitting[len(fitting) // 2] if fitting else 0)
+
+
 def _disguised(story: Story, rng: Rng) -> Story:
     facts = [replace(fact, form=rng.below(100)) for fact in rng.shuffled(story.facts)]
     return replace(story, cast=rng.shuffled(story.cast), facts=facts)
@@ -113,6 +156,9 @@ WORD_PROBLEM = Probes[Story](
         "sum of the numbers": lambda story: str(sum(_numbers(story))),
         "the given amount most like the question": lambda story: str(_nearest_given(story)),
         "every number in reading order": _in_reading_order,
+        "a third of a total that includes it": _part_of_a_total(3),
+        "the least answer that keeps amounts whole": _least_that_fits,
+        "the middle answer that keeps amounts whole and plausible": _middle_that_fits,
         "counts and sizes": Boosting(_features),
     },
     weak_solvers={

@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from reasoning_core.core.errors import Reject
 from reasoning_core.core.rng import Rng
 from reasoning_core.kits.names.people import FIRST_NAMES
+from reasoning_core.tasks.word_problems.leeway import Leeway, Leeways
 from reasoning_core.tasks.word_problems.relations import CHANGES, COMPARISONS, SHARINGS, Relation, relate, share_out
 from reasoning_core.tasks.word_problems.story import (
     CONVERSIONS,
@@ -29,6 +30,7 @@ from reasoning_core.tasks.word_problems.story import (
 FORMS = 840
 """A multiple of most counts of sentence forms, so that they are about equally likely."""
 TRIES = 40
+_ANY_AMOUNT = range(2, 10**9)
 _SETTING_NAMES = list(SETTINGS)
 
 
@@ -54,6 +56,8 @@ class Plot:
         self.quantities: list[Quantity] = []
         self.values: list[int] = []
         self.facts: list[Fact] = []
+        self.leeways = Leeways()
+        self.least_leeway = min(7, int(3 + level))
         self.asked = 0
         self.cast_size = 1
         self.holdings: set[tuple[int, int]] = set()
@@ -119,6 +123,8 @@ class Plot:
         sensible = self.sensible[quantity.aspect]
         if not (relation := relate(rng, rng.choice(COMPARISONS), self.values[place], backward, sensible)):
             return False
+        if self._leeway_left(self.leeways[place], relation, backward, sensible) is None:
+            return False
         value = relation.other(backward)
         # A value that comes round again mostly means that this fact undoes others.
         if value in (self.values[0], *self.values[-2:]):
@@ -139,6 +145,8 @@ class Plot:
         scales = [(rate, 1) if kind == "each" else (1, rate) for rate in range(low, high + 1)]
         if not (relation := relate(self.rng, kind, self.values[place], backward, self.sensible[aspect], scales)):
             return False
+        if self._leeway_left(self.leeways[place], relation, backward, self.sensible[aspect]) is None:
+            return False
         self.crossed.add(_holding(quantity))
         self._explain(self._link(place, replace(quantity, aspect=aspect), relation, backward), steps - 1)
         return True
@@ -147,11 +155,12 @@ class Plot:
         quantity, rng = self.quantities[place], self.rng
         if not self.setting.losses or quantity.aspect != (START if backward else END):
             return False
-        relations, value = [], self.values[place]
+        relations, value, leeway, sensible = [], self.values[place], self.leeways[place], self.sensible[START]
         for _ in range(rng.between(1, min(3, steps or 2))):
-            if relation := relate(rng, rng.choice(CHANGES), value, backward, self.sensible[START]):
+            relation = relate(rng, rng.choice(CHANGES), value, backward, sensible)
+            if relation and (left := self._leeway_left(leeway, relation, backward, sensible)):
                 relations.append(relation)
-                value = relation.other(backward)
+                value, leeway = relation.other(backward), left
         if value == self.values[place] or _holding(quantity) in self.crossed:
             return False
         self.crossed.add(_holding(quantity))
@@ -244,7 +253,22 @@ class Plot:
             return rate * rng.between(self.sensible[START].start, min(self.sensible[START][-1], sensible[-1] // rate))
         return rng.choice(sensible)
 
+    def _leeway_left(self, leeway: Leeway, relation: Relation, backward: bool, sensible: range) -> Leeway | None:
+        """None if the relation would leave its amounts too few other values."""
+        left = leeway.across(relation, backward, sensible)
+        return left if left.others >= min(self.least_leeway, leeway.others) else None
+
+    def _range_of(self, quantity: Quantity) -> range:
+        if quantity.unit or not quantity.is_single:
+            return _ANY_AMOUNT
+        return self.sensible[START if quantity.aspect in MIDWAY else quantity.aspect]
+
     def _add(self, quantity: Quantity, value: int) -> int:
+        sensible = self._range_of(quantity)
+        self.leeways.add(Leeway(1, value - sensible.start, sensible.stop - 1 - value), None)
+        return self._record(quantity, value)
+
+    def _record(self, quantity: Quantity, value: int) -> int:
         self.quantities.append(quantity)
         self.values.append(value)
         for owner in quantity.owners:
@@ -255,7 +279,8 @@ class Plot:
 
     def _link(self, place: int, quantity: Quantity, relation: Relation, backward: bool) -> int:
         """Add a quantity, and the fact that ties it to the one at `place`."""
-        new = self._add(quantity, relation.other(backward))
+        self.leeways.add(self.leeways[place].across(relation, backward, self._range_of(quantity)), place)
+        new = self._record(quantity, relation.other(backward))
         subject, source = (new, place) if backward else (place, new)
         kind, top, bottom, offset, _, _ = relation
         self.facts.append(Fact(kind, subject, (source,), top, bottom, offset, self.rng.below(FORMS)))
