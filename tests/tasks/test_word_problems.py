@@ -5,8 +5,12 @@ import pytest
 import sympy
 
 import reasoning_core as rc
+from reasoning_core.audit.word_problems import word_problem as audit
+from reasoning_core.core.errors import Unreadable
 from reasoning_core.generation import get_source
 from reasoning_core.tasks.word_problems.english import Teller
+from reasoning_core.tasks.word_problems.leeway import Leeway
+from reasoning_core.tasks.word_problems.relations import Relation
 from reasoning_core.tasks.word_problems.solving import solve, working
 from reasoning_core.tasks.word_problems.story import CONVERSIONS, END, RATES, SETTINGS, Fact, Quantity, Story
 from reasoning_core.tasks.word_problems.word_problem import TASK
@@ -106,7 +110,7 @@ def test_a_total_is_shared_out(comparison, mia, tom):
         (HISTORY, ["Mia picked 15 + 5 = 20 apples"], ["leap"]),
         (HISTORY, ["After the first change, Mia had 10 * 1.5 = 15 apples", "Mia picked 20 apples"], ["valid"] * 2),
         (GAP, ["Mia bought 9 - 2 = 7 more kilograms of flour than of rice"], ["valid"]),
-        (GAP, ["Mia bought 9 - 2 = 7 more kilograms of rice than of flour"], ["unchecked"]),
+        (GAP, ["Mia bought 9 - 2 = 7 more kilograms of rice than of flour"], ["leap"]),
     ],
 )
 def test_lines_are_checked(story, lines, expected):
@@ -174,3 +178,19 @@ def test_no_setting_has_two_measures_that_could_be_confused():
         assert not any({conversion.large, conversion.small} <= set(units) for conversion in CONVERSIONS), name
         assert setting.verb[0] not in setting.gains + setting.losses, name
         assert bool(setting.gains) == bool(setting.losses), name
+
+
+def test_leeway_counts_the_values_that_stay_whole_and_sensible():
+    # 12 may be anything from 2 to 40, and two thirds of it must be too: 3, 6, 9 or 15, 18 ... 39.
+    left = Leeway(1, 10, 28).across(Relation("fraction", 2, 3, 0, 8, 12), True, range(2, 41))
+    assert (left.stride, left.below, left.above) == (2, 3, 9)
+
+
+def test_the_auditor_wants_a_forced_answer_and_a_clear_story():
+    story = "It was harvest time at the orchard. {} How many apples did Mia pick?".format
+    packed = "Mia filled 3 baskets with apples. Mia put all the apples into baskets, with 4 apples in each."
+    assert audit(story(packed), "12")
+    assert not audit(story(f"{packed} Mia picked 13 apples."), "12")
+    assert not audit(story("Mia and Tom picked 24 apples altogether."), "12")
+    with pytest.raises(Unreadable):
+        audit(story(f"{packed} Mia picked some apples, and later ate 2 apples."), "12")

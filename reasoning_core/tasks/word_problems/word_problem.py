@@ -30,7 +30,7 @@ class WordProblem(Task[Story, Fraction, WorkOut]):
     spec = Spec(
         name="word_problem",
         version=1,
-        golden="15355903201e3adc",
+        golden="191a267a07ad68f1",
         summary="Find a quantity in a story of comparisons, totals, percentages, rates, units and changes.",
         level_changes="More steps, more facts that do not matter, and larger numbers.",
         grading="The number in any spelling, with or without its unit.",
