@@ -8,6 +8,8 @@ from typing import Any
 
 from reasoning_core.cli.options import add_seed, natural, positive
 from reasoning_core.core.errors import InputError
+from reasoning_core.core.files import read_json
+from reasoning_core.core.outputs import SETTINGS
 from reasoning_core.models.cache import CACHE
 from reasoning_core.models.loaders import HELD_OUT, load_questions
 from reasoning_core.models.local import LocalBackend
@@ -32,7 +34,7 @@ BEAM = {
     "confirmed_score": (AMOUNT, "for a step that the engine confirms"),
     "judged_score": (AMOUNT, "for an unchecked step that the judge calls correct"),
     "feasible_score": (AMOUNT, "more for a step that the judge calls feasible; at 0 it is not asked"),
-    "max_steps": (between(1, 1000), "of a path"),
+    "max_steps": (between(1, 1000), "of a path; None gives 1.5 times the steps of the solver's proof, and at least 16"),
     "paths": (COUNT, "complete, correct paths to export for a question"),
     "step_tokens": (COUNT, "of one step"),
 }
@@ -43,6 +45,7 @@ TRAINING = {
     "dpo_learning_rate": (between(0.0, 1.0), ""),
     "dpo_beta": (between(0.0001, 100.0), ""),
     "max_length": (COUNT, "in tokens; longer rows are left out"),
+    "lora_rank": (between(0, 4096), "train LoRA adapters of this rank; 0 trains all the weights"),
 }
 # A resumed run may differ in how it reaches its models, and in how far it goes.
 FREE_TO_CHANGE = frozenset(
@@ -151,6 +154,9 @@ def _policy(arguments: Namespace, first: Model, trained: str | None) -> Iterator
 
 
 def run(arguments: Namespace) -> None:
+    # A run goes on with the limit that it began with, which was once a fixed default.
+    if arguments.max_steps is None and (arguments.out / SETTINGS).is_file():
+        arguments.max_steps = read_json(arguments.out / SETTINGS, dict[str, Any]).get("max_steps")
     settings, (questions, held_out), out = _settings(arguments), _questions(arguments), arguments.out
     identity = {name: value for name, value in vars(arguments).items() if name not in FREE_TO_CHANGE}
     identity |= {"questions": fingerprint([*questions, *held_out]), "demonstrations": settings.sampling.shown}
@@ -164,6 +170,12 @@ def run(arguments: Namespace) -> None:
         refinement.iterate(arguments.iterations)
     report = refinement.report
     print(coverage_table({f"{one['iteration']}.{one['stage']} {one['source']}": one for one in report["coverage"]}))
+    for one in report["coverage"]:
+        if any((cut := one["max_steps"]).values()):
+            print(
+                f"{one['iteration']}.{one['stage']} {one['source']}: --max-steps dropped {cut['paths_dropped']} paths, "
+                f"and is too short for the solver's proofs of {cut['proofs_too_long']} questions"
+            )
     for one in report["training"]:
         done = f"trained on {one['rows']} rows: {out / one['model']}" if one["model"] else "had no rows to train on"
         print(f"{one['iteration']}.{one['stage']} {one['method'].upper()} {done}")

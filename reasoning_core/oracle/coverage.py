@@ -23,6 +23,7 @@ class Coverage:
             counts["decided_by", finding.by] += bool(finding.by)
             counts["failures", finding.fault] += bool(finding.fault)
             counts["fields_at_fault", finding.field] += finding.fault == "generation"
+            counts["steps", "leaps"] += finding.skips
             counts["steps", "on_assumptions"] += bool(finding.assumed)
             if finding.judged:
                 counts[f"judge_on_{finding.verdict}" if knows_the_truth(finding) else "judge", finding.judged] += 1
@@ -39,6 +40,11 @@ class Coverage:
     def add_rejected_requests(self, count: int) -> None:
         self._counts["requests", "rejected"] += count
 
+    def add_cut_short(self, paths: int, proof_too_long: bool) -> None:
+        """What the limit on a path's length cost one question."""
+        self._counts["max_steps", "paths_dropped"] += paths
+        self._counts["max_steps", "proofs_too_long"] += proof_too_long
+
     def _group(self, group: str, names: Iterable[str]) -> dict[str, int]:
         return {name: self._counts[group, name] for name in names}
 
@@ -52,7 +58,8 @@ class Coverage:
             "steps": steps,
             "counts": outcomes,
             "shares": {name: count / steps if steps else None for name, count in outcomes.items()},
-            "decided_by": self._group("decided_by", ("checker", "reader", "z3")),
+            "decided_by": self._group("decided_by", ("checker", "reader", "claims", "z3")),
+            "leaps": self._counts["steps", "leaps"],
             "confirmed_on_assumptions": self._counts["steps", "on_assumptions"],
             "failures": self._group("failures", ("generation", "translation", "undecided")),
             "fields_at_fault": self._group("fields_at_fault", fields),
@@ -61,29 +68,38 @@ class Coverage:
                 "on_confirmed": on_true,
                 "on_refuted": on_false,
                 "measured_on": asked,
-                "accuracy": (on_true["yes"] + on_false["no"]) / asked if asked else None,
+                "false_passes": _share_of("yes", on_false),
+                "false_rejections": _share_of("no", on_true),
             },
             "traces": self._group(
                 "traces", ("all", "right_answer", "answer_only_keeps", "answer_only_keeps_flawed", "kept")
             ),
             "rejected_requests": self._counts["requests", "rejected"],
+            "max_steps": self._group("max_steps", ("paths_dropped", "proofs_too_long")),
         }
+
+
+def _share_of(opinion: str, opinions: Mapping[str, int]) -> float | None:
+    return opinions[opinion] / total if (total := sum(opinions.values())) else None
 
 
 def coverage_table(summaries: Mapping[str, Mapping[str, Any]]) -> str:
     """One line for each summary, under its name."""
     errors = ["generation", "translation"]
-    rows = [["", "steps", *OUTCOMES, *(f"{kind} errors" for kind in errors), "judge right", "flawed/right", "kept"]]
+    rows = [["", "steps", *OUTCOMES, "leaps", *(f"{kind} errors" for kind in errors)]]
+    rows[0] += ["judge's false passes", "flawed/right", "kept"]
     for name, one in summaries.items():
         judge, traces = one["judge"], one["traces"]
+        on_false = sum(judge["on_refuted"].values())
         shares = ["-" if share is None else f"{share:.1%}" for share in one["shares"].values()]
         rows.append(
             [
                 "".join(filter(str.isprintable, name))[:60],
                 str(one["steps"]),
                 *shares,
+                str(one["leaps"]),
                 *(str(one["failures"][kind]) for kind in errors),
-                f"{judge['accuracy']:.0%} of {judge['measured_on']}" if judge["measured_on"] else "-",
+                f"{judge['false_passes']:.0%} of {on_false}" if on_false else "-",
                 f"{traces['answer_only_keeps_flawed']}/{traces['answer_only_keeps']}",
                 f"{traces['kept']}/{traces['all']}",
             ]

@@ -1,14 +1,15 @@
-"""Give each step a verdict: by the task's checker, the rule-English reader or Z3, and failing those by a judge."""
+"""Give each step a verdict: by the task's checker, the rule-English reader, its claims or Z3, or else a judge."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from msgspec.structs import replace
 
+from reasoning_core.claims.reader import ClaimReader, Mathematics
 from reasoning_core.core.withdrawals import standing
 from reasoning_core.models.messages import Reply, well_formed
 from reasoning_core.models.questions import Question
-from reasoning_core.oracle.findings import Checked, Finding, Trace, unchecked
+from reasoning_core.oracle.findings import Checked, Finding, Trace, refuted, true_leap, unchecked
 from reasoning_core.oracle.format import Malformed, Part, Step, read_reply
 from reasoning_core.oracle.givens import Sources, cited_rule, givens_of, sentences
 from reasoning_core.oracle.judge import CORRECT, Judge
@@ -69,9 +70,10 @@ class Ledger:
         self._sources = Sources(givens)
         self._reader = RuleReader(givens, self._sources)
         self._task = None if question.row is None else TaskChecker(question, question.row)
+        self._prose = ClaimReader(Mathematics())
         for step in earlier:
-            if self._task and not isinstance(step.part, Malformed):
-                self._task.record(step.part)
+            if not isinstance(step.part, Malformed):
+                (self._task.record if self._task else self._by_its_claims)(step.part)
             self._record(step)
 
     def add(self, part: Part) -> Checked:
@@ -79,6 +81,8 @@ class Ledger:
             finding = Finding("malformed", "", f"the {part.field} {part.fault}", part.field, "generation")
         else:
             finding = self._decide(part) if self._engine.symbolic else unchecked("the engine is off", "")
+            if finding.fault == "translation" and not (self._engine.translator and isinstance(part, Step)):
+                finding = replace(finding, fault="")
             if (judge := self._engine.judge) and (
                 finding.verdict == "unchecked" or (knows_the_truth(finding) and judge.is_sampled(self._question, part))
             ):
@@ -96,10 +100,19 @@ class Ledger:
                 return self._reader.objection(step) or finding
             if finding.verdict != "unchecked" or finding.fault == "generation":
                 return finding
+        claimed = None if self._task else self._by_its_claims(step)
+        if claimed and claimed.fails:
+            return claimed
         finding = self._reader.check(step)
         if finding.verdict == "unchecked" and isinstance(step, Step) and self._engine.translator:
             return self._engine.translator.check(step, self._sources, self._reader.is_known)
-        return finding
+        return claimed if claimed and finding.verdict == "unchecked" and finding.fault != "generation" else finding
+
+    def _by_its_claims(self, step: Step | str) -> Finding | None:
+        statements = self._prose.read(step if isinstance(step, str) else step.reasoning_result)
+        if false := next((statement for statement in statements if not statement.holds), None):
+            return refuted("claims", f"it is false that {false.text}")
+        return true_leap() if statements else None
 
     def _record(self, step: Checked) -> None:
         self.steps.append(step)
@@ -129,4 +142,4 @@ class Ledger:
 
 def knows_the_truth(finding: Finding) -> bool:
     """Whether a verdict rests on no model and no assumption, and so can measure a judge."""
-    return finding.by in ("checker", "reader") and not finding.assumed
+    return finding.by in ("checker", "reader", "claims") and not (finding.assumed or finding.skips)

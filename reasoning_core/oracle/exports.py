@@ -37,6 +37,7 @@ def sft_row(question: Question, trace: Trace, instructed: bool = True) -> Record
     return _about(question) | {
         "messages": [*prompt, turn("assistant", reply)],
         "verified_by": [step.finding.verified_by or "nothing" for step in trace.steps],
+        "skips": [step.finding.skips for step in trace.steps],
         "rests_on_assumptions": any(step.finding.assumed for step in trace.steps),
     }
 
@@ -59,16 +60,17 @@ def dpo_rows(question: Question, family: Siblings, judged_may_win: bool = False)
             "rejected": [turn("assistant", str(loser.part))],
             "chosen_by": winner.finding.verified_by,
             "rejected_by": _decided_by(loser.finding),
+            "rejected_skips": loser.finding.skips,
             "rejected_because": loser.finding.reason if loser.finding.verdict != "unchecked" else "judged wrong",
         }
 
 
 def label_rows(question: Question, paths: Iterable[Sequence[Checked]]) -> Iterator[Record]:
-    """Each path up to its first failing step, or to just before one that nothing decided; no row opens another."""
+    """Each path up to its first false step, or to just before a leap or an undecided step; no row opens another."""
     rows: dict[tuple[str, ...], list[Finding]] = {}
     for path in paths:
         end = next((place for place, step in enumerate(path) if not step.finding.verified_by), len(path))
-        labelled = path[: end + (end < len(path) and path[end].finding.fails)]
+        labelled = path[: end + (end < len(path) and path[end].finding.is_false)]
         rows[tuple(str(step.part) for step in labelled)] = [step.finding for step in labelled]
     openings = {texts[:-1] for texts in rows}
     for texts, findings in rows.items():
@@ -77,6 +79,7 @@ def label_rows(question: Question, paths: Iterable[Sequence[Checked]]) -> Iterat
                 "prompt": question.prompt,
                 "completions": list(texts),
                 "labels": [bool(finding.verified_by) for finding in findings],
+                "skips": [finding.skips for finding in findings],
                 "verified_by": list(map(_decided_by, findings)),
             }
 

@@ -7,7 +7,7 @@ from msgspec import Struct
 from reasoning_core.oracle.format import Part
 
 Verdict = Literal["confirmed", "refuted", "unchecked", "malformed"]
-Tier = Literal["", "checker", "reader", "z3"]
+Tier = Literal["", "checker", "reader", "claims", "z3"]
 Fault = Literal["", "generation", "translation", "undecided"]
 Opinion = Literal["", "yes", "no", "unreadable"]
 Keep = Literal["confirmed", "judged", "unrefuted", "answer"]
@@ -26,6 +26,8 @@ class Finding(Struct, frozen=True):
     """What a confirmed step cites that neither the problem nor a confirmed step gives."""
     judged: Opinion = ""
     """Whether the judge calls the step correct. It counts only if the step is unchecked."""
+    skips: bool = False
+    """A leap: no one rule gives it, and it is not shown to be false. If it is unchecked, what could be read is true."""
 
     @property
     def verified_by(self) -> str:
@@ -38,14 +40,24 @@ class Finding(Struct, frozen=True):
     def fails(self) -> bool:
         return self.verdict in ("refuted", "malformed") or (self.verdict == "unchecked" and self.judged == "no")
 
+    @property
+    def is_false(self) -> bool:
+        """Whether the step may get a negative label."""
+        return self.fails and not self.skips
+
     def passes(self, keep: Keep) -> bool:
         if keep == "confirmed":
             return self.verdict == "confirmed"
         return bool(self.verified_by) if keep == "judged" else keep == "answer" or not self.fails
 
 
-def refuted(by: Tier, reason: object, field: str = "reasoning result") -> Finding:
-    return Finding("refuted", by, str(reason), field, "generation")
+def refuted(by: Tier, reason: object, field: str = "reasoning result", skips: bool = False) -> Finding:
+    return Finding("refuted", by, str(reason), field, "generation", skips=skips)
+
+
+def true_leap() -> Finding:
+    """For prose whose claims hold. The rest of it was not read, so a judge may still be asked."""
+    return Finding("unchecked", "", "what it claims is true, but no rule is shown to give it", skips=True)
 
 
 def unchecked(reason: object, fault: Fault = "translation", field: str = "") -> Finding:
@@ -72,7 +84,7 @@ class Trace(Struct, frozen=True):
 
     @property
     def is_flawed(self) -> bool:
-        return any(step.finding.verdict == "refuted" for step in self.steps)
+        return any(step.finding.verdict == "refuted" and not step.finding.skips for step in self.steps)
 
     def passes(self, keep: Keep) -> bool:
         if not (self.correct and self.steps) or any(step.finding.verdict == "malformed" for step in self.steps):

@@ -123,6 +123,7 @@ class Run:
                     rows[source][name] += len(harvest.rows[name])
                 coverage[source].add_steps(harvest.findings)
                 coverage[source].add_rejected_requests(harvest.rejected_requests)
+                coverage[source].add_cut_short(harvest.paths_dropped, harvest.proof_too_long)
                 for trace, kept in harvest.traces:
                     coverage[source].add_trace(trace, kept)
                 rejected += harvest.rejected_requests

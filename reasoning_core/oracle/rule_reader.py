@@ -12,7 +12,7 @@ from functools import cached_property, lru_cache
 
 from msgspec.structs import replace
 
-from reasoning_core.core.errors import Refuted, Undecided, Unreadable
+from reasoning_core.core.errors import Refuted, Skipped, Undecided, Unreadable
 from reasoning_core.engines.chaining import Closure, Facts, Literal, Rule, X, Y
 from reasoning_core.kits.names.inflection import with_s
 from reasoning_core.notation.rule_doubts import Doubts
@@ -191,9 +191,10 @@ class RuleReader:
         }
         read = {field: [self._read(text, field == "facts") for text in texts[field]] for field in texts}
         found = [(field, text, one) for field in texts for text, one in zip(texts[field], read[field], strict=True)]
-        for field, text, meaning in found:
-            if meaning and (fault := self._fault_in(field, text, meaning)):
-                return fault
+        faults = [fault for field, text, one in found if one and (fault := self._fault_in(field, text, one))]
+        if faults:
+            # Something false counts before a leap.
+            return min(faults, key=lambda fault: fault.skips)
         facts, rule, claims = ([meaning for meaning in read[field] if meaning] for field in texts)
         if self._sources.assumes and clash([*self._said, *facts, *rule]):
             return refuted("reader", "what it cites contradicts itself or an earlier step", "facts")
@@ -206,7 +207,7 @@ class RuleReader:
             require_follows(facts, rule, claims)
         except Refuted as error:
             if self._problem.is_closed or clash([*facts, *rule]) or _is_literal([*facts, *rule], claims):
-                return refuted("reader", error)
+                return refuted("reader", error, skips=isinstance(error, Skipped))
             return unchecked("it may follow by the meaning of its words", field="reasoning result")
         for field, text, _ in found:
             if field != "reasoning result" and not (self._sources.assumes or self.is_known(text)):
@@ -225,7 +226,7 @@ class RuleReader:
         if not self._problem.gives(meaning):
             return refuted("reader", f"the problem neither states nor gives {text[:200]!r}", field)
         if field != "reasoning result" and not self._missed_a_result:
-            return refuted("reader", f"no step has yet shown {text[:200]!r}", field)
+            return refuted("reader", f"no step has yet shown {text[:200]!r}", field, skips=True)
         return None
 
     def _check_line(self, line: str) -> Finding:
@@ -244,7 +245,8 @@ class RuleReader:
             elif fault := self._fault_in("reasoning result", text, meaning):
                 return fault
             elif self._problem.is_closed and not self._missed_a_result and not self._follows_by_one_rule(meaning):
-                return refuted("reader", f"no one rule gives {text[:200]!r} from what has been shown")
+                self._know(meaning)
+                return refuted("reader", f"no one rule gives {text[:200]!r} from what has been shown", skips=True)
             else:
                 doubt = doubt or unchecked(f"the line does not say what {text[:200]!r} rests on")
         if not texts:
@@ -267,7 +269,7 @@ class RuleReader:
                 parts = (sentences(step.facts), cited_rule(step), clauses(step.reasoning_result))
                 require_follows(*([read_strictly(text) for text in texts] for texts in parts))
         except Refuted as error:
-            return refuted("reader", error)
+            return refuted("reader", error, skips=isinstance(error, Skipped))
         return None
 
     def conclude(self, answer: str) -> Finding:
@@ -278,7 +280,7 @@ class RuleReader:
             return Finding("confirmed", "reader")
         if self._missed_a_result:
             return unchecked("it rests on steps that were not read")
-        return refuted("reader", "the steps have not settled the statement", "")
+        return refuted("reader", "the steps have not settled the statement", "", skips=True)
 
 
 def _is_literal(cited: Sequence[Meaning], claims: Sequence[Meaning]) -> bool:

@@ -17,6 +17,7 @@ from reasoning_core.oracle.judge import FEASIBLE
 from reasoning_core.oracle.prompts import Demonstration, step_prompt
 
 Path = tuple[Checked, ...]
+LEAST_ROOM = 16
 
 
 @dataclass(frozen=True)
@@ -28,10 +29,20 @@ class Beam:
     confirmed_score: float = 3
     judged_score: float = 2
     feasible_score: float = 5
-    max_steps: int = 16
+    max_steps: int | None = None
+    """The longest path. None sizes it from each question."""
     paths: int = 3
     """The search ends at the depth where it has this many complete, correct paths."""
     step_tokens: int = 512
+
+    def longest_path(self, question: Question) -> int:
+        """By default, room for a route half as long again as the solver's."""
+        return self.max_steps or max(LEAST_ROOM, proof_length(question) * 3 // 2)
+
+
+def proof_length(question: Question) -> int:
+    """The steps of the solver's proof, or 0 where there is none."""
+    return str((question.row or {}).get("trace")).count("\n")
 
 
 class Siblings(NamedTuple):
@@ -47,6 +58,8 @@ class Search:
     complete: list[Trace] = field(default_factory=list)
     """Every path that ended in an answer, right or wrong, the best first."""
     rejected_requests: int = 0
+    paths_dropped: int = 0
+    """Verified paths that were still going on at the greatest length."""
 
 
 class _Node(NamedTuple):
@@ -70,14 +83,17 @@ class Searcher:
         beam, found = self.beam, Search()
         nodes = [_Node((), 0)]
         ended: dict[tuple[tuple[str, ...], str | None], tuple[float, Trace]] = {}
-        for depth in range(beam.max_steps + 1):
+        longest = beam.longest_path(question)
+        for depth in range(longest + 1):
             candidates: dict[tuple[str, ...], _Node] = {}
             for node, replies in self._sample(question, shown, nodes, depth):
                 family = Siblings(node.path, [])
                 found.rejected_requests += replies.count(None)
                 for reply in filter(None, replies):
                     child, is_last = self._child(question, node, reply, family)
-                    if child and is_last and child.path:
+                    if child and len(child.path) > longest:
+                        found.paths_dropped += 1
+                    elif child and is_last and child.path:
                         trace = Ledger(self.engine, question, child.path).close(reply.text)
                         ended.setdefault((_claims(child.path), trace.answer), (child.score / len(child.path), trace))
                     elif child and not is_last:
@@ -118,7 +134,7 @@ class Searcher:
         *earlier, latest = _claims((*node.path, step)) or [""]
         # A path could otherwise earn points for ever by repeating one true step.
         repeats = latest in earlier and not (question.row and step.finding.by == "checker" and _may_repeat(question))
-        if not step.finding.verified_by or repeats or len(node.path) == self.beam.max_steps:
+        if not step.finding.verified_by or repeats:
             return None, False
         score = self.beam.confirmed_score if step.finding.verdict == "confirmed" else self.beam.judged_score
         if (judge := self.engine.judge) and self.beam.feasible_score:

@@ -14,7 +14,7 @@ from reasoning_core.oracle.exports import Record, dpo_rows, label_rows, sft_row,
 from reasoning_core.oracle.findings import Finding, Keep, Trace
 from reasoning_core.oracle.format import print_reply
 from reasoning_core.oracle.prompts import Demonstration, demonstrations, whole_prompt
-from reasoning_core.oracle.search import Beam, Searcher, Siblings
+from reasoning_core.oracle.search import Beam, Searcher, Siblings, proof_length
 
 
 @dataclass(frozen=True)
@@ -42,6 +42,9 @@ class Harvest:
     traces: list[tuple[Trace, bool]] = field(default_factory=list)
     """Each with whether it is kept."""
     rejected_requests: int = 0
+    paths_dropped: int = 0
+    proof_too_long: bool = False
+    """Whether the solver's own proof would not fit in a path."""
 
 
 def _harvest(question: Question, engine: Engine, replies: Sequence[Reply | None], keep: Keep, most: int) -> Harvest:
@@ -125,7 +128,11 @@ class Stages:
             ],
         }
         traces = [(trace, trace in best) for trace in found.complete]
-        return Harvest(question, rows, [path[-1].finding for path in paths], traces, found.rejected_requests)
+        findings, too_long = (
+            [path[-1].finding for path in paths],
+            proof_length(question) > self.beam.longest_path(question),
+        )
+        return Harvest(question, rows, findings, traces, found.rejected_requests, found.paths_dropped, too_long)
 
     def test(self, question: Question) -> str:
         """The outcome of one greedy reply."""

@@ -3,11 +3,12 @@
 from collections.abc import Mapping
 from typing import Any
 
+from reasoning_core.claims.reader import ClaimReader
 from reasoning_core.core.trace_check import StepReport, Walk
 from reasoning_core.core.trace_text import answer_line
 from reasoning_core.grading import grader_of
 from reasoning_core.models.questions import Question
-from reasoning_core.oracle.findings import Finding, refuted, unchecked
+from reasoning_core.oracle.findings import Finding, refuted, true_leap, unchecked
 from reasoning_core.oracle.format import Step
 from reasoning_core.oracle.givens import RULE_TASK, cited_rule, sentences, wording
 
@@ -21,7 +22,7 @@ class TaskChecker:
         self._grader = grader_of(row)
         self._kinds = self._grader.task.trace_rules.kinds
         self._is_rule_task = row["task"] == RULE_TASK
-        self._walk = Walk(self._grader)
+        self._walk = Walk(self._grader, ClaimReader(self._grader.facts))
         self._quotable = {f" {wording(text)} ": None for text in (THE_PROBLEM, question.prompt)}
 
     def spells_out(self, step: Step) -> bool:
@@ -40,8 +41,10 @@ class TaskChecker:
     def check(self, step: Step | str) -> Finding:
         doubt = None if isinstance(step, str) or self.spells_out(step) else self._doubt_about_grounds(step)
         report = self.record(step)
+        if report.skips and len(self._walk.steps) - 1 not in self._walk.stated:
+            return true_leap()
         if report.verdict == "invalid":
-            return refuted("checker", report.reason)
+            return refuted("checker", report.reason, skips=report.skips)
         if doubt and doubt.verdict == "refuted":
             return doubt
         if report.verdict == "unchecked":
@@ -74,7 +77,7 @@ class TaskChecker:
             walk = Walk(self._grader)
             for line in earlier:
                 walk.add(line.text)
-            if (report := walk.add(text)).verdict != "invalid" or report.skips:
+            if not (report := walk.add(text)).is_false:
                 return ""
         return report.reason
 
@@ -83,4 +86,6 @@ class TaskChecker:
         report = self._walk.add(answer_line(answer))
         if report.verdict == "valid":
             return Finding("confirmed", "checker")
-        return refuted("checker", report.reason, "") if read_all else unchecked("it rests on steps that were not read")
+        if not read_all:
+            return unchecked("it rests on steps that were not read")
+        return refuted("checker", report.reason, "", report.skips)

@@ -27,6 +27,8 @@ class Training:
     dpo_beta: float = 0.1
     max_length: int = 4096
     """Longer rows are left out: cutting one would drop its answer, or the step that a pair differs in."""
+    lora_rank: int = 0
+    """Above 0, only low-rank adapters are trained. They are merged into the weights that are saved."""
     cpu_bf16: bool = False
     """Mixed precision is much faster on a CPU that has bfloat16, and much slower on others."""
 
@@ -34,6 +36,7 @@ class Training:
 def require_trainable(weights: str) -> None:
     """Fails now, before any request is paid for, where training would fail later."""
     with needs_extra("train"):
+        import peft  # noqa: F401
         import trl  # noqa: F401
         from transformers import AutoTokenizer
     try:
@@ -73,8 +76,11 @@ def train(method: Method, weights: str, data: Path, out: Path, settings: Trainin
         with redirect_stdout(sys.stderr):
             trainer = _trainer(method, model, tokenizer, fitting, partial, settings, seed)
             result = trainer.train()
-        trainer.model.config.use_cache = True
-        trainer.save_model(str(partial))
+        # Whole weights can be served, and trained further, like any others.
+        model = trainer.model.merge_and_unload() if settings.lora_rank else trainer.model
+        model.config.use_cache = True
+        model.save_pretrained(partial)
+        tokenizer.save_pretrained(partial)
         log |= {"updates": result.global_step, "loss": result.training_loss}
         (partial / LOG).write_bytes(msgspec.json.encode(log))
         partial.replace(out)
@@ -90,6 +96,7 @@ def _trainer(
     import torch
     import trl
     from datasets import Dataset
+    from peft import LoraConfig
 
     on_gpu = torch.cuda.is_available()
     shared = {
@@ -107,6 +114,11 @@ def _trainer(
     }
     # Small updates vanish in 16-bit weights.
     given = {"model": model.float(), "processing_class": tokenizer, "train_dataset": Dataset.from_list(rows)}
+    if rank := settings.lora_rank:
+        torch.manual_seed(shared["seed"])
+        given["peft_config"] = LoraConfig(
+            r=rank, lora_alpha=2 * rank, target_modules="all-linear", task_type="CAUSAL_LM"
+        )
     if method == "sft":
         return trl.SFTTrainer(args=trl.SFTConfig(learning_rate=settings.sft_learning_rate, **shared), **given)
     config = trl.DPOConfig(learning_rate=settings.dpo_learning_rate, beta=settings.dpo_beta, **shared)

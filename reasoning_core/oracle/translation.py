@@ -133,7 +133,7 @@ class Translator:
             ground = [one for one in cited if one not in rules]
             choices = [logic[text] for text in rule if logic[text] in rules] or rules
             if len(rules) > 1 + _is_rule(claim) and not any(entails([*ground, one], claim, EFFORT) for one in choices):
-                return refuted("z3", "it needs more than the one rule that it cites")
+                return refuted("z3", "it needs more than the one rule that it cites", skips=True)
         except ContradictoryPremises:
             return refuted("z3", "what it cites is contradictory", "facts")
         except (Unreadable, InputError) as error:

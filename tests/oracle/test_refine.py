@@ -68,7 +68,7 @@ def test_no_slip_is_exported_though_the_judge_approves_everything(source, server
     assert all(row["labels"] == [SLIP not in text for text in row["completions"]] for row in labelled)
     assert 0.15 < second["shares"]["refuted"] < 0.25
     assert second["judge"]["on_refuted"]["yes"] == second["counts"]["refuted"]
-    assert second["judge"]["accuracy"] == second["shares"]["confirmed"]
+    assert (second["judge"]["false_passes"], second["judge"]["false_rejections"]) == (1, 0)
 
 
 def test_the_answer_only_baseline_keeps_slips_and_has_no_second_stage(source, server, tmp_path):
@@ -192,6 +192,7 @@ def test_a_served_model_is_stopped_afterwards(tmp_path):
 def test_the_real_trainers_train_on_the_exports_and_a_rerun_reuses_their_weights(source, server, tmp_path):
     from models.tiny_model import save_tiny_model
 
+    from reasoning_core.models.local import load_pretrained
     from reasoning_core.oracle.training import Training, train
 
     weights = save_tiny_model(tmp_path / "tiny", Path(source).read_text())
@@ -202,6 +203,11 @@ def test_the_real_trainers_train_on_the_exports_and_a_rerun_reuses_their_weights
         assert log["rows"] == len(rows(data)) > 0 and log["loss"] > 0
         assert (out / "model.safetensors").read_bytes() != Path(weights, "model.safetensors").read_bytes()
         assert train(method, weights, data, tmp_path / "none", Training(max_length=5), 0)["too_long"] == log["rows"]
+        adapted = tmp_path / f"{method}-lora"
+        train(method, weights, data, adapted, Training(dpo_learning_rate=1e-3, lora_rank=2), 0)
+        before, after = (load_pretrained(str(folder))[0].state_dict() for folder in (weights, adapted))
+        changed = [name for name in before if not before[name].equal(after[name])]
+        assert changed and all("_proj" in name for name in changed)
     command = ["refine", source, "--out", str(tmp_path / "run"), "--model", weights, "--solver-traces", "--rows", "2"]
     command += ["--test-rows", "1", "--max-tokens", "4", "--step-tokens", "4", "--width", "2", "--samples", "1"]
     assert main(command) == 0

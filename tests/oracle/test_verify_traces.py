@@ -34,7 +34,7 @@ def test_verdicts_coverage_and_the_filtered_file(verify, tmp_path, capsys):
     assert [row["messages"][-1]["content"] for row in found["sft"]] == [SOUND.replace(": A", ": Yes")]
     coverage = json.loads((tmp_path / "out/coverage.json").read_text())["replies"]
     assert coverage["counts"] == {"confirmed": 4, "refuted": 1, "judged": 0, "unchecked": 1, "malformed": 0}
-    assert coverage["failures"] == {"generation": 1, "translation": 1, "undecided": 0}
+    assert coverage["failures"] == {"generation": 1, "translation": 0, "undecided": 0}
     assert "66.7%" in capsys.readouterr().out
 
 
