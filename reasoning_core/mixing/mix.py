@@ -1,7 +1,7 @@
 """An endless mix of tasks and levels, in which row n is a pure function of n."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import cached_property
 from hashlib import sha256
@@ -50,19 +50,20 @@ def _covers(config: Config, other: Config | Part) -> bool:
     return config.task in (None, other.task, without_variant(other.task or "")) and config.level in (None, other.level)
 
 
-def _shares(configs: Mapping[Config, Fraction]) -> dict[Part, int]:
+def _shares(configs: Mapping[Config, Fraction], tasks: Sequence[str] | None) -> dict[Part, int]:
     """Whole-number weights. A part that two configs name is one part, so that no row comes twice."""
     shares: dict[Part, Fraction] = defaultdict(Fraction)
     excluded = [config for config, weight in configs.items() if not weight]
     for config, weight in configs.items():
         if not weight:
             continue
+        sources = config.sources if config.task or tasks is None else tasks
         # The narrower name decides: {"planning": 0, "planning-l3": 1} keeps level 3.
         holes = [hole for hole in excluded if not _covers(hole, config)]
         for hole in holes:
-            if hole.sources != hole.tasks and hole.tasks[0] in config.sources:
+            if hole.sources != hole.tasks and hole.tasks[0] in sources:
                 raise InputError(f"{config.name} cannot leave out {hole.task}: name the variants that you want")
-        parts = {Part(task, float(level)): share for task in config.sources for level, share in config.levels.items()}
+        parts = {Part(task, float(level)): share for task in sources for level, share in config.levels.items()}
         kept = {part: share for part, share in parts.items() if not any(_covers(hole, part) for hole in holes)}
         if not kept:
             raise InputError(f"the weights of 0 leave nothing of {config.name}")
@@ -105,7 +106,10 @@ def _trace_share(traces: object) -> float:
 
 
 class Mix:
-    """The rows of one config, or of several by weight, in one view."""
+    """The rows of one config, or of several by weight, in one view.
+
+    `tasks` are those that a config with no task stands for, in place of the built-in list.
+    """
 
     def __init__(
         self,
@@ -117,10 +121,11 @@ class Mix:
         traces: bool | float | str | None = None,
         trace_format: str = "plain",
         trace_style: str = "proof",
+        tasks: Sequence[str] | None = None,
     ) -> None:
         self.configs = _weighted_configs(weights, view)
         self.view = next(iter(self.configs)).view
-        self.weights = _shares(self.configs)
+        self.weights = _shares(self.configs, tasks)
         self.tasks = sorted({without_variant(part.task) for part in self.weights})
         self.seed = whole_number("seed", seed)
         if split not in SPLITS:

@@ -11,8 +11,9 @@ import msgspec
 from reasoning_core.core.errors import InputError, unknown_name
 from reasoning_core.core.toml_files import read_toml
 from reasoning_core.generation import whole_number
-from reasoning_core.mixing.configs import MIXED_TASKS, parse_config
+from reasoning_core.mixing.configs import FIRST_TASKS, MIXED_TASKS, parse_config
 from reasoning_core.mixing.mix import Mix
+from reasoning_core.mixing.selection import select_tasks
 from reasoning_core.mixing.sizes import split_sizes
 from reasoning_core.mixing.views import VIEWS
 
@@ -33,6 +34,8 @@ class ConfigRecipe(msgspec.Struct, frozen=True, omit_defaults=True):
     traces: float
     trace_format: str
     trace_style: str = "proof"
+    tasks: tuple[str, ...] = FIRST_TASKS
+    """What a name with no task stands for. Manifests that leave it out were made with the first tasks."""
 
     def mix(self, seed: int, split: str) -> Mix:
         return Mix(
@@ -43,6 +46,7 @@ class ConfigRecipe(msgspec.Struct, frozen=True, omit_defaults=True):
             traces=self.traces,
             trace_format=self.trace_format,
             trace_style=self.trace_style,
+            tasks=self.tasks,
         )
 
 
@@ -68,7 +72,7 @@ def _table(value: object, what: str, keys: tuple[str, ...] = ()) -> dict[str, An
     return table
 
 
-def _config(name: str, settings: object, scale: float) -> tuple[str, ConfigRecipe]:
+def _config(name: str, settings: object, scale: float, tasks: tuple[str, ...]) -> tuple[str, ConfigRecipe]:
     if isinstance(settings, Mapping) and any(key.isdigit() for key in settings):
         raise InputError('put a name with a dot in quotes, as in [configs."planning-l2.5"]')
     table = _table(settings, "it", ("size", "weights", "view", "traces", "trace_format", "trace_style"))
@@ -90,26 +94,37 @@ def _config(name: str, settings: object, scale: float) -> tuple[str, ConfigRecip
         traces=table.get("traces"),
         trace_format=table.get("trace_format", "plain"),
         trace_style=table.get("trace_style", "proof"),
+        tasks=tasks,
     )
     size = _table(table["size"], "size") if isinstance(table.get("size"), Mapping) else table.get("size")
     sizes = {split: ceil(round(rows * scale, 6)) or 1 for split, rows in split_sizes(size).items()}
     shares = {part: float(weight) for part, weight in weights.items()}
-    return name, ConfigRecipe(mix.view, shares, sizes, mix.traces, mix.trace_format, mix.trace_style)
+    config = ConfigRecipe(mix.view, shares, sizes, mix.traces, mix.trace_format, mix.trace_style)
+    return name, config if all(one.task for one in mix.configs) else msgspec.structs.replace(config, tasks=tasks)
+
+
+def _tasks(names: object) -> tuple[str, ...]:
+    if names is None:
+        return MIXED_TASKS
+    if not isinstance(names, list) or not names:
+        raise InputError('tasks must be a list of names, such as tasks = ["planning", "graph_*"]')
+    return select_tasks(names)
 
 
 def make_recipe(settings: Mapping[str, Any], scale: float = 1) -> Recipe:
-    """Check a recipe's settings. A `*` in a config's name stands for each built-in task in turn."""
-    table = _table(settings, "a recipe", ("version", "seed", "configs"))
+    """Check a recipe's settings. A `*` in a config's name stands for each of its tasks in turn."""
+    table = _table(settings, "a recipe", ("version", "seed", "tasks", "configs"))
     version = table.get("version")
     if not isinstance(version, str) or not _VERSION.fullmatch(version):
         raise InputError('a recipe needs a version in quotes, such as version = "1.0.0"')
     if not 0 < scale < inf:
         raise InputError("the scale must be a number above 0")
+    tasks = _tasks(table.get("tasks"))
     configs: dict[str, ConfigRecipe] = {}
     for pattern, values in _table(table.get("configs", {}), "configs").items():
-        for given in [pattern.replace("*", task) for task in MIXED_TASKS] if "*" in pattern else [pattern]:
+        for given in [pattern.replace("*", task) for task in tasks] if "*" in pattern else [pattern]:
             try:
-                name, config = _config(given, values, scale)
+                name, config = _config(given, values, scale, tasks)
             except InputError as error:
                 raise InputError(f"config {given[:80]!r}: {error}") from None
             if name in configs:
