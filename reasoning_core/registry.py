@@ -48,6 +48,10 @@ FAMILIES = {
     "counting": "quantities",
     "probability": "quantities",
     "word_problem": "word_problems",
+    "defeasible_deduction": "inference",
+    "abduction": "inference",
+    "kinship": "inference",
+    "causal_structure": "inference",
 }
 
 PLUGIN_GROUP = "reasoning_core.tasks"

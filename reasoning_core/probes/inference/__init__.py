@@ -1,0 +1,1 @@
+"""Probes of the tasks on rules and causes."""

@@ -1,0 +1,1 @@
+"""Rules and causes: defaults, missing facts, kinship and causal graphs."""

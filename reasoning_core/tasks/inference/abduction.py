@@ -1,0 +1,169 @@
+"""Choose the missing fact, of those offered, that makes a statement follow.
+
+Rules form parallel tracks, and every offer starts a full-length derivation along them. Each layer moves a derivation
+to another track or another person, one to one. The last is a gate, with a rule from each track to the statement, of
+which the facts open one. So all offers look alike, and all of them reach the statement if side conditions are ignored.
+"""
+
+from collections.abc import Iterator, Sequence
+
+from reasoning_core.core.draw import Draw
+from reasoning_core.core.errors import Reject
+from reasoning_core.core.kinds import Kind
+from reasoning_core.core.rng import Rng
+from reasoning_core.core.task import Search, Solved, Spec, Task
+from reasoning_core.core.wordings import Say
+from reasoning_core.kits.names.people import FIRST_NAMES
+from reasoning_core.kits.names.words import THIRD_PERSON_VERBS
+from reasoning_core.tasks.inference.common import PHRASES, STORIES
+from reasoning_core.tasks.inference.missing_facts import STEPS, Gap, OfferedFact, Reduce, Rule, work_back
+from reasoning_core.tasks.inference.traits import TRAITS, all_of, is_denial, opposite, signed
+
+PROPERTIES, RELATIONS = VARIANTS = ("properties", "relations")
+PLAIN, SWITCH, HANDOVER = "plain", "switch", "handover"
+FORMS = STORIES["rules"]
+FORM_COUNT = len(FORMS["plain"])
+DENIED_SHARE = 0.35
+
+
+class Tracks:
+    """Grows backwards from the statement, which is about the first of `people`."""
+
+    def __init__(self, rng: Rng, people: Sequence[str], traits: Sequence[str], width: int) -> None:
+        self._rng, self._people, self._traits = rng, people, iter(traits)
+        self.rules: list[Rule] = []
+        self.facts: list[str] = []
+        self.conclusion = self._fresh()
+        self.starts = [self._fresh() for _ in range(width)]
+        """The quality at which each track begins so far."""
+        for track, start in enumerate(self.starts):
+            sides = [self._fresh() for _ in range(1 + rng.chance(0.3))]
+            self._add([start, *sides], self.conclusion)
+            # Only the first track's rule has all that it needs. The others each have a condition denied or unstated.
+            held = sides if track == 0 else sides[1:] + [opposite(sides[0])] * rng.chance(0.6)
+            self.facts += [f"{people[0]} is {quality}" for quality in held]
+
+    def _fresh(self) -> str:
+        return signed(next(self._traits), self._rng, DENIED_SHARE)
+
+    def _add(self, conditions: list[str], conclusion: str, verb: str = "", done_by_other: bool = False) -> None:
+        self._rng.shuffle(conditions)
+        self.rules.append(Rule(tuple(conditions), conclusion, self._rng.below(FORM_COUNT), verb, done_by_other))
+
+    def extend(self, kind: str, verbs: Iterator[str]) -> "Tracks":
+        rng = self._rng
+        targets, self.starts = rng.shuffled(self.starts), [self._fresh() for _ in self.starts]
+        if kind == SWITCH:
+            test = self._fresh()
+            sides = (test, opposite(test))
+            for turn, side in enumerate(sides):
+                for track, start in enumerate(self.starts):
+                    self._add([start, side], targets[track - turn])
+            people = enumerate(rng.shuffled(self._people), rng.below(2))
+            self.facts += [f"{name} is {sides[place % 2]}" for place, name in people]
+            return self
+        # In a handover the tracks go opposite ways round a ring, so that neither names nor tracks can be ignored.
+        verb = next(verbs) if kind == HANDOVER else ""
+        for track, (start, target) in enumerate(zip(self.starts, targets, strict=True)):
+            self._add([start], target, verb, bool(verb and track))
+        if verb:
+            ring = rng.shuffled(self._people)
+            self.facts += [f"{ring[place - 1]} {verb} {name}" for place, name in enumerate(ring)]
+        return self
+
+
+def shape(rules: Sequence[Rule], facts: Sequence[str], statement: str) -> str:
+    """The signs and forms of the last two layers of rules, and which of the gate's conditions are stated."""
+    subject, _, conclusion = statement.partition(" is ")
+
+    def form(quality: str) -> str:
+        ways = [
+            f"{sorted(map(is_denial, rule.conditions))}{bool(rule.verb):d}{rule.done_by_other:d}"
+            for rule in rules
+            if rule.conclusion == quality
+        ]
+        stated = [f"{subject} is {side}" in facts for side in (quality, opposite(quality))]
+        return f"{is_denial(quality):d}{stated}{sorted(ways)}"
+
+    gate = [sorted(map(form, rule.conditions)) for rule in rules if rule.conclusion == conclusion]
+    return f"{is_denial(conclusion):d}{sorted(gate)}"
+
+
+def _layers(rng: Rng, count: int, variant: str) -> list[str]:
+    cycle = (HANDOVER, *rng.shuffled((SWITCH, PLAIN)), SWITCH) if variant == RELATIONS else (SWITCH, PLAIN, SWITCH)
+    return rng.shuffled([cycle[place % len(cycle)] for place in range(count)])
+
+
+def _sentence(rule: Rule) -> str:
+    forms = FORMS["plain" if not rule.verb else "done_by_other" if rule.done_by_other else "done_to_other"]
+    return f"{forms[rule.form].format(all_of(rule.conditions), rule.conclusion, rule.verb)}."
+
+
+class Abduction(Task[Gap, str, Kind]):
+    spec = Spec(
+        name="abduction",
+        version=1,
+        golden="",
+        summary="Choose the one offered fact that, added to the facts and rules, makes a statement follow.",
+        level_changes="More layers of rules between the missing fact and the statement, and more people and offers.",
+        grading="The fact is correct or it is not.",
+        trace_shows=(
+            "Each use of a rule, from the statement back to the missing fact. That no other offer would do is "
+            "guaranteed by construction, and not shown."
+        ),
+        auditor="reasoning_core.audit.inference:abduction",
+        audited_by="clingo",
+        probes="reasoning_core.probes.inference.rules:ABDUCTION",
+        variants=VARIANTS,
+        max_level=20,
+    )
+    problem_type = Gap
+    answer_type = OfferedFact()
+    trace_rules = STEPS
+
+    def sample(self, draw: Draw) -> Solved[Gap, Kind]:
+        variant = draw.pick(*VARIANTS)
+        # An even ring would let the parity of the handovers rule out half of the people.
+        size, width = (3 + 2 * (draw.whole(draw.level / 6) > 0), 2) if variant == RELATIONS else (1, 3)
+        first, *others = _layers(draw, draw.whole(1 + 1.25 * draw.level), variant)
+        people, verbs = draw.sample(FIRST_NAMES, size), draw.sample(THIRD_PERSON_VERBS, len(others) // 4 + 2)
+        traits = draw.sample(TRAITS, 1 + 3 * width + (width + 1) * (1 + len(others)))
+        tracks = draw.in_split(
+            lambda: Tracks(draw, people, traits, width).extend(first, iter(verbs)),
+            lambda last: shape(last.rules, last.facts, f"{people[0]} is {last.conclusion}"),
+        )
+        unused_verbs = iter(verbs[1:])
+        for kind in others:
+            tracks.extend(kind, unused_verbs)
+        # The subject is not as likely an end as the others are, and so is left out where there are others.
+        offers = draw.shuffled([f"{name} is {start}" for name in people[1:] or people for start in tracks.starts])
+        facts, rules = tuple(draw.shuffled(tracks.facts)), tuple(draw.shuffled(tracks.rules))
+        gap = Gap(tuple(sorted(people)), facts, rules, f"{people[0]} is {tracks.conclusion}", tuple(offers))
+        steps = [step for step in work_back(gap) if isinstance(step, Reduce)]
+        if steps[-1].wanted not in offers:
+            raise Reject("the handovers lead back to the subject")
+        return Solved(gap, steps[-1].wanted, steps, range(len(steps)))
+
+    def search(self, problem: Gap) -> Search:
+        return work_back(problem)
+
+    def split_key(self, problem: Gap) -> str:
+        return shape(problem.rules, problem.facts, problem.statement)
+
+    def variants_of(self, problem: Gap) -> list[str]:
+        return [RELATIONS if len(problem.people) > 1 else PROPERTIES]
+
+    def candidates(self, problem: Gap) -> Sequence[str]:
+        return problem.offers
+
+    def word(self, problem: Gap, say: Say) -> str:
+        return say(
+            PHRASES["abduction_frame"],
+            facts=" ".join([f"{fact}." for fact in problem.facts]),
+            rules="\n".join([f"{number}. {_sentence(rule)}" for number, rule in enumerate(problem.rules, 1)]),
+            statement=problem.statement,
+            offers="\n".join([f"- {offer}" for offer in problem.offers]),
+        )
+
+
+TASK = Abduction()
