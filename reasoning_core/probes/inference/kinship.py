@@ -46,6 +46,14 @@ def _by_distance(sign: int) -> Probe[Puzzle]:
     return _guessing(suspects)
 
 
+def _farthest_after(words: int) -> Probe[Puzzle]:
+    def suspects(puzzle: Puzzle, clan: Clan) -> list[str]:
+        distance = clan.distances(_followed(clan, [puzzle.start], puzzle.hops[:words])[0])
+        return sorted(_followed(clan, clan.stated, puzzle.hops), key=distance.__getitem__, reverse=True)
+
+    return _guessing(suspects)
+
+
 def _disguised(puzzle: Puzzle, rng: Rng) -> Puzzle:
     people = list(Clan(puzzle.setting, puzzle.ties, ()).stated)
     names = dict(zip(people, rng.shuffled(people), strict=True))
@@ -72,6 +80,8 @@ KINSHIP = Probes[Puzzle](
         "the farthest that fits": _by_distance(-1),
     },
     weak_solvers={
+        "the farthest after three words": _farthest_after(3),
+        "the farthest after five words": _farthest_after(5),
         "the last two words": _guessing(lambda puzzle, clan: _followed(clan, clan.stated, puzzle.hops[-2:])),
         "the nearest after three words": _guessing(
             lambda puzzle, clan: clan.distances(_followed(clan, [puzzle.start], puzzle.hops[:3])[0])

@@ -157,7 +157,7 @@ def _disguised_gap(gap: Gap, rng: Rng) -> Gap:
     rules = [
         replace(rule, conditions=mixed(rule.conditions), conclusion=renamed(rule.conclusion)) for rule in gap.rules
     ]
-    return Gap(gap.people, mixed(gap.facts), tuple(rng.shuffled(rules)), renamed(gap.statement), mixed(gap.offers))
+    return Gap(mixed(gap.facts), tuple(rng.shuffled(rules)), renamed(gap.statement), mixed(gap.offers))
 
 
 def _gap_structure(gap: Gap) -> Hashable:
@@ -185,7 +185,7 @@ ABDUCTION = Probes[Gap](
         "only the last three layers checked": _working_back(lambda gap, claim, depth: depth > 2),
         "the gate unchecked": _working_back(lambda gap, claim, depth: depth == 0),
         "only the gate and relations checked": _working_back(lambda gap, claim, depth: depth > 0 and " is " in claim),
-        "relations unchecked": _working_back(lambda gap, claim, depth: " is " not in claim or len(gap.people) == 1),
+        "relations unchecked": _working_back(lambda gap, claim, depth: " is " not in claim or len(gap.people()) == 1),
         "denials taken on trust": _working_back(lambda gap, claim, depth: " not " in claim),
     },
     disguised=_disguised_gap,

@@ -2,13 +2,12 @@
 
 Rules form parallel tracks, and every offer starts a full-length derivation along them. Each layer moves a derivation
 to another track or another person, one to one. The last is a gate, with a rule from each track to the statement, of
-which the facts open one. So all offers look alike, and all of them reach the statement if side conditions are ignored.
+which the facts open one. Each offer leads to one rule of the gate, so all of them look alike.
 """
 
 from collections.abc import Iterator, Sequence
 
 from reasoning_core.core.draw import Draw
-from reasoning_core.core.errors import Reject
 from reasoning_core.core.kinds import Kind
 from reasoning_core.core.rng import Rng
 from reasoning_core.core.task import Search, Solved, Spec, Task
@@ -22,8 +21,8 @@ from reasoning_core.tasks.inference.traits import TRAITS, all_of, is_denial, opp
 PROPERTIES, RELATIONS = VARIANTS = ("properties", "relations")
 PLAIN, SWITCH, HANDOVER = "plain", "switch", "handover"
 FORMS = STORIES["rules"]
-FORM_COUNT = len(FORMS["plain"])
 DENIED_SHARE = 0.35
+PEOPLE = 3
 
 
 class Tracks:
@@ -36,6 +35,8 @@ class Tracks:
         self.conclusion = self._fresh()
         self.starts = [self._fresh() for _ in range(width)]
         """The quality at which each track begins so far."""
+        self.needs = [(people[0], start) for start in self.starts]
+        """For each rule of the gate, who must start on which track in order to reach it."""
         for track, start in enumerate(self.starts):
             sides = [self._fresh() for _ in range(1 + rng.chance(0.3))]
             self._add([start, *sides], self.conclusion)
@@ -48,11 +49,12 @@ class Tracks:
 
     def _add(self, conditions: list[str], conclusion: str, verb: str = "", done_by_other: bool = False) -> None:
         self._rng.shuffle(conditions)
-        self.rules.append(Rule(tuple(conditions), conclusion, self._rng.below(FORM_COUNT), verb, done_by_other))
+        self.rules.append(Rule(tuple(conditions), conclusion, verb, done_by_other))
 
     def extend(self, kind: str, verbs: Iterator[str]) -> "Tracks":
         rng = self._rng
         targets, self.starts = rng.shuffled(self.starts), [self._fresh() for _ in self.starts]
+        arrivals = [(name, targets.index(quality)) for name, quality in self.needs]
         if kind == SWITCH:
             test = self._fresh()
             sides = (test, opposite(test))
@@ -60,7 +62,9 @@ class Tracks:
                 for track, start in enumerate(self.starts):
                     self._add([start, side], targets[track - turn])
             people = enumerate(rng.shuffled(self._people), rng.below(2))
-            self.facts += [f"{name} is {sides[place % 2]}" for place, name in people]
+            turns = {name: place % 2 for place, name in people}
+            self.facts += [f"{name} is {sides[turn]}" for name, turn in turns.items()]
+            self.needs = [(name, self.starts[(track + turns[name]) % len(targets)]) for name, track in arrivals]
             return self
         # In a handover the tracks go opposite ways round a ring, so that neither names nor tracks can be ignored.
         verb = next(verbs) if kind == HANDOVER else ""
@@ -69,6 +73,8 @@ class Tracks:
         if verb:
             ring = rng.shuffled(self._people)
             self.facts += [f"{ring[place - 1]} {verb} {name}" for place, name in enumerate(ring)]
+            arrivals = [(ring[(ring.index(name) + (-1 if track else 1)) % PEOPLE], track) for name, track in arrivals]
+        self.needs = [(name, self.starts[track]) for name, track in arrivals]
         return self
 
 
@@ -90,13 +96,15 @@ def shape(rules: Sequence[Rule], facts: Sequence[str], statement: str) -> str:
 
 
 def _layers(rng: Rng, count: int, variant: str) -> list[str]:
-    cycle = (HANDOVER, *rng.shuffled((SWITCH, PLAIN)), SWITCH) if variant == RELATIONS else (SWITCH, PLAIN, SWITCH)
-    return rng.shuffled([cycle[place % len(cycle)] for place in range(count)])
+    """Handovers and switches alternate, since each mixes only what the other has made uncertain."""
+    if variant == RELATIONS:
+        return [SWITCH if place % 2 else HANDOVER for place in range(count)]
+    return rng.shuffled([PLAIN if place % 7 == 1 else SWITCH for place in range(count)])
 
 
-def _sentence(rule: Rule) -> str:
+def _sentence(rule: Rule, form: int) -> str:
     forms = FORMS["plain" if not rule.verb else "done_by_other" if rule.done_by_other else "done_to_other"]
-    return f"{forms[rule.form].format(all_of(rule.conditions), rule.conclusion, rule.verb)}."
+    return f"{forms[form].format(all_of(rule.conditions), rule.conclusion, rule.verb)}."
 
 
 class Abduction(Task[Gap, str, Kind]):
@@ -105,7 +113,7 @@ class Abduction(Task[Gap, str, Kind]):
         version=1,
         golden="",
         summary="Choose the one offered fact that, added to the facts and rules, makes a statement follow.",
-        level_changes="More layers of rules between the missing fact and the statement, and more people and offers.",
+        level_changes="More layers of rules between the missing fact and the statement.",
         grading="The fact is correct or it is not.",
         trace_shows=(
             "Each use of a rule, from the statement back to the missing fact. That no other offer would do is "
@@ -123,10 +131,10 @@ class Abduction(Task[Gap, str, Kind]):
 
     def sample(self, draw: Draw) -> Solved[Gap, Kind]:
         variant = draw.pick(*VARIANTS)
-        # An even ring would let the parity of the handovers rule out half of the people.
-        size, width = (3 + 2 * (draw.whole(draw.level / 6) > 0), 2) if variant == RELATIONS else (1, 3)
-        first, *others = _layers(draw, draw.whole(1 + 1.25 * draw.level), variant)
-        people, verbs = draw.sample(FIRST_NAMES, size), draw.sample(THIRD_PERSON_VERBS, len(others) // 4 + 2)
+        size, width = (PEOPLE, min(draw.whole(2 + draw.level), 3)) if variant == RELATIONS else (1, 3)
+        # Past level 5 the layers come more slowly, so that the traits last.
+        first, *others = _layers(draw, draw.whole(1 + draw.level + min(draw.level, 5)), variant)
+        people, verbs = draw.sample(FIRST_NAMES, size), draw.sample(THIRD_PERSON_VERBS, len(others) // 2 + 1)
         traits = draw.sample(TRAITS, 1 + 3 * width + (width + 1) * (1 + len(others)))
         tracks = draw.in_split(
             lambda: Tracks(draw, people, traits, width).extend(first, iter(verbs)),
@@ -135,13 +143,11 @@ class Abduction(Task[Gap, str, Kind]):
         unused_verbs = iter(verbs[1:])
         for kind in others:
             tracks.extend(kind, unused_verbs)
-        # The subject is not as likely an end as the others are, and so is left out where there are others.
-        offers = draw.shuffled([f"{name} is {start}" for name in people[1:] or people for start in tracks.starts])
+        offers = draw.shuffled([f"{name} is {start}" for name, start in tracks.needs])
         facts, rules = tuple(draw.shuffled(tracks.facts)), tuple(draw.shuffled(tracks.rules))
-        gap = Gap(tuple(sorted(people)), facts, rules, f"{people[0]} is {tracks.conclusion}", tuple(offers))
+        statement, form = f"{people[0]} is {tracks.conclusion}", draw.below(len(FORMS["plain"]))
+        gap = Gap(facts, rules, statement, tuple(offers), form)
         steps = [step for step in work_back(gap) if isinstance(step, Reduce)]
-        if steps[-1].wanted not in offers:
-            raise Reject("the handovers lead back to the subject")
         return Solved(gap, steps[-1].wanted, steps, range(len(steps)))
 
     def search(self, problem: Gap) -> Search:
@@ -151,7 +157,7 @@ class Abduction(Task[Gap, str, Kind]):
         return shape(problem.rules, problem.facts, problem.statement)
 
     def variants_of(self, problem: Gap) -> list[str]:
-        return [RELATIONS if len(problem.people) > 1 else PROPERTIES]
+        return [RELATIONS if any(rule.verb for rule in problem.rules) else PROPERTIES]
 
     def candidates(self, problem: Gap) -> Sequence[str]:
         return problem.offers
@@ -160,7 +166,9 @@ class Abduction(Task[Gap, str, Kind]):
         return say(
             PHRASES["abduction_frame"],
             facts=" ".join([f"{fact}." for fact in problem.facts]),
-            rules="\n".join([f"{number}. {_sentence(rule)}" for number, rule in enumerate(problem.rules, 1)]),
+            rules="\n".join(
+                [f"{number}. {_sentence(rule, problem.form)}" for number, rule in enumerate(problem.rules, 1)]
+            ),
             statement=problem.statement,
             offers="\n".join([f"- {offer}" for offer in problem.offers]),
         )

@@ -38,6 +38,7 @@ SETTINGS, FORMS = STORIES["studies"], STORIES["arrows"]
 CODES = [f"{letter}{digit}" for letter in "ABCDEFGHJKLMNPQRSTUVWXYZ" for digit in range(1, 10)]
 NAMES = [setting["names"].split() or CODES for setting in SETTINGS]
 SOURCE, TARGET = 0, 1
+DESCENDANT_SHARE = 0.75
 # A given mediator settles the answer at a glance, so it must be rare.
 GIVEN_MEDIATOR_SHARE = 0.04
 UP, DOWN = "rise,increase,increases,up,goes up,it rises,higher", "fall,decrease,decreases,down,goes down,it falls,lower"
@@ -61,7 +62,7 @@ class Ladder:
         self._climb(rungs, positive)
         for node, neighbours in self._track_neighbours.items():
             if question != SIGN and all(self.times[other] < self.times[node] for other in neighbours):
-                self.given.append(node)
+                self._open_collider(node)
         self._add_decoys(decoys)
         if question == ADJUSTMENT:
             self._add_effect(spoilt=not positive and rng.chance(GIVEN_MEDIATOR_SHARE))
@@ -106,12 +107,15 @@ class Ladder:
         self._live_path += edges * is_live
         is_collider = edges[0][1] == edges[1][1]
         if is_collider and is_open:
-            self.given.append(self._attach(middle, is_effect=True) if self._rng.chance(0.3) else middle)
+            self._open_collider(middle)
         elif is_collider:
             self._shut_colliders.append(middle)
         elif not is_open:
             self.given.append(middle)
         return middle
+
+    def _open_collider(self, node: int) -> None:
+        self.given.append(self._attach(node, is_effect=True) if self._rng.chance(DESCENDANT_SHARE) else node)
 
     def _add_decoys(self, count: int) -> None:
         """Causes and effects that lead nowhere else. The first is always given."""

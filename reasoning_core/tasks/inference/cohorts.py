@@ -109,7 +109,7 @@ class Pattern:
             self._marry(cohort, free[0] if free else self._cohort(not cohort.female, cohort.generation, blood), 1)
 
     def add_uneven_members(self, most: int) -> None:
-        """Give each copy of one household a different number of further members, so that there is something to count."""
+        """Give each copy of one household a different number of further members, to be counted."""
         homes, female = self._rng.choice(self.homes), self._rng.chance(0.5)
         for copy, count in enumerate(self._rng.sample(range(most + 1), COPIES)):
             self._extras[homes, copy] = self._people(female, count)

@@ -17,8 +17,6 @@ class Default(Struct, frozen=True, array_like=True):
     conditions: tuple[str, ...]
     conclusion: str
     exception: str = ""
-    form: int = 0
-    """Which sentence says it."""
 
 
 class Theory(Struct, frozen=True):
@@ -31,6 +29,8 @@ class Theory(Struct, frozen=True):
     """The numbers, from 1, of a rule and of one that it overrides."""
     statement: str
     variant: str
+    form: int = 0
+    """Which form of sentence says the rules."""
 
     def claim(self, quality: str) -> str:
         return f"{self.name} is {quality}"
@@ -186,12 +186,12 @@ class Reasoner:
     def _weigh(self, trait: str, applying: Sequence[int], cites: tuple[int, ...]) -> Kind:
         theory = self.theory
         for number in applying:
-            rivals = [other for other in applying if other != number]
+            conclusion = theory.rules[number - 1].conclusion
+            rivals = [other for other in applying if theory.rules[other - 1].conclusion != conclusion]
             if all((number, rival) in theory.priorities for rival in rivals):
-                conclusion = theory.rules[number - 1].conclusion
                 self.established.add(conclusion)
-                return Wins(theory.claim(conclusion), number, *rivals, cites=cites)
-        return StaysOpen(theory.claim(trait), *applying, cites=cites)
+                return Wins(theory.claim(conclusion), number, *rivals[:1], cites=cites)
+        return StaysOpen(theory.claim(trait), *applying[:2], cites=cites)
 
 
 class Findings(Ledger[Theory, str]):

@@ -19,12 +19,12 @@ from reasoning_core.core.wordings import Say
 from reasoning_core.kits.names.people import FIRST_NAMES
 from reasoning_core.tasks.inference.common import PHRASES, STORIES
 from reasoning_core.tasks.inference.defaults import LABELS, STEPS, Default, Reasoner, Theory
-from reasoning_core.tasks.inference.traits import TRAITS, all_of, is_denial, opposite, signed, trait_of
+from reasoning_core.tasks.inference.traits import TRAITS, is_denial, opposite, signed, trait_of
 
 EXCEPTIONS, PRIORITIES, MIXED = VARIANTS = ("exceptions", "priorities", "mixed")
 AFFIRMED, DENIED, OPEN = STATES = (0, 1, 2)
 FORMS, PRIORITY_FORMS = STORIES["defaults"], STORIES["priorities"]
-KEY_LINKS = 2
+KEY_LINKS = 3
 
 Ranking = tuple[tuple[int, int], ...]
 """The positions of a rule and of one that it overrides."""
@@ -91,14 +91,14 @@ def draw_link(rng: Rng, variant: str, source: str, target: str, facts: Sequence[
     for needs, unless, gives in dispute.patterns:
         fact = rng.choice(facts)
         conditions = (fact,) if needs is None else (tested[needs], fact) if rng.chance(0.1) else (tested[needs],)
-        rules.append(Default(conditions, given[gives], "" if unless is None else tested[unless], rng.below(len(FORMS))))
+        rules.append(Default(conditions, given[gives], "" if unless is None else tested[unless]))
     priorities = [(rules[high], rules[low]) for high, low in dispute.ranking]
     if rng.chance(decoy_share):
-        rival, fact, form = rng.choice(rules), rng.choice(facts), rng.below(len(FORMS))
+        rival, fact = rng.choice(rules), rng.choice(facts)
         if variant != PRIORITIES and rng.chance(0.5):
-            rules.append(Default((rng.choice(tested),), opposite(rival.conclusion), fact, form))
+            rules.append(Default((rng.choice(tested),), opposite(rival.conclusion), fact))
         else:
-            rules.append(Default((opposite(fact),), opposite(rival.conclusion), "", form))
+            rules.append(Default((opposite(fact),), opposite(rival.conclusion)))
         if variant != EXCEPTIONS and rng.chance(0.5):
             priorities.append((rules[-1], rival))
     return Link(dispute, rules, priorities)
@@ -127,9 +127,11 @@ def _joined(links: Sequence[Link]) -> tuple[list[Default], list[tuple[Default, D
     return [rule for link in links for rule in link.rules], [pair for link in links for pair in link.priorities]
 
 
-def _sentence(rule: Default) -> str:
-    exception = rule.exception and f", unless they are {rule.exception}"
-    return f"{FORMS[rule.form].format(all_of(rule.conditions), rule.conclusion)}{exception}."
+def _sentence(rule: Default, form: int) -> str:
+    exception = rule.exception and f", unless {rule.exception}"
+    # Denials come last, so that a "not" clearly covers one trait.
+    conditions = " and ".join(sorted(rule.conditions, key=is_denial))
+    return f"{FORMS[form].format(conditions, rule.conclusion)}{exception}."
 
 
 class DefeasibleDeduction(Task[Theory, str, Kind]):
@@ -154,11 +156,11 @@ class DefeasibleDeduction(Task[Theory, str, Kind]):
     trace_rules = STEPS
 
     def sample(self, draw: Draw) -> Solved[Theory, Kind]:
-        variant, length = draw.pick(*VARIANTS), draw.whole(2 + 1.4 * draw.level)
-        traits = draw.sample(TRAITS, length + 1 + draw.whole(2 + draw.level / 2))
+        variant, length = draw.pick(*VARIANTS), draw.whole(3 + 1.4 * draw.level)
+        spare, *traits = draw.sample(TRAITS, length + 2 + draw.whole(1 + draw.level / 2))
         # The chain runs backwards, from the statement's trait.
         chain, facts = traits[: length + 1], [signed(trait, draw) for trait in traits[length + 1 :]]
-        decoy_share = min(0.15 + draw.level / 10, 0.75)
+        decoy_share = min(draw.level / 8, 0.75)
 
         def link(place: int) -> Link:
             return draw_link(draw, variant, chain[place + 1], chain[place], facts, decoy_share)
@@ -172,13 +174,14 @@ class DefeasibleDeduction(Task[Theory, str, Kind]):
             state = 1 - state
         for dispute, _, _ in links:
             state = next(earlier for earlier in STATES if dispute.outcome(earlier) == state)
-        start = [] if state == OPEN else [chain[-1] if state == AFFIRMED else opposite(chain[-1])]
+        # An open trait has an idle fact in its place, so that counting facts tells nothing.
+        start = (chain[-1], opposite(chain[-1]), signed(spare, draw))[state]
         rules, priorities = _joined(links)
         draw.shuffle(rules)
         numbers = {rule: number for number, rule in enumerate(rules, 1)}
         ranked = tuple(sorted([(numbers[high], numbers[low]) for high, low in priorities]))
-        name, stated = draw.choice(FIRST_NAMES), tuple(draw.shuffled(facts + start))
-        theory = Theory(name, stated, tuple(rules), ranked, statement, variant)
+        name, stated = draw.choice(FIRST_NAMES), tuple(draw.shuffled([*facts, start]))
+        theory = Theory(name, stated, tuple(rules), ranked, statement, variant, draw.below(len(FORMS)))
         reasoner = Reasoner(theory)
         return Solved(theory, reasoner.verdict(), reasoner.steps)
 
@@ -190,9 +193,9 @@ class DefeasibleDeduction(Task[Theory, str, Kind]):
         return [problem.variant]
 
     def word(self, problem: Theory, say: Say) -> str:
-        lines = [f"{number}. {_sentence(rule)}" for number, rule in enumerate(problem.rules, 1)]
+        lines = [f"{number}. {_sentence(rule, problem.form)}" for number, rule in enumerate(problem.rules, 1)]
         if problem.priorities:
-            ranks = [PRIORITY_FORMS[problem.rules[high - 1].form].format(high, low) for high, low in problem.priorities]
+            ranks = [PRIORITY_FORMS[problem.form].format(high, low) for high, low in problem.priorities]
             lines.append(" ".join(ranks))
         has_exceptions = any(rule.exception for rule in problem.rules)
         applying = say(PHRASES["applies_unless" if has_exceptions else "applies"])

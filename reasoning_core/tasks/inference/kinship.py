@@ -80,7 +80,7 @@ class Walker:
         return self._hops[trio]
 
     def walk(self, rng: Rng, start: Trio, length: int) -> tuple[list[str], list[Trio]] | None:
-        """Words, and the trios that they lead through. It goes to someone new where it can, and back only if it must."""
+        """Words, and the trios that they lead through. It prefers someone new, and goes back only if it must."""
         words, trios = [], [start]
         for _ in range(length):
             if not (hops := self._hops_from(trios[-1])):

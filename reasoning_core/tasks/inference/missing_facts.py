@@ -8,11 +8,11 @@ from msgspec import Struct
 from reasoning_core.core.answer_types import AnswerType
 from reasoning_core.core.answers import unwrap, without_latex
 from reasoning_core.core.errors import Skipped, Unreadable
-from reasoning_core.core.fields import Integer
+from reasoning_core.core.fields import Integer, Slipping
 from reasoning_core.core.kinds import Kind, Kinds
 from reasoning_core.core.ledger import Ledger, require
 from reasoning_core.core.task import Search
-from reasoning_core.tasks.inference.traits import CLAIM, Claim, Claims, denied, numbered, tidy_claim
+from reasoning_core.tasks.inference.traits import CLAIM, Claim, Claims, numbered, tidy_claim
 
 
 class Rule(Struct, frozen=True, array_like=True):
@@ -20,8 +20,6 @@ class Rule(Struct, frozen=True, array_like=True):
 
     conditions: tuple[str, ...]
     conclusion: str
-    form: int = 0
-    """Which sentence says it."""
     verb: str = ""
     done_by_other: bool = False
 
@@ -36,22 +34,26 @@ class Rule(Struct, frozen=True, array_like=True):
 class Gap(Struct, frozen=True):
     """No quality depends on itself, and each use of a rule needs at most one claim that is concluded or offered."""
 
-    people: tuple[str, ...]
     facts: tuple[str, ...]
     rules: tuple[Rule, ...]
     statement: str
     offers: tuple[str, ...]
+    form: int = 0
+    """Which form of sentence says the rules."""
+
+    def people(self) -> list[str]:
+        return list(dict.fromkeys([fact.partition(" ")[0] for fact in self.facts]))
 
     def uses(self, rule: Rule, goal: str) -> Iterator[list[str]]:
         """What `rule` needs in order to give `goal`, for each choice of its other person."""
         person, _, quality = goal.partition(" is ")
         if quality == rule.conclusion:
-            yield from (rule.needs(person, other) for other in (self.people if rule.verb else (person,)))
+            yield from (rule.needs(person, other) for other in (self.people() if rule.verb else (person,)))
 
     def obtainable(self) -> set[str]:
         """The claims that are stated or offered, or that fit some rule's conclusion."""
         concluded = {rule.conclusion for rule in self.rules}
-        return {*self.facts, *self.offers, *[f"{name} is {quality}" for name in self.people for quality in concluded]}
+        return {*self.facts, *self.offers, *[f"{name} is {quality}" for name in self.people() for quality in concluded]}
 
 
 class OfferedFact(AnswerType[str]):
@@ -64,11 +66,18 @@ class OfferedFact(AnswerType[str]):
         return tidy_claim(match[1])
 
 
+def another_quality(claim: str, at: Slipping) -> str:
+    """The slip that takes a condition from the wrong rule."""
+    name, own = claim.partition(" is ")[0], at.problem.rules[at.step.number - 1].conditions
+    others = [quality for rule in at.problem.rules for quality in rule.conditions if quality not in own]
+    return f"{name} is {at.rng.choice(others)}"
+
+
 class Reduce(Kind):
     """one use of a rule gives the goal from one more claim, and from stated facts"""
 
     form = "Rule {number} gives that {goal} if {wanted}[[, since {given}|]]."
-    slips = {"wanted": denied}
+    slips = {"wanted": another_quality}
 
     number: Integer
     goal: Claim
@@ -92,7 +101,7 @@ class DeadEnd(Kind):
     """a rule for the goal needs a claim that is not stated, offered or concluded by any rule"""
 
     form = "Rule {number} cannot give that {goal}, since nothing gives that {lacking}."
-    slips = {"lacking": denied}
+    slips = {"lacking": another_quality}
     fails = True
 
     number: Integer

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Annotated, NamedTuple
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from reasoning_core.core.errors import Skipped
 from reasoning_core.core.fields import Field, Slipping, flipped
@@ -147,9 +148,11 @@ class Passage(Kind):
         return not self.is_open
 
     def slipped(self, at: Slipping) -> Kind | None:
-        """Misread whether the node is given, and go on rightly from that."""
-        if self.below:
-            return None
+        """Go on to a node that is no neighbour, or now and then misread whether the node is given."""
+        if self.below or at.rng.chance(0.85):
+            near = Diagram(at.problem).near
+            strangers = [node for node in near if node != self.triple.middle and node not in near[self.triple.middle]]
+            return replace(self, triple=self.triple._replace(last=at.rng.choice(strangers)))
         is_collider = self.triple.first_points_in and self.triple.last_points_in
         rest = "descendant" if is_collider and self.is_given else ""
         return Passage(self.triple, not self.is_open, not self.is_given, self.node, rest=rest)
@@ -200,12 +203,12 @@ class Spread(Kind):
 
     def check(self, known: "Trails") -> None:
         require(known.problem.question == SIGN, "the story gives no signs")
-        true = known.diagram.changes().get(self.effect)
-        require(true, f"{self.effect} does not move")
-        assert true
+        changes = known.diagram.changes()
+        require(self.effect in changes, f"{self.effect} does not move")
+        true = changes[self.effect]
         require(self.effect_rises == true.effect_rises, f"{self.effect} {RISES if true.effect_rises else FALLS}")
-        changes = {node: step.effect_rises for node, step in known.diagram.changes().items()}
-        require((changes | {known.problem.source: True}).get(self.cause) == self.cause_rises, "that is not the cause")
+        rising = {node: step.effect_rises for node, step in changes.items()} | {known.problem.source: True}
+        require(rising.get(self.cause) == self.cause_rises, f"{self.cause} does not move that way")
         if self.cause != true.cause:
             raise Skipped(f"{self.cause} is no direct cause of {self.effect}")
         if self.cause != known.problem.source:
