@@ -23,6 +23,7 @@ PLAIN, SWITCH, HANDOVER = "plain", "switch", "handover"
 FORMS = STORIES["rules"]
 DENIED_SHARE = 0.35
 PEOPLE = 3
+RING_MOVES = (1, -1, 0)
 
 
 class Tracks:
@@ -66,14 +67,14 @@ class Tracks:
             self.facts += [f"{name} is {sides[turn]}" for name, turn in turns.items()]
             self.needs = [(name, self.starts[(track + turns[name]) % len(targets)]) for name, track in arrivals]
             return self
-        # In a handover the tracks go opposite ways round a ring, so that neither names nor tracks can be ignored.
+        # In a handover each track moves its own way round a ring, so that neither names nor tracks can be ignored.
         verb = next(verbs) if kind == HANDOVER else ""
         for track, (start, target) in enumerate(zip(self.starts, targets, strict=True)):
-            self._add([start], target, verb, bool(verb and track))
+            self._add([start], target, verb if RING_MOVES[track] else "", bool(verb) and RING_MOVES[track] < 0)
         if verb:
             ring = rng.shuffled(self._people)
             self.facts += [f"{ring[place - 1]} {verb} {name}" for place, name in enumerate(ring)]
-            arrivals = [(ring[(ring.index(name) + (-1 if track else 1)) % PEOPLE], track) for name, track in arrivals]
+            arrivals = [(ring[(ring.index(name) + RING_MOVES[track]) % PEOPLE], track) for name, track in arrivals]
         self.needs = [(name, self.starts[track]) for name, track in arrivals]
         return self
 

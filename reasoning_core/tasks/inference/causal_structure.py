@@ -212,17 +212,17 @@ class CausalStructure(Task[Study, str, Kind]):
         probes="reasoning_core.probes.inference.causes:CAUSAL_STRUCTURE",
         variants=VARIANTS,
         max_level=20,
-        labels=(YES, NO),
+        labels=tuple(f"{question} {answer}" for question in VARIANTS for answer in (YES, NO)),
     )
     problem_type = Study
     trace_rules = STEPS
 
     def sample(self, draw: Draw) -> Solved[Study, Kind]:
-        question, rungs = draw.pick(*VARIANTS), draw.whole(0.8 * draw.level)
+        # The questions differ much in depth, so the label keeps them even too. For a sign, yes stands for a rise.
+        usual_question, wanted = draw.label.split()
+        question, rungs = draw.asked(*VARIANTS) or usual_question, draw.whole(0.8 * draw.level)
         decoys = draw.whole(1.7 + 0.3 * draw.level)
-        study = _told(
-            draw, draw.in_split(lambda: Ladder(draw, question, rungs, decoys, draw.label == YES).study(), shape)
-        )
+        study = _told(draw, draw.in_split(lambda: Ladder(draw, question, rungs, decoys, wanted == YES).study(), shape))
         answer, steps = _proof(study)
         return Solved(study, answer, steps, range(len(steps)))
 

@@ -25,6 +25,7 @@ EXCEPTIONS, PRIORITIES, MIXED = VARIANTS = ("exceptions", "priorities", "mixed")
 AFFIRMED, DENIED, OPEN = STATES = (0, 1, 2)
 FORMS, PRIORITY_FORMS = STORIES["defaults"], STORIES["priorities"]
 KEY_LINKS = 3
+SHORT_TRAITS = [trait for trait in TRAITS if len(trait) < 7]
 
 Ranking = tuple[tuple[int, int], ...]
 """The positions of a rule and of one that it overrides."""
@@ -156,8 +157,9 @@ class DefeasibleDeduction(Task[Theory, str, Kind]):
     trace_rules = STEPS
 
     def sample(self, draw: Draw) -> Solved[Theory, Kind]:
-        variant, length = draw.pick(*VARIANTS), draw.whole(3 + 1.4 * draw.level)
-        spare, *traits = draw.sample(TRAITS, length + 2 + draw.whole(1 + draw.level / 2))
+        variant, length = draw.pick(*VARIANTS), draw.whole(3.35 + 1.5 * draw.level)
+        count = length + 2 + draw.whole(1 + draw.level / 2)
+        spare, *traits = draw.sample(SHORT_TRAITS if draw.level < 1 else TRAITS, count)
         # The chain runs backwards, from the statement's trait.
         chain, facts = traits[: length + 1], [signed(trait, draw) for trait in traits[length + 1 :]]
         decoy_share = min(draw.level / 8, 0.75)

@@ -45,6 +45,8 @@ from reasoning_core.tasks.inference.relatives import (
 RANKS = ("0", "1", "2", "3", "4", "5")
 MOST_EXTRAS = 3
 WALKS_A_FAMILY = 12
+# A walk that always sought someone new would tend to end far from its middle.
+ONWARD_SHARE = 0.3
 RELATIONS = {setting: list(dict.fromkeys(term.relation for term in terms.values())) for setting, terms in TERMS.items()}
 DEFINED = {
     FAMILY: {"parent's sibling": "aunt", "sibling's child": "niece", "sibling-in-law": "in_law"},
@@ -80,13 +82,15 @@ class Walker:
         return self._hops[trio]
 
     def walk(self, rng: Rng, start: Trio, length: int) -> tuple[list[str], list[Trio]] | None:
-        """Words, and the trios that they lead through. It prefers someone new, and goes back only if it must."""
+        """Words, and the trios that they lead through. It goes straight back only if it must."""
         words, trios = [], [start]
         for _ in range(length):
             if not (hops := self._hops_from(trios[-1])):
                 return None
             hops = [hop for hop in hops if hop[1] not in trios[-2:]] or hops
-            word, trio = rng.choice([hop for hop in hops if hop[1] not in trios] or hops)
+            if rng.chance(ONWARD_SHARE):
+                hops = [hop for hop in hops if hop[1] not in trios] or hops
+            word, trio = rng.choice(hops)
             words.append(word)
             trios.append(trio)
         return None if self._cohorts[trios[-1][0]] is self._cohorts[start[0]] else (words, trios)
@@ -178,7 +182,7 @@ class Offer(AnswerType[str]):
             spellings |= {word.removeprefix("remote ").removeprefix("on-site "): word for word in problem.offers}
         if (word := spellings.get(text := unwrap(self._OWNER.sub("", text)).strip("\"'"), text)) not in words:
             raise Unreadable("not one relation")
-        return word
+        return str(word)
 
 
 class Kinship(Task[Puzzle, str, Kind]):
@@ -206,9 +210,9 @@ class Kinship(Task[Puzzle, str, Kind]):
 
     def sample(self, draw: Draw) -> Solved[Puzzle, Kind]:
         question, setting = draw.pick(*QUESTIONS), draw.pick(FAMILY, FAMILY, ORGANISATION)
-        size = draw.whole((3.3 if question == COUNT else 4.3) + 0.45 * draw.level)
+        size = draw.whole((3.3 if question == COUNT else 4.3) + 0.5 * draw.level)
         # An organisation has few words that span two ties, so it takes more of them to get round the ring.
-        length = draw.whole((2.2 if setting == FAMILY else 3) + 1.5 * draw.level)
+        length = draw.whole((2.2 if setting == FAMILY else 3) + 1.9 * draw.level)
         most = MOST_EXTRAS - (draw.level < 1)
         names = _names(draw, setting, COPIES * size + most)
 

@@ -143,7 +143,8 @@ def another_name(name: str, at: Slipping) -> str:
 
 _NAME = Field("[a-z]++", read=str.capitalize)
 _WORD = Field("(?:remote |on-site )?(?:direct |skip-level )?[a-z-]++", read=str.lower)
-Name, Word = Annotated[str, _NAME], Annotated[str, _WORD]
+Name = Annotated[str, _NAME]
+Word = Annotated[str, _WORD]
 Names = Annotated[tuple[str, ...], listed(_NAME)]
 
 
