@@ -112,7 +112,7 @@ class Abduction(Task[Gap, str, Kind]):
     spec = Spec(
         name="abduction",
         version=1,
-        golden="",
+        golden="57772c6ccdd9df9e",
         summary="Choose the one offered fact that, added to the facts and rules, makes a statement follow.",
         level_changes="More layers of rules between the missing fact and the statement.",
         grading="The fact is correct or it is not.",

@@ -199,7 +199,7 @@ class CausalStructure(Task[Study, str, Kind]):
     spec = Spec(
         name="causal_structure",
         version=1,
-        golden="",
+        golden="7e4fc0bb439b77d8",
         summary="From a causal story, decide dependence, whether a set suffices to adjust for, or an effect's sign.",
         level_changes="Longer trails, with more places at which an open branch must be told from a blocked one.",
         grading="The label is correct or it is not.",

@@ -139,7 +139,7 @@ class DefeasibleDeduction(Task[Theory, str, Kind]):
     spec = Spec(
         name="defeasible_deduction",
         version=1,
-        golden="",
+        golden="c1d32538cebed40d",
         summary="Decide whether a statement, its negation or neither is established by defaults that may conflict.",
         level_changes="A longer chain of disputed traits, with more facts and more rules that do not apply.",
         grading="The label is correct or it is not.",

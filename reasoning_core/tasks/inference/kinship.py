@@ -189,7 +189,7 @@ class Kinship(Task[Puzzle, str, Kind]):
     spec = Spec(
         name="kinship",
         version=1,
-        golden="",
+        golden="1dfca2abe8e6785d",
         summary="Say who someone is, how many relatives they have, or what another is to them, from scattered ties.",
         level_changes="A longer description of the person, in a larger family or organisation.",
         grading="The name, number or relation is correct or it is not.",
