@@ -41,8 +41,8 @@ from reasoning_core.tasks.inference.relatives import (
     Tie,
 )
 
-# Six, so that they divide evenly among two offers or three.
-RANKS = ("0", "1", "2", "3", "4", "5")
+# Six ranks divide evenly among two offers or three. The settings differ in depth, so labels keep their shares too.
+LABELS = tuple(f"{setting} {rank}" for setting in (FAMILY, FAMILY, ORGANISATION) for rank in range(6))
 MOST_EXTRAS = 3
 WALKS_A_FAMILY = 12
 # A walk that always sought someone new would tend to end far from its middle.
@@ -189,7 +189,7 @@ class Kinship(Task[Puzzle, str, Kind]):
     spec = Spec(
         name="kinship",
         version=1,
-        golden="1dfca2abe8e6785d",
+        golden="5b2efcd2ce69ead9",
         summary="Say who someone is, how many relatives they have, or what another is to them, from scattered ties.",
         level_changes="A longer description of the person, in a larger family or organisation.",
         grading="The name, number or relation is correct or it is not.",
@@ -202,17 +202,18 @@ class Kinship(Task[Puzzle, str, Kind]):
         probes="reasoning_core.probes.inference.kinship:KINSHIP",
         variants=QUESTIONS + SETTINGS,
         max_level=20,
-        labels=RANKS,
+        labels=LABELS,
     )
     problem_type = Puzzle
     answer_type = Offer()
     trace_rules = STEPS
 
     def sample(self, draw: Draw) -> Solved[Puzzle, Kind]:
-        question, setting = draw.pick(*QUESTIONS), draw.pick(FAMILY, FAMILY, ORGANISATION)
+        usual_setting, rank = draw.label.split()
+        question, setting = draw.pick(*QUESTIONS), draw.asked(*SETTINGS) or usual_setting
         size = draw.whole((3.3 if question == COUNT else 4.3) + 0.5 * draw.level)
         # An organisation has few words that span two ties, so it takes more of them to get round the ring.
-        length = draw.whole((2.2 if setting == FAMILY else 3) + 1.9 * draw.level)
+        length = draw.whole((2.2 if setting == FAMILY else 3) + 2 * draw.level)
         most = MOST_EXTRAS - (draw.level < 1)
         names = _names(draw, setting, COPIES * size + most)
 
@@ -235,7 +236,7 @@ class Kinship(Task[Puzzle, str, Kind]):
             if not answers or topic == start[0]:
                 continue
             by_distance = sorted(draw.shuffled(list(answers)), key=clan.distances(start[0]).__getitem__)
-            if by_distance[int(draw.label) % len(answers)] == ends[0]:
+            if by_distance[int(rank) % len(answers)] == ends[0]:
                 marked, offers = tuple(sorted(pattern.women)), tuple(sorted(answers.values()))
                 puzzle = Puzzle(setting, tuple(ties), marked, start[0], tuple(hops), question, topic, offers)
                 return _solved(puzzle, clan, answers[ends[0]])

@@ -39,7 +39,7 @@ class Term(NamedTuple):
 
 
 TERMS = {setting: {word: Term(**term) for word, term in STORIES["terms"][setting].items()} for setting in SETTINGS}
-WORDS = {
+WORDS: dict[str, dict[tuple[str, bool | None], str]] = {
     setting: {(term.relation, term.is_marked): word for word, term in terms.items()} for setting, terms in TERMS.items()
 }
 
