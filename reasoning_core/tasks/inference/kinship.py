@@ -197,7 +197,7 @@ class Kinship(Task[Puzzle, str, Kind]):
             "Each relation on the way, from stated ties. That a description fits no one else, and that a count misses "
             "no one, is checked but not shown."
         ),
-        auditor="reasoning_core.audit.inference:kinship",
+        auditor="reasoning_core.audit.kinship:kinship",
         audited_by="clingo",
         probes="reasoning_core.probes.inference.kinship:KINSHIP",
         variants=QUESTIONS + SETTINGS,
