@@ -4,6 +4,7 @@ import networkx as nx
 import pytest
 
 import reasoning_core as rc
+from reasoning_core.contract.auditing import audit
 from reasoning_core.core.grader import Grader
 from reasoning_core.core.trace_check import check_reply
 from reasoning_core.generation import get_source
@@ -203,3 +204,30 @@ def test_the_top_level_has_names_enough(task):
     for variant in rc.list_variants(task):
         row = rc.generate(task, 20, variant=variant)
         assert rc.check_trace(row, row["trace"]).sound
+
+
+RULES = (
+    "1. Whoever is calm is rich. 2. Whoever is {} is rich.\n- Ann is calm\n- Ann is shy\nGoal: Ann is rich. Name it."
+)
+FAMILY_STORY = (
+    "Bob is Ann's brother. Carl is Bob's {}. Dora is Ann's sister. Only Ann and Dora are female. "
+    "Assume only the ties implied, with married parents, "
+    "full siblings and no remarriage. Who is Ann's brother: Bob or Carl?"
+)
+CAUSES = (
+    "Signal A1 boosts signal B1. Signal B1 boosts signal C1. Signal A1 {} signal C1. Signal D1 curbs signal C1. "
+    "There are no other links. We hold signal D1 fixed and raise signal A1. Say whether signal C1 rises or falls."
+)
+
+
+@pytest.mark.parametrize(
+    ("task", "prompt", "forcing", "open_ended", "answer"),
+    [
+        ("abduction", RULES, "tall", "shy", "Ann is calm"),
+        ("kinship", FAMILY_STORY, "father", "brother", "Bob"),
+        ("causal_structure", CAUSES, "boosts", "curbs", "rises"),
+    ],
+)
+def test_auditors_refuse_an_answer_that_is_not_forced(task, prompt, forcing, open_ended, answer):
+    assert audit(get_task(task), prompt.format(forcing), answer).verdict == "agrees"
+    assert audit(get_task(task), prompt.format(open_ended), answer).verdict == "disagrees"

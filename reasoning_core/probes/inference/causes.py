@@ -41,6 +41,18 @@ def _trails_by(is_open: Callable[[Diagram, Triple, int], bool]) -> Probe[Study]:
     return answer
 
 
+def _collides(triple: Triple) -> bool:
+    return triple.first_points_in and triple.last_points_in
+
+
+def _looks_open(diagram: Diagram, triple: Triple, depth: int) -> bool:
+    """A node between two others is blocked if it is given, or if a dead end that is not given hangs on it."""
+    near, given = diagram.near, diagram.given
+    dead_ends = [node for node in near[triple.middle] if len(near[node]) == 1]
+    is_junction = len(near[triple.middle]) - len(dead_ends) > 2
+    return is_junction or (triple.middle not in given and given.issuperset(dead_ends))
+
+
 def _sign_along(avoids_given: Callable[[int], bool]) -> Probe[Study]:
     """The sign of the first path found, which minds what is held fixed only at some distances from the source."""
 
@@ -83,10 +95,15 @@ CAUSAL_STRUCTURE = Probes[Study](
     weak_solvers={
         "every given node blocks": _trails_by(lambda diagram, triple, _: triple.middle not in diagram.given),
         "descendants ignored": _trails_by(
+            lambda diagram, triple, _: (triple.middle in diagram.given) == _collides(triple)
+        ),
+        "colliders always open": _trails_by(lambda diagram, triple, _: _collides(triple) or diagram.is_open(triple)),
+        "any effect opens a collider": _trails_by(
             lambda diagram, triple, _: (
-                (triple.middle in diagram.given) == (triple.first_points_in & triple.last_points_in)
+                diagram.is_open(triple) or (_collides(triple) and len(diagram.near[triple.middle]) > 2)
             )
         ),
+        "directions ignored": _trails_by(_looks_open),
         "only the first five nodes checked": _trails_by(
             lambda diagram, triple, depth: depth > 4 or diagram.is_open(triple)
         ),

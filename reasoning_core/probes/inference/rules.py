@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Sequence
+from functools import lru_cache
 
 from msgspec.structs import replace
 
@@ -68,6 +69,33 @@ def _first_rule_wins(theory: Theory) -> str:
     return Reasoner(replace(theory, priorities=tuple([(a, b) for a in numbers for b in numbers if a < b]))).verdict()
 
 
+def _open_means_not(theory: Theory) -> str:
+    """Take a denial to hold wherever its trait is not established."""
+    holds = set(theory.facts)
+    for link in reversed(_links(theory)):
+        trait = trait_of(link[0].conclusion)
+        parts = {trait_of(part) for rule in link for part in (*rule.conditions, rule.exception) if part}
+        facts = (*holds, *[opposite(part) for part in parts - holds])
+        rules = tuple([rule if rule in link else replace(rule, conclusion="elsewhere") for rule in theory.rules])
+        verdict = Reasoner(replace(theory, facts=facts, rules=rules, statement=trait)).verdict()
+        holds.update({TRUE: [trait], FALSE: [opposite(trait)], UNKNOWN: []}[verdict])
+    return TRUE if theory.statement in holds else FALSE if opposite(theory.statement) in holds else UNKNOWN
+
+
+def _facts_on_trust(theory: Theory) -> str:
+    """Let no fact that several rules rest on keep a rule from applying."""
+    idle = {fact for fact in theory.facts if sum(rule.conditions == (fact,) for rule in theory.rules) > 1}
+    rules = [
+        replace(
+            rule,
+            conditions=tuple([opposite(part) if opposite(part) in idle else part for part in rule.conditions]),
+            exception="" if rule.exception in idle else rule.exception,
+        )
+        for rule in theory.rules
+    ]
+    return Reasoner(replace(theory, rules=tuple(rules))).verdict()
+
+
 def _last_links(count: int) -> Probe[Theory]:
     """Reason properly over the last links, and take whatever earlier rules conclude as open."""
 
@@ -108,6 +136,8 @@ DEFEASIBLE_DEDUCTION = Probes[Theory](
         "priorities ignored": _without_priorities,
         "exceptions ignored": _without_exceptions,
         "the first rule wins": _first_rule_wins,
+        "open taken for denied": _open_means_not,
+        "common facts stop no rule": _facts_on_trust,
         "the last link": _last_links(1),
         "the last four links": _last_links(4),
     },
@@ -148,6 +178,26 @@ def _working_back(trusted: Callable[[Gap, str, int], bool]) -> Probe[Gap]:
     return answer
 
 
+def _denial(claim: str) -> str:
+    name, _, quality = claim.partition(" is ")
+    return f"{name} is {opposite(quality)}"
+
+
+def _is_said_of_anyone(gap: Gap, claim: str, depth: int) -> bool:
+    """With only one person that would be the whole method, so then every claim is trusted."""
+    people, quality = gap.people(), claim.partition(" is ")[2]
+    return len(people) == 1 or any(f"{name} is {quality}" in gap.facts for name in people)
+
+
+@lru_cache(maxsize=1)
+def _deepest_sides(gap: Gap) -> set[str]:
+    """The conditions, for anyone, of the first rules after the offers that have side conditions."""
+    reached = {offer.partition(" is ")[2] for offer in gap.offers}
+    while len((rules := [rule for rule in gap.rules if reached.intersection(rule.conditions)])[0].conditions) == 1:
+        reached = {rule.conclusion for rule in rules}
+    return {f"{name} is {quality}" for name in gap.people() for rule in rules for quality in rule.conditions}
+
+
 def _disguised_gap(gap: Gap, rng: Rng) -> Gap:
     renamed = _renaming(rng)
 
@@ -186,6 +236,12 @@ ABDUCTION = Probes[Gap](
         "the gate unchecked": _working_back(lambda gap, claim, depth: depth == 0),
         "only the gate and relations checked": _working_back(lambda gap, claim, depth: depth > 0 and " is " in claim),
         "relations unchecked": _working_back(lambda gap, claim, depth: " is " not in claim or len(gap.people()) == 1),
+        "the deepest switch unchecked": _working_back(lambda gap, claim, depth: claim in _deepest_sides(gap)),
+        "affirmations taken on trust": _working_back(
+            lambda gap, claim, depth: " is " in claim and " not " not in claim
+        ),
+        "negation ignored": _working_back(lambda gap, claim, depth: _denial(claim) in gap.facts),
+        "whose trait it is ignored": _working_back(_is_said_of_anyone),
         "denials taken on trust": _working_back(lambda gap, claim, depth: " not " in claim),
     },
     disguised=_disguised_gap,

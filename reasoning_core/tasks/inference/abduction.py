@@ -2,7 +2,8 @@
 
 Rules form parallel tracks, and every offer starts a full-length derivation along them. Each layer moves a derivation
 to another track or another person, one to one. The last is a gate, with a rule from each track to the statement, of
-which the facts open one. Each offer leads to one rule of the gate, so all of them look alike.
+which the facts open one. Each offer leads to one rule of the gate, so all of them look alike. From level 1 a switch has
+a rule from every track to every track, so a reader who skips one switch knows nothing of the answer.
 """
 
 from collections.abc import Iterator, Sequence
@@ -23,21 +24,20 @@ PLAIN, SWITCH, HANDOVER = "plain", "switch", "handover"
 FORMS = STORIES["rules"]
 DENIED_SHARE = 0.35
 PEOPLE = 3
-RING_MOVES = (1, -1, 0)
 
 
 class Tracks:
     """Grows backwards from the statement, which is about the first of `people`."""
 
-    def __init__(self, rng: Rng, people: Sequence[str], traits: Sequence[str], width: int) -> None:
-        self._rng, self._people, self._traits = rng, people, iter(traits)
+    def __init__(self, rng: Rng, people: Sequence[str], traits: Sequence[str], width: int, turns: int) -> None:
+        self._rng, self._people, self._traits, self._turns = rng, people, iter(traits), turns
         self.rules: list[Rule] = []
         self.facts: list[str] = []
         self.conclusion = self._fresh()
         self.starts = [self._fresh() for _ in range(width)]
         """The quality at which each track begins so far."""
-        self.needs = [(people[0], start) for start in self.starts]
-        """For each rule of the gate, who must start on which track in order to reach it."""
+        self.person = people[0]
+        """Whom the tracks are about where they begin so far."""
         for track, start in enumerate(self.starts):
             sides = [self._fresh() for _ in range(1 + rng.chance(0.3))]
             self._add([start, *sides], self.conclusion)
@@ -53,30 +53,33 @@ class Tracks:
         self.rules.append(Rule(tuple(conditions), conclusion, verb, done_by_other))
 
     def extend(self, kind: str, verbs: Iterator[str]) -> "Tracks":
-        rng = self._rng
-        targets, self.starts = rng.shuffled(self.starts), [self._fresh() for _ in self.starts]
-        arrivals = [(name, targets.index(quality)) for name, quality in self.needs]
+        targets, self.starts = self._rng.shuffled(self.starts), [self._fresh() for _ in self.starts]
         if kind == SWITCH:
-            test = self._fresh()
-            sides = (test, opposite(test))
-            for turn, side in enumerate(sides):
-                for track, start in enumerate(self.starts):
-                    self._add([start, side], targets[track - turn])
-            people = enumerate(rng.shuffled(self._people), rng.below(2))
-            turns = {name: place % 2 for place, name in people}
-            self.facts += [f"{name} is {sides[turn]}" for name, turn in turns.items()]
-            self.needs = [(name, self.starts[(track + turns[name]) % len(targets)]) for name, track in arrivals]
-            return self
-        # In a handover each track moves its own way round a ring, so that neither names nor tracks can be ignored.
-        verb = next(verbs) if kind == HANDOVER else ""
-        for track, (start, target) in enumerate(zip(self.starts, targets, strict=True)):
-            self._add([start], target, verb if RING_MOVES[track] else "", bool(verb) and RING_MOVES[track] < 0)
-        if verb:
-            ring = rng.shuffled(self._people)
-            self.facts += [f"{ring[place - 1]} {verb} {name}" for place, name in enumerate(ring)]
-            arrivals = [(ring[(ring.index(name) + RING_MOVES[track]) % PEOPLE], track) for name, track in arrivals]
-        self.needs = [(name, self.starts[track]) for name, track in arrivals]
+            self._switch(targets)
+        elif kind == HANDOVER:
+            self._hand_over(targets, next(verbs))
+        else:
+            for start, target in zip(self.starts, targets, strict=True):
+                self._add([start], target)
         return self
+
+    def _switch(self, targets: Sequence[str]) -> None:
+        """Each side condition turns the tracks by a different number of places, and each person meets just one."""
+        test = self._fresh()
+        sides = self._rng.shuffled([test, opposite(test), *[self._fresh() for _ in range(self._turns - 2)]])
+        for turn, side in enumerate(sides):
+            for track, start in enumerate(self.starts):
+                self._add([start, side], targets[track - turn])
+        people = self._rng.shuffled(self._people)
+        self.facts += [f"{name} is {sides[place % len(sides)]}" for place, name in enumerate(people)]
+
+    def _hand_over(self, targets: Sequence[str], verb: str) -> None:
+        """All tracks move to the same neighbour in a ring, so that a wrong turn still ends at an offer."""
+        ring, done_by_other = self._rng.shuffled(self._people), self._rng.chance(0.5)
+        for start, target in zip(self.starts, targets, strict=True):
+            self._add([start], target, verb, done_by_other)
+        self.facts += [f"{ring[place - 1]} {verb} {name}" for place, name in enumerate(ring)]
+        self.person = ring[(ring.index(self.person) + (-1 if done_by_other else 1)) % len(ring)]
 
 
 def shape(rules: Sequence[Rule], facts: Sequence[str], statement: str) -> str:
@@ -97,10 +100,10 @@ def shape(rules: Sequence[Rule], facts: Sequence[str], statement: str) -> str:
 
 
 def _layers(rng: Rng, count: int, variant: str) -> list[str]:
-    """Handovers and switches alternate, since each mixes only what the other has made uncertain."""
+    """Handovers and switches alternate, so that each handover decides whose trait turns the next switch."""
     if variant == RELATIONS:
         return [SWITCH if place % 2 else HANDOVER for place in range(count)]
-    return rng.shuffled([PLAIN if place % 7 == 1 else SWITCH for place in range(count)])
+    return rng.shuffled([PLAIN if place % 3 == 1 else SWITCH for place in range(count)])
 
 
 def _sentence(rule: Rule, form: int) -> str:
@@ -112,7 +115,7 @@ class Abduction(Task[Gap, str, Kind]):
     spec = Spec(
         name="abduction",
         version=1,
-        golden="57772c6ccdd9df9e",
+        golden="2595a3182c8d809b",
         summary="Choose the one offered fact that, added to the facts and rules, makes a statement follow.",
         level_changes="More layers of rules between the missing fact and the statement.",
         grading="The fact is correct or it is not.",
@@ -132,19 +135,21 @@ class Abduction(Task[Gap, str, Kind]):
 
     def sample(self, draw: Draw) -> Solved[Gap, Kind]:
         variant = draw.pick(*VARIANTS)
-        size, width = (PEOPLE, min(draw.whole(2 + draw.level), 3)) if variant == RELATIONS else (1, 3)
+        # Level 0's switches have two turns, to keep its prompts short.
+        turns = min(draw.whole(2 + draw.level), 3)
+        size, width = (PEOPLE, turns) if variant == RELATIONS else (1, 3)
         # Past level 5 the layers come more slowly, so that the traits last.
-        first, *others = _layers(draw, draw.whole(1 + draw.level + min(draw.level, 5)), variant)
+        first, *others = layers = _layers(draw, draw.whole(1 + 0.9 * (draw.level + min(draw.level, 5))), variant)
         people, verbs = draw.sample(FIRST_NAMES, size), draw.sample(THIRD_PERSON_VERBS, len(others) // 2 + 1)
-        traits = draw.sample(TRAITS, 1 + 3 * width + (width + 1) * (1 + len(others)))
+        traits = draw.sample(TRAITS, 1 + width * (3 + len(layers)) + (turns - 1) * layers.count(SWITCH))
         tracks = draw.in_split(
-            lambda: Tracks(draw, people, traits, width).extend(first, iter(verbs)),
+            lambda: Tracks(draw, people, traits, width, turns).extend(first, iter(verbs)),
             lambda last: shape(last.rules, last.facts, f"{people[0]} is {last.conclusion}"),
         )
         unused_verbs = iter(verbs[1:])
         for kind in others:
             tracks.extend(kind, unused_verbs)
-        offers = draw.shuffled([f"{name} is {start}" for name, start in tracks.needs])
+        offers = draw.shuffled([f"{tracks.person} is {start}" for start in tracks.starts])
         facts, rules = tuple(draw.shuffled(tracks.facts)), tuple(draw.shuffled(tracks.rules))
         statement, form = f"{people[0]} is {tracks.conclusion}", draw.below(len(FORMS["plain"]))
         gap = Gap(facts, rules, statement, tuple(offers), form)

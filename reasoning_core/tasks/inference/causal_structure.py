@@ -39,6 +39,7 @@ CODES = [f"{letter}{digit}" for letter in "ABCDEFGHJKLMNPQRSTUVWXYZ" for digit i
 NAMES = [setting["names"].split() or CODES for setting in SETTINGS]
 SOURCE, TARGET = 0, 1
 DESCENDANT_SHARE = 0.75
+IDLE_EFFECT_SHARE = 0.3
 # A given mediator settles the answer at a glance, so it must be rare.
 GIVEN_MEDIATOR_SHARE = 0.04
 UP, DOWN = "rise,increase,increases,up,goes up,it rises,higher", "fall,decrease,decreases,down,goes down,it falls,lower"
@@ -56,7 +57,8 @@ class Ladder:
         self.edges: list[tuple[int, int]] = []
         self.given: list[int] = []
         self.lowering: set[tuple[int, int]] = set()
-        self._shut_colliders: list[int] = []
+        self._never_given: list[int] = []
+        """The shut colliders and their effects, of which no descendant may be given either."""
         self._track_neighbours: dict[int, list[int]] = {}
         self._live_path: list[tuple[int, int]] = []
         self._climb(rungs, positive)
@@ -109,13 +111,22 @@ class Ladder:
         if is_collider and is_open:
             self._open_collider(middle)
         elif is_collider:
-            self._shut_colliders.append(middle)
-        elif not is_open:
-            self.given.append(middle)
+            self._shut_collider(middle)
+        else:
+            self.given += [middle] * (not is_open)
+            # Otherwise an effect on the side would mark a collider, whichever way the arrows point.
+            if self._question != SIGN and self._rng.chance(IDLE_EFFECT_SHARE):
+                self._attach(middle, is_effect=True)
         return middle
 
     def _open_collider(self, node: int) -> None:
         self.given.append(self._attach(node, is_effect=True) if self._rng.chance(DESCENDANT_SHARE) else node)
+
+    def _shut_collider(self, node: int) -> None:
+        """It has an effect as often as an open one has, so that only what is given tells them apart."""
+        self._never_given.append(node)
+        if self._rng.chance(DESCENDANT_SHARE):
+            self._never_given.append(self._attach(node, is_effect=True))
 
     def _add_decoys(self, count: int) -> None:
         """Causes and effects that lead nowhere else. The first is always given."""
@@ -123,7 +134,7 @@ class Ladder:
         for place in range(count):
             node = rng.below(size)
             is_given, is_effect = not place or rng.chance(0.5), rng.chance(0.5)
-            would_matter = node in self._shut_colliders or (self._question == ADJUSTMENT and node in (SOURCE, TARGET))
+            would_matter = node in self._never_given or (self._question == ADJUSTMENT and node in (SOURCE, TARGET))
             decoy = self._attach(node, is_effect and not (is_given and would_matter))
             self.given += [decoy] * is_given
 
@@ -199,7 +210,7 @@ class CausalStructure(Task[Study, str, Kind]):
     spec = Spec(
         name="causal_structure",
         version=1,
-        golden="7e4fc0bb439b77d8",
+        golden="45731cf8b695de54",
         summary="From a causal story, decide dependence, whether a set suffices to adjust for, or an effect's sign.",
         level_changes="Longer trails, with more places at which an open branch must be told from a blocked one.",
         grading="The label is correct or it is not.",

@@ -38,15 +38,22 @@ class Homes:
 
 
 class Pattern:
-    def __init__(self, rng: Rng, size: int, names: dict[bool, list[str]]) -> None:
-        """It starts from brothers and sisters who marry round a ring, and grows to `size` cohorts."""
+    def __init__(self, rng: Rng, size: int, names: dict[bool, list[str]], rings: int = 1) -> None:
+        """It starts from brothers and sisters who marry round a ring, and grows to `size` cohorts.
+
+        With a second ring their children do the same, either way round. Then the words of a description no longer
+        tell how far round it leads.
+        """
         self._rng, self._names = rng, {female: iter(pool) for female, pool in names.items()}
         self.cohorts: list[Cohort] = []
         self.homes: list[Homes] = []
         self.women: list[str] = []
         self._extras: dict[tuple[Homes, int], list[str]] = {}
         first = self._cohort(rng.chance(0.5), generation=0, blood=1)
-        self._marry(first, self._add_member(self._born_in(first), not first.female), shift=1)
+        for ring in range(rings):
+            if ring:
+                first = self._add_member(self._headed(first), rng.chance(0.5))
+            self._marry(first, self._add_member(self._born_in(first), not first.female), shift=1)
         while len(self.cohorts) < size:
             self._grow(rng.choice(self.cohorts), rng.choice((PARENT, CHILD, CHILD, SIBLING, SPOUSE, SPOUSE)))
 

@@ -189,7 +189,7 @@ class Kinship(Task[Puzzle, str, Kind]):
     spec = Spec(
         name="kinship",
         version=1,
-        golden="5b2efcd2ce69ead9",
+        golden="82617778ee0d10c1",
         summary="Say who someone is, how many relatives they have, or what another is to them, from scattered ties.",
         level_changes="A longer description of the person, in a larger family or organisation.",
         grading="The name, number or relation is correct or it is not.",
@@ -214,11 +214,13 @@ class Kinship(Task[Puzzle, str, Kind]):
         size = draw.whole((3.3 if question == COUNT else 4.3) + 0.5 * draw.level)
         # An organisation has few words that span two ties, so it takes more of them to get round the ring.
         length = draw.whole((2.2 if setting == FAMILY else 3) + 2 * draw.level)
+        # In a family a second ring would marry cousins, and words such as "aunt" already hide the way round.
+        rings = 2 if setting == ORGANISATION and size > 4 else 1
         most = MOST_EXTRAS - (draw.level < 1)
         names = _names(draw, setting, COPIES * size + most)
 
         def tell() -> Story:
-            pattern = Pattern(draw, size, names)
+            pattern = Pattern(draw, size, names, rings)
             if question == COUNT:
                 pattern.add_uneven_members(most)
             return Story(pattern, pattern.ties())
