@@ -52,6 +52,10 @@ FAMILIES = {
     "abduction": "inference",
     "kinship": "inference",
     "causal_structure": "inference",
+    "logic_grid": "constraints",
+    "ordering": "constraints",
+    "knights_knaves": "constraints",
+    "satisfiability": "constraints",
 }
 
 PLUGIN_GROUP = "reasoning_core.tasks"
