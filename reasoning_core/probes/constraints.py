@@ -95,7 +95,8 @@ def _sign_parity(puzzle: Puzzle) -> str:
 
 def _counts(puzzle: Puzzle) -> list[float]:
     """How often each relation occurs and the sum of its numbers: next to the question, near it and overall."""
-    features: list[float] = [puzzle.size, len(puzzle.names)]
+    # The last of these tells a classifier which two words the answer may be.
+    features: list[float] = [puzzle.size, len(puzzle.names), sum("".join(puzzle.states).encode())]
     for clues in (_near(puzzle, 1), _near(puzzle, 2), puzzle.clues):
         for relation in RELATIONS:
             alike = [clue for clue in clues if clue.relation == relation]

@@ -16,7 +16,8 @@ _ODD_ORDINALS = {"one": "first", "two": "second", "three": "third", "five": "fif
 
 @cache
 def _place_spellings(size: int) -> dict[str, str]:
-    names, spellings = NumberWords().texts, {}
+    names = NumberWords().texts
+    spellings: dict[str, str] = {}
     for place in range(1, size + 1):
         *tens, unit = names[place].replace("-", " ").split()
         ordinal = _ODD_ORDINALS.get(unit, f"{unit}th".replace("yth", "ieth").replace("veth", "fth"))

@@ -17,7 +17,7 @@ from reasoning_core.kits.constraints.puzzle import Puzzle, in_words
 if TYPE_CHECKING:
     from reasoning_core.kits.constraints.ledger import Worksheet
 
-_PLACES = re.compile(r"(?:[a-z]++ ){0,3}\d{1,3}+(?:(?:,? or |, ?)\d{1,3}+)*+")
+_PLACES = re.compile(r"(?:(?:in|at|on) (?:(?!or )[a-z]++ )?)?\d{1,3}+(?:(?:,? or |, ?)\d{1,3}+)*+")
 
 
 class Fact(Struct, frozen=True, gc=False):
@@ -40,7 +40,7 @@ def read_fact(puzzle: Puzzle, text: str) -> Fact:
     denied, said = said.startswith("not "), said.removeprefix("not ")
     if said in puzzle.states:
         values = 1 << puzzle.states.index(said)
-    elif puzzle.place and _PLACES.fullmatch(said):
+    elif puzzle.place and _PLACES.fullmatch(said.removeprefix(f"{puzzle.place} ")):
         values = mask_of(int(number) - 1 for number in re.findall(r"\d+", said))
     else:
         raise Unreadable(f"not a value in this puzzle: {said[:40]!r}")

@@ -84,7 +84,7 @@ class Island:
 
     def _says_alike_in_both_worlds(self, speaker: int, one: int, other: int) -> None:
         """Of two people who both change in the mirror, a statement whose truth does not."""
-        if self.draw.chance(0.6):
+        if self.draw.chance(0.7):
             self._compares(speaker, one, other)
         else:
             true = self.draw.below(2)
@@ -95,7 +95,7 @@ class Island:
         draw = self.draw
         closer, members = self._newcomer(), [self._newcomer()]
         self._names_kind(members[0], closer)
-        length = min(LONGEST_RING, draw.whole(3 + draw.level / 8))
+        length = min(LONGEST_RING, draw.whole(3.5 + draw.level / 10))
         chosen = draw.between(1, length - 1)
         for place in range(1, length):
             speaker, last, roll = self._newcomer(), members[-1], draw.random()

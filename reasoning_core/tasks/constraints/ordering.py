@@ -55,17 +55,17 @@ def key_of(size: int, places: Sequence[int], asked: int) -> str:
 
 def draw_places(draw: Draw, size: int, chain: int, parents: Sequence[int], is_round: bool) -> list[int]:
     """Each person is near their parent. The chain is walked backwards, so that its end is anywhere alike."""
-    free = draw.shuffled(range(size))
+    free, reach = list(range(size)), max(6, size // 4)
 
     def take_near(place: int) -> int:
         def distance(other: int) -> int:
             return min(abs(other - place), size - abs(other - place)) if is_round else abs(other - place)
 
-        taken = draw.choice(sorted(free, key=distance)[: max(8, size // 2)])
+        taken = draw.choice([other for other in free if distance(other) <= reach] or free)
         free.remove(taken)
         return taken
 
-    places = [free.pop()]
+    places = [free.pop(draw.below(size))]
     while len(places) < chain:
         places.insert(0, take_near(places[0]))
     for parent in parents[chain:]:
@@ -130,9 +130,9 @@ class Ordering(PuzzleTask):
         variant = draw.pick(*VARIANTS)
         setting = draw.choice([name for name, setting in STORIES.settings.items() if setting.variant == variant])
         sentences = STORIES.sentences[STORIES.settings[setting].sentences]
-        chain = draw.whole(4 + 1.8 * draw.level)
+        chain = draw.whole(5 + 2.2 * draw.level)
         people = chain + draw.whole(1 + 0.2 * draw.level)
-        size = people + draw.whole(4 + 0.6 * draw.level) + draw.below(4)
+        size = people + draw.whole(11 + 0.3 * draw.level) + draw.below(4)
         parents = [person - 1 if person < chain else draw.below(person) for person in range(people)]
         places = draw.in_split(
             lambda: draw_places(draw, size, chain, parents, sentences.is_round),

@@ -173,15 +173,14 @@ class Satisfiability(PuzzleTask):
         return ("story" if problem.setting in SETTINGS.stories else "plain",)
 
     def word(self, problem: Puzzle, say: Say) -> str:
-        name = problem.names[problem.asked]
+        name, (no, yes) = problem.names[problem.asked], problem.states
         if story := SETTINGS.stories.get(problem.setting):
             clues = numbered([as_sentence(problem, clue) for clue in problem.clues])
-            no, yes = story.states
             return say(PHRASES["story"], opening=story.opening, clues=clues, name=name, no=no, yes=yes)
         notation = SETTINGS.notations[problem.setting]
         lines = [f"{number}. {as_formula(problem, clue, notation)}" for number, clue in enumerate(problem.clues, 1)]
         legend = say(PHRASES["notation"], negation=notation.negation.strip(), either=notation.either)
-        return say(PHRASES["clauses"], legend=legend, clues="\n".join(lines), name=name)
+        return say(PHRASES["clauses"], legend=legend, clues="\n".join(lines), name=name, no=no, yes=yes)
 
     def search(self, problem: Puzzle) -> Search:
         return searched(problem)
