@@ -179,7 +179,7 @@ class KnightsKnaves(PuzzleTask):
     spec = Spec(
         name="knights_knaves",
         version=1,
-        golden="",
+        golden="b5d299e51acdb51f",
         summary="Say whether one islander is a knight or a knave, from what all of them say.",
         level_changes="More and longer rings of statements, all of which the answer depends on.",
         grading="`knight` or `knave`.",

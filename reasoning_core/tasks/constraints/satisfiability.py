@@ -143,7 +143,7 @@ class Satisfiability(PuzzleTask):
     spec = Spec(
         name="satisfiability",
         version=1,
-        golden="",
+        golden="78c24756398195ce",
         summary="Find the value that a set of clauses, plain or told as a story, forces on one variable.",
         level_changes="More and longer blocks of clauses, each of which needs the one before.",
         grading="One of the two values that the prompt names.",
