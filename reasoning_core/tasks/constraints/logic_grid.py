@@ -129,7 +129,7 @@ class LogicGrid(PuzzleTask):
         grading="The item, with or without the words that the prompt puts around it.",
         trace_shows="That the clues force the answer, by narrowing each item's places.",
         auditor="reasoning_core.audit.constraints:logic_grid",
-        audited_by="OR-Tools",
+        audited_by="Z3",
         probes="reasoning_core.probes.constraints:LOGIC_GRID",
         max_level=20,
         slow=True,

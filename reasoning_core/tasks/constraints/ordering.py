@@ -117,7 +117,7 @@ class Ordering(PuzzleTask):
         grading="The place's number, as a numeral, a word or an ordinal.",
         trace_shows="That the clues force the answer, by narrowing each person's places.",
         auditor="reasoning_core.audit.constraints:ordering",
-        audited_by="OR-Tools",
+        audited_by="Z3",
         probes="reasoning_core.probes.constraints:ORDERING",
         variants=VARIANTS,
         max_level=20,
