@@ -77,6 +77,68 @@ def _greedy(puzzle: Puzzle) -> str:
     return _guess(puzzle, domains)
 
 
+def _commonest_in_shortened_clauses(puzzle: Puzzle) -> str:
+    """Set the variable whose signs are most one-sided in the clauses that have lost a part, and never go back."""
+    solver = _propagated(puzzle, puzzle.clues)
+    domains = solver.domains
+    while domains[puzzle.asked] == solver.full:
+        votes = Counter({puzzle.asked: 0})
+        for clue in puzzle.clues:
+            literals = list(zip(clue.variables, clue.numbers, strict=True))
+            still_open = [(variable, sign) for variable, sign in literals if domains[variable] == solver.full]
+            if len(still_open) < len(literals) and not any(domains[at] == 1 << sign for at, sign in literals):
+                votes.update({variable: 2 * sign - 1 for variable, sign in still_open})
+        variable = max(votes, key=lambda variable: abs(votes[variable]))
+        solver.add(Clue("at", (variable,), (int(votes[variable] > 0),)))
+        solver.propagate()
+    return _guess(puzzle, domains)
+
+
+def _sign_beside_the_given_value(puzzle: Puzzle) -> str:
+    """Whether the variable asked about tends to share its sign with the variable that is given."""
+    given = next(clue for clue in puzzle.clues if len(clue.variables) == 1)
+    votes = 0
+    for clue in puzzle.clues:
+        signs = dict(zip(clue.variables, clue.numbers, strict=True))
+        if puzzle.asked in signs and given.variables[0] in signs:
+            votes += 1 if signs[puzzle.asked] == (signs[given.variables[0]] != given.numbers[0]) else -1
+    return puzzle.candidates()[votes > 0]
+
+
+def _parity_without_bystanders(puzzle: Puzzle) -> str:
+    named = {person for clue in puzzle.clues for person in clue.variables[:-1]} - {puzzle.asked}
+    return puzzle.candidates()[1 - sum(sum(clue.numbers) for clue in puzzle.clues if clue.variables[-1] in named) % 2]
+
+
+def _guess_from_connectives(puzzle: Puzzle) -> str:
+    """Take whoever says "and" for a knave and whoever says "or" for a knight, unless it is known otherwise."""
+    solver = _propagated(puzzle, puzzle.clues)
+    for clue in puzzle.clues:
+        speaker = clue.variables[-1]
+        if len(clue.numbers) > 1 and clue.relation != "says_iff" and solver.domains[speaker] == solver.full:
+            solver.add(Clue("at", (speaker,), (int(clue.relation == "says_any"),)))
+            solver.propagate()
+    return _guess(puzzle, solver.domains)
+
+
+def _distances_alone(puzzle: Puzzle) -> str:
+    """The place that most walks from the given one end in, with no heed to looser clues or to places taken."""
+    given = next(clue for clue in puzzle.clues if clue.relation == "at")
+    links = [clue for clue in puzzle.clues if clue.relation.endswith(("offset", "distance"))]
+    walks, reached = {given.variables[0]: Counter(given.numbers)}, [given.variables[0]]
+    for person in reached:
+        for clue in links:
+            if person in clue.variables and (other := sum(clue.variables) - person) not in walks:
+                ahead = clue.numbers[0] if person == clue.variables[0] else -clue.numbers[0]
+                walks[other] = Counter()
+                for place, count in walks[person].items():
+                    for step in (ahead,) if clue.relation.endswith("offset") else (ahead, -ahead):
+                        end = (place + step) % puzzle.size if clue.relation.startswith("round") else place + step
+                        walks[other][end] += count * (0 <= end < puzzle.size)
+                reached.append(other)
+    return str(walks.get(puzzle.asked, Counter(given.numbers)).most_common(1)[0][0] + 1)
+
+
 def _blind_tries(puzzle: Puzzle) -> str:
     rng = Rng(repr(puzzle.clues))
     tries = [[rng.below(2) for _ in puzzle.names] for _ in range(8)]
@@ -111,6 +173,17 @@ def _by_mentions(sign: int) -> Probe[Puzzle]:
         return puzzle.options[puzzle.among.index(max(puzzle.among, key=lambda item: sign * mentions[item]))]
 
     return guess
+
+
+def _chains_of_matches(puzzle: Puzzle) -> str:
+    """The option that most chains of "is" and "is either" lead to, with no heed to places or elimination."""
+    shares = {puzzle.asked: 1.0}
+    links = [clue for clue in puzzle.clues if clue.relation in ("same", "either")]
+    for _ in puzzle.groups:
+        for *others, subject in (clue.variables for clue in links):
+            for other in others if subject in shares else ():
+                shares[other] = max(shares.get(other, 0.0), shares[subject] / len(others))
+    return puzzle.options[puzzle.among.index(max(puzzle.among, key=lambda item: shares.get(item, 0.0)))]
 
 
 def _beside_the_given_place(puzzle: Puzzle) -> str:
@@ -164,14 +237,39 @@ def _probes(fingerprints: dict[str, Probe[Puzzle]], weak_solvers: dict[str, Prob
     )
 
 
-KNIGHTS_KNAVES = SATISFIABILITY = _probes(
-    {"the commoner sign": _commoner_sign, "the parity of all signs": _sign_parity, "counts": Boosting(_counts)},
+_SIGN_FINGERPRINTS: dict[str, Probe[Puzzle]] = {
+    "the commoner sign": _commoner_sign,
+    "the parity of all signs": _sign_parity,
+    "counts": Boosting(_counts),
+}
+_SHORT_SEARCHES: dict[str, Probe[Puzzle]] = {
+    "propagation alone": _on_clues(lambda puzzle: puzzle.clues),
+    "one case": _one_case,
+    "greedy": _greedy,
+    "eight blind tries": _blind_tries,
+}
+KNIGHTS_KNAVES = _probes(
+    _SIGN_FINGERPRINTS | {"the parity of signs without bystanders": _parity_without_bystanders},
+    _SHORT_SEARCHES | {"guesses from connectives": _guess_from_connectives},
+)
+SATISFIABILITY = _probes(
+    _SIGN_FINGERPRINTS | {"the sign beside the given value": _sign_beside_the_given_value},
+    _SHORT_SEARCHES | {"the commonest sign in shortened clauses": _commonest_in_shortened_clauses},
+)
+ORDERING = _probes(
+    {"beside the given place": _beside_the_given_place, "counts": Boosting(_counts)},
     {
-        "propagation alone": _on_clues(lambda puzzle: puzzle.clues),
-        "one case": _one_case,
-        "greedy": _greedy,
-        "eight blind tries": _blind_tries,
+        "distances alone": _distances_alone,
+        "propagation without looser clues": _on_clues(lambda puzzle: [clue for clue in puzzle.clues if clue.numbers]),
     },
 )
-ORDERING = _probes({"beside the given place": _beside_the_given_place, "counts": Boosting(_counts)}, {})
-LOGIC_GRID = _probes({"named most": _by_mentions(1), "named least": _by_mentions(-1)}, {})
+LOGIC_GRID = _probes(
+    {"named most": _by_mentions(1), "named least": _by_mentions(-1)},
+    {
+        "the clues within three hops": _on_clues(lambda puzzle: _near(puzzle, 3)),
+        "no clues about order": _on_clues(
+            lambda puzzle: [clue for clue in puzzle.clues if clue.relation not in ("offset", "distance", "after")]
+        ),
+        "chains of matches": _chains_of_matches,
+    },
+)

@@ -23,7 +23,8 @@ from reasoning_core.tasks.constraints.puzzles import PHRASES, PuzzleTask, form_o
 
 KINDS = ("knave", "knight")
 STATES = ("a knave", "a knight")
-LONGEST_RING = 4
+RING_LENGTH = 4
+"""Members besides the closer. In a shorter ring, the answer is too often the parity of nearly all the signs."""
 MOST_BYSTANDERS = 2
 
 
@@ -95,13 +96,12 @@ class Island:
         draw = self.draw
         closer, members = self._newcomer(), [self._newcomer()]
         self._names_kind(members[0], closer)
-        length = min(LONGEST_RING, draw.whole(3.5 + draw.level / 10))
-        chosen = draw.between(1, length - 1)
-        for place in range(1, length):
+        chosen = draw.between(1, RING_LENGTH - 1)
+        for place in range(1, RING_LENGTH):
             speaker, last, roll = self._newcomer(), members[-1], draw.random()
             if place == chosen:
                 self.kinds[speaker] = kind
-            if place == LONGEST_RING - 1 and roll < 0.4:
+            if place == RING_LENGTH - 1 and roll < 0.4:
                 steady = self._newcomer()
                 self._says_alike_in_both_worlds(steady, last, draw.choice(members[:-1]))
                 self._compares(speaker, last, steady)
@@ -181,7 +181,7 @@ class KnightsKnaves(PuzzleTask):
         version=1,
         golden="b5d299e51acdb51f",
         summary="Say whether one islander is a knight or a knave, from what all of them say.",
-        level_changes="More and longer rings of statements, all of which the answer depends on.",
+        level_changes="More rings of statements, all of which the answer depends on.",
         grading="`knight` or `knave`.",
         trace_shows="That the statements force the answer: each wrong case is supposed and meets a contradiction.",
         auditor="reasoning_core.audit.constraints:knights_knaves",

@@ -140,7 +140,7 @@ class LogicGrid(PuzzleTask):
     def sample(self, draw: Draw) -> Solved[Puzzle, Any]:
         size = draw.whole(3 + 0.3 * draw.level)
         # This rises quickly at first, and reaches all fourteen categories at the top level.
-        layers = draw.whole(3 + min(0.9 * draw.level, 3.5 + 0.375 * draw.level))
+        layers = draw.whole(3 + min(1.2 * draw.level, 4.5 + 0.325 * draw.level))
         places, anchors = [*range(size)] * layers, draw_layer(draw, 0, size, ANCHORING)
         clues = draw.in_split(
             lambda: anchors + draw_layer(draw, 1, size, LINKING), lambda clues: key_of(clues, places, range(size))

@@ -89,7 +89,7 @@ def draw_clues(draw: Draw, size: int, places: Sequence[int], parents: Sequence[i
         return clue_about(draw, relation, named, places, size)
 
     for person in people[1:]:
-        relation = "round_" * is_round + ("offset" if draw.chance(0.4) else "distance")
+        relation = "round_" * is_round + ("offset" if draw.chance(0.25) else "distance")
         solver.add(clue_about(draw, relation, (parents[person], person), places, size))
         batch.append(person)
         if len(batch) > 1 or person == people[-1] or draw.chance(0.6):
@@ -132,7 +132,8 @@ class Ordering(PuzzleTask):
         sentences = STORIES.sentences[STORIES.settings[setting].sentences]
         chain = draw.whole(5 + 2.2 * draw.level)
         people = chain + draw.whole(1 + 0.2 * draw.level)
-        size = people + draw.whole(11 + 0.3 * draw.level) + draw.below(4)
+        # In a crowded row, taken places and the two ends would settle most directions without the looser clues.
+        size = people + draw.whole(11 + min(2.6 * draw.level, 12 + 0.2 * draw.level)) + draw.below(4)
         parents = [person - 1 if person < chain else draw.below(person) for person in range(people)]
         places = draw.in_split(
             lambda: draw_places(draw, size, chain, parents, sentences.is_round),

@@ -1,11 +1,12 @@
 """Find the value that a set of clauses forces on one variable.
 
 The variables come in blocks. A block has two worlds, each the other's opposite, and a chain of clauses that leads from
-its first variable through each. Each chain ends in a clause that forbids its world, and a variable of the block
-before switches one of these two off.
+its first variable through each. One more variable compares two of these, and so is the same in both worlds.
+Whether it matches the switch, a variable of the block before, decides which world is real.
 """
 
 from collections.abc import Collection, Iterable, Sequence
+from itertools import product
 from string import ascii_uppercase
 from typing import Any, NamedTuple
 
@@ -22,7 +23,7 @@ from reasoning_core.kits.constraints.steps import Fact
 from reasoning_core.kits.names.people import FIRST_NAMES
 from reasoning_core.tasks.constraints.puzzles import PHRASES, PuzzleTask, form_of, proved, read_stories, searched
 
-LONGEST_CHAIN = 4
+LONGEST_CHAIN = 3
 # "A is true" and "I is true" read badly, and T and F look like values.
 LETTERS = [letter for letter in ascii_uppercase if letter not in "AIFT"]
 NUMBERS = range(1, 100)
@@ -79,32 +80,31 @@ class Formula:
     def _block(self, switch: int, value: int) -> int:
         """Add a block whose world turns on `switch`, and return one of its variables that has this value."""
         draw, first = self.draw, len(self.values)
-        length = min(LONGEST_CHAIN, draw.whole(3 + draw.level / 8))
-        self.values += [draw.below(2) for _ in range(1 + length)]
-        chosen = draw.between(first, first + length)
+        length = min(LONGEST_CHAIN, draw.whole(2.3 + draw.level / 7))
+        self.values += [draw.below(2) for _ in range(2 + length)]
+        *members, steady = range(first, len(self.values))
+        # A supposition about the first would run back through the block and reach its switch.
+        chosen = draw.choice(members[1:])
         self.values[chosen] = value
         for real in (True, False):
-            self._chain([first, *draw.shuffled(range(first + 1, first + 1 + length))], real, switch)
+            self._chain([first, *draw.shuffled(members[1:])], real)
+        one, other = draw.sample(members, 2)
+        # Each pattern of signs is used once, so that no sign is commoner, whether or not the switch is known.
+        for left, right in product((True, False), repeat=2):
+            third = left == right
+            self._add(self._literal(one, left), self._literal(other, right), self._literal(steady, third))
+            self._add(
+                self._literal(steady, left), self._literal(switch, right), self._literal(draw.choice(members), third)
+            )
         self.wrong_cases.append(Fact(first, 2 >> self.values[first]))
         return chosen
 
-    def _chain(self, order: Sequence[int], real: bool, switch: int) -> None:
+    def _chain(self, order: Sequence[int], real: bool) -> None:
         """Clauses by which the first variable, at its value in the real or the opposite world, sets all the others."""
-        draw = self.draw
         unless = [self._literal(variable, not real) for variable in order]
-        # Were the last clause the only one that the switch shortens, to satisfy it greedily would find the world.
-        forked = draw.sample(range(2, len(order)), 2) if switch else []
         for place in range(1, len(order)):
-            then, last = self._literal(order[place], real), unless[place - 1]
-            if place in forked:
-                way = draw.chance(0.5)
-                self._add(last, self._literal(switch, way), then)
-                self._add(draw.choice(unless[: place - 1]), self._literal(switch, not way), then)
-            elif place > 1 and draw.chance(0.7):
-                self._add(last, draw.choice(unless[: place - 1]), then)
-            else:
-                self._add(last, then)
-        self._add(unless[-1], draw.choice(unless[1:-1]), self._literal(switch, real))
+            earlier = [self.draw.choice(unless[: place - 1])] if place > 1 and self.draw.chance(0.7) else []
+            self._add(unless[place - 1], *earlier, self._literal(order[place], real))
 
 
 def shape_key(clues: Iterable[Clue]) -> str:
