@@ -110,7 +110,8 @@ class Island:
             else:
                 self._names_kind(speaker, last)
             members.append(speaker)
-        other = closer if draw.chance(0.15) else draw.choice(members[:-1])
+        # To compare oneself with the last member gives that member's kind in one step.
+        other = closer if chosen < RING_LENGTH - 1 and draw.chance(0.2) else draw.choice(members[:-1])
         self._says_alike_in_both_worlds(closer, members[-1], other)
         self.wrong_cases.append(Fact(closer, 2 >> self.kinds[closer]))
         return members[chosen]
@@ -179,7 +180,7 @@ class KnightsKnaves(PuzzleTask):
     spec = Spec(
         name="knights_knaves",
         version=1,
-        golden="b5d299e51acdb51f",
+        golden="cd220c19e3df8e3c",
         summary="Say whether one islander is a knight or a knave, from what all of them say.",
         level_changes="More rings of statements, all of which the answer depends on.",
         grading="`knight` or `knave`.",

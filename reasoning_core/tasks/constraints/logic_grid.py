@@ -123,7 +123,7 @@ class LogicGrid(PuzzleTask):
     spec = Spec(
         name="logic_grid",
         version=1,
-        golden="9647817fc0d3fc95",
+        golden="085e923453da2419",
         summary="People in a row each have one item of every category: find which item goes with another.",
         level_changes="More people, and more categories between the two that the question joins.",
         grading="The item, with or without the words that the prompt puts around it.",

@@ -111,7 +111,7 @@ class Ordering(PuzzleTask):
     spec = Spec(
         name="ordering",
         version=1,
-        golden="8aa4fa365ab99060",
+        golden="d754a889167f45f8",
         summary="Find one person's rank, seat or day from clues about the order.",
         level_changes="More places, and a longer chain of clues from the given place to the one asked for.",
         grading="The place's number, as a numeral, a word or an ordinal.",

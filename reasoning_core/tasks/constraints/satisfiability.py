@@ -80,7 +80,7 @@ class Formula:
     def _block(self, switch: int, value: int) -> int:
         """Add a block whose world turns on `switch`, and return one of its variables that has this value."""
         draw, first = self.draw, len(self.values)
-        length = min(LONGEST_CHAIN, draw.whole(2.3 + draw.level / 7))
+        length = min(LONGEST_CHAIN, draw.whole(2.1 + draw.level / 5))
         self.values += [draw.below(2) for _ in range(2 + length)]
         *members, steady = range(first, len(self.values))
         # A supposition about the first would run back through the block and reach its switch.
@@ -143,7 +143,7 @@ class Satisfiability(PuzzleTask):
     spec = Spec(
         name="satisfiability",
         version=1,
-        golden="78c24756398195ce",
+        golden="d9fe4a2667152d85",
         summary="Find the value that a set of clauses, plain or told as a story, forces on one variable.",
         level_changes="More and longer blocks of clauses, each of which needs the one before.",
         grading="One of the two values that the prompt names.",
