@@ -1,6 +1,7 @@
 """The one reward behind every RL adapter: a share for the answer, and a share for the work that is shown."""
 
 import re
+from collections import Counter
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
@@ -68,11 +69,9 @@ def checked_process(process: float) -> float:
 def _work(grader: AnyGrader, row: Mapping[str, Any], reply: str, grade: Grade) -> tuple[float, list[LineValue]]:
     walk = _walked(grader, reply)
     is_sound = walk.report().sound
-    needed = {} if is_sound else _needed_steps(grader, *(_text_in(row, name) for name in ("id", "instance", "trace")))
-    # The solver's own step is true, even where a gap before it has left the checker in another state.
-    for place, step in walk.stated.items():
-        if walk.steps[place].is_false and _said(grader, step) in needed:
-            walk.steps[place].skips = True
+    columns = [_text_in(row, name) for name in ("id", "instance", "trace")]
+    needed, times_said = ({}, Counter()) if is_sound else _needed_steps(grader, *columns)
+    _excuse_solver_steps(grader, walk, needed, times_said)
     used = [place for place, step in enumerate(walk.steps) if not step.idle]
     if used and grade.correct and all(walk.steps[place].verdict == "valid" for place in used):
         # A whole derivation counts in full, whichever route it takes.
@@ -117,8 +116,26 @@ Needed = Mapping[tuple[str, ...], frozenset[tuple[str, ...]]]
 """Each step that the solver's answer depends on, with the steps that it rests on directly."""
 
 
+TimesSaid = Counter[tuple[str, ...]]
+
+
+def _excuse_solver_steps(grader: AnyGrader, walk: AnyWalk, needed: Needed, times_said: TimesSaid) -> None:
+    """The solver's own step is true, even where a gap before it has left the checker in another state.
+
+    A copy beyond those that the solver makes stays false: what holds in one supposed case may fail in another.
+    """
+    if not any(step.is_false for step in walk.steps):
+        return
+    said = {place: _said(grader, step) for place, step in walk.stated.items()}
+    surplus = Counter(said.values()) - times_said
+    for place, step in said.items():
+        if walk.steps[place].is_false and step in needed:
+            walk.steps[place].skips = surplus[step] <= 0
+            surplus[step] -= 1
+
+
 @lru_cache(maxsize=256)
-def _needed_steps(grader: AnyGrader, row_id: str, instance: str, trace: str) -> Needed:
+def _needed_steps(grader: AnyGrader, row_id: str, instance: str, trace: str) -> tuple[Needed, TimesSaid]:
     walk = walk_reply(grader, _solver_trace(row_id, instance) or trace or _searched(grader))
     report = walk.report()
     # A step that only quotes the problem takes no work.
@@ -128,7 +145,8 @@ def _needed_steps(grader: AnyGrader, row_id: str, instance: str, trace: str) -> 
         for place, step in walk.stated.items()
         if not report.steps[place].idle and grader.task.trace_rules.print(grader.problem, step) not in prompt
     }
-    return {said[place]: frozenset(said[used] for used in walk.uses(place) if used in said) for place in reversed(said)}
+    needed = {said[at]: frozenset(said[used] for used in walk.uses(at) if used in said) for at in reversed(said)}
+    return needed, Counter(_said(grader, step) for step in walk.stated.values())
 
 
 def _solver_trace(row_id: str, instance: str) -> str | None:

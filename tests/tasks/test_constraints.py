@@ -47,6 +47,11 @@ def test_a_case_is_supposed_refuted_and_forgotten():
     assert verdicts("knights_knaves", ISLAND, "knight", *dropped) == ["valid"] * 3 + ["invalid"]
 
 
+def test_a_leap_out_of_a_case_closes_it():
+    lines = ["Suppose Ann is a knave.", "So instead, Ann is a knight.", "By clue 1, Bob is a knave."]
+    assert verdicts("knights_knaves", ISLAND, "knight", *lines) == ["valid", "leap", "leap"]
+
+
 def test_places_are_narrowed_by_clues_and_by_elimination():
     lines = [
         "By clue 1, Bob is in seat 2 or 3.",

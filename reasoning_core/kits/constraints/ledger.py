@@ -93,7 +93,13 @@ class Worksheet(Ledger[Puzzle, str]):
                 self.close_case()
                 self.rest_on([case.clash])
                 return self.conclude_from(fact, left, ())
-        return self._refuse(fact, left, all(self._solution[each.variable] & each.values for each in outer))
+        try:
+            return self._refuse(fact, left, all(self._solution[each.variable] & each.values for each in outer))
+        except Skipped:
+            # Were the case left open after a leap out of it, true lines below would be called false.
+            if case and case.supposed.variable == fact.variable:
+                self.close_case()
+            raise
 
     def close_case(self) -> None:
         if not self._cases:
