@@ -4,6 +4,7 @@ import json
 import re
 from functools import cache
 
+import msgspec
 import pytest
 
 import reasoning_core as rc
@@ -87,11 +88,19 @@ def test_hedges_earn_0(task):
     assert tried
 
 
+def chance_among_labels(rows):
+    """What a guess earns if every row's answer is a label, though the labels differ by question. Otherwise None."""
+    task = get_task(rows[0]["task"])
+    problems = [msgspec.json.decode(row["instance"], type=task.problem_type) for row in rows]
+    counts = [len(task.answer_type_of(problem).choices) for problem in problems]
+    return 1 / max(counts) if all(counts) else None
+
+
 @pytest.mark.parametrize("task", [task for task in FAMILIES if not get_task(task).spec.choices])
 def test_answers_copied_from_other_rows_earn_little(task):
     rows = rows_of(task)
     scores = [rc.score_answer(other["answer"], row, partial=True) for row in rows[:12] for other in rows[12:]]
-    assert sum(scores) / len(scores) <= 0.15
+    assert sum(scores) / len(scores) <= (chance_among_labels(rows) or 0.15)
 
 
 @pytest.mark.parametrize(
