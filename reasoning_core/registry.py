@@ -56,6 +56,9 @@ FAMILIES = {
     "ordering": "constraints",
     "knights_knaves": "constraints",
     "satisfiability": "constraints",
+    "planar_geometry": "space",
+    "navigation": "space",
+    "interval_relations": "space",
 }
 
 PLUGIN_GROUP = "reasoning_core.tasks"
