@@ -158,7 +158,7 @@ class Perpendicular(Kind):
     equation: Equation
 
     def check(self, known: Sketch) -> None:
-        right = plane.perpendicular(*known.at(self.name), known.line(self.pair))
+        right = plane.perpendicular(known.at(self.name)[0], known.line(self.pair))
         require(self.equation == right, f"that is not the perpendicular from {self.name}")
         known.need_placed(self.name)
         known.need(fact("line", self.pair), "the line has no equation yet")

@@ -139,7 +139,9 @@ class Navigation(Task[Outing, Any, Kind]):
         for place in range(between, between + aside):
             ties.append(draw.shuffled((landmarks[place], landmarks[draw.below(place)])))
         ties += [(walker, landmarks[draw.below(between + aside)]) for walker in walkers[:bystanders]]
-        placements = [Placement(*tie, gap, draw.below(FORMS)) for tie, gap in zip(ties, gaps, strict=True)]
+        placements = [
+            Placement(thing, anchor, gap, draw.below(FORMS)) for (thing, anchor), gap in zip(ties, gaps, strict=True)
+        ]
         movers = [followed[leg % len(followed)] for leg in range(legs)]
         movers += [walkers[leg % bystanders] for leg in range(idle_legs)]
         actions = [
