@@ -136,7 +136,7 @@ class IntervalRelations(Task[Schedule, str, Kind]):
     spec = Spec(
         name="interval_relations",
         version=1,
-        golden="",
+        golden="c415e5eb567bc36f",
         summary="From events that precede, meet, overlap or contain each other, say what must, may or cannot hold.",
         level_changes="More events, and a longer chain between the two that are asked about.",
         grading="yes or no.",

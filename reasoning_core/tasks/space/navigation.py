@@ -107,7 +107,7 @@ class Navigation(Task[Outing, Any, Kind]):
     spec = Spec(
         name="navigation",
         version=1,
-        golden="",
+        golden="a2d1fbee753c97bf",
         summary="Follow turns and moves among landmarks, and say where one thing ends up from another.",
         level_changes="More turns and moves, more walkers, and a longer chain of landmarks.",
         grading="The distances with their directions, in either order, or the number.",
