@@ -147,7 +147,7 @@ class PlanarGeometry(Task[Figure, Any, Kind]):
         level_changes="A longer chain of constructions, more points, and finer fractions.",
         grading="The exact coordinates or number, in any spelling, or the label.",
         trace_shows="Each line and point that the question needs, and the product that measures them.",
-        auditor="reasoning_core.audit.space:planar_geometry",
+        auditor="reasoning_core.audit.geometry:planar_geometry",
         audited_by="sympy",
         probes="reasoning_core.probes.space:PLANAR_GEOMETRY",
         variants=QUESTIONS,
