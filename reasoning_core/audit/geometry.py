@@ -81,7 +81,7 @@ def _answer(question: str, points: list[_Vector]) -> str | None:
 def planar_geometry(prompt: str, answer: str) -> bool:
     reading = _PHRASES.read(prompt)
     reading.one("axes", "points_and_axes")
-    given = re.findall(r"(\w) = \((.+?), (.+?)\)", reading.one("points", "points_and_axes").slots["points"])
+    given = re.findall(r"(\w+) = \((.+?), (.+?)\)", reading.one("points", "points_and_axes").slots["points"])
     known = {name: _Vector(*[QQ(*Fraction(text).as_integer_ratio()) for text in place]) for name, *place in given}
 
     def named(slots: dict[str, str]) -> list[_Vector]:

@@ -1,8 +1,11 @@
 """Cheap solvers for the tasks about space and time."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Hashable, Sequence
+from fractions import Fraction
 from functools import partial
+from itertools import product
+from math import hypot
 
 from msgspec.structs import replace
 
@@ -10,11 +13,12 @@ from reasoning_core.core.probes import Boosting, Probes
 from reasoning_core.core.rng import Rng
 from reasoning_core.kits.names.people import SHORT_NAMES
 from reasoning_core.tasks.space import intervals, plane
+from reasoning_core.tasks.space.interval_relations import EVENTS_IN_A_STAGE, Bridge, Tie, bridges
 from reasoning_core.tasks.space.intervals import COMPLETE_RELATIONS, MEANINGS, Links, Moment, Schedule, Timing
 from reasoning_core.tasks.space.navigation_steps import solve as solve_outing
 from reasoning_core.tasks.space.plane import METHODS, Figure, Point
 from reasoning_core.tasks.space.stories import FORMS
-from reasoning_core.tasks.space.walks import Action, Offset, Outing
+from reasoning_core.tasks.space.walks import Action, Offset, Outing, starts_from
 
 
 def _renaming(names: Collection[str], rng: Rng) -> dict[str, str]:
@@ -39,6 +43,35 @@ def _from_given_points(figure: Figure) -> str:
     return _carelessly(figure, range(len(figure.constructions)))
 
 
+def _without_the_last_point(figure: Figure) -> str | None:
+    """Finds where the last point would be if the question's given point were planted by a simple rule, at or near the
+    borderline, and trusts the place that has the smallest denominator."""
+    if figure.question not in plane.VERDICTS:
+        return None
+    places = figure.places()
+    last = [built.name for built in figure.constructions if built.name in figure.asked][-1]
+    planted = next(name for name in figure.asked if name in figure.given)
+    others = [name for name in figure.asked if name != planted]
+    guesses = []
+    for lever, nudge in product(range(1, 13), (0, 1, -1, 1j, -1j)):
+        weights: list[complex] = {
+            "side": [-lever + 0j, 1 + lever],
+            "angle": [1 - lever * 1j, lever * 1j],
+            "length": [0.5 - lever * 0.5j, 0.5 + lever * 0.5j],
+            "parallel": [-lever + 0j, lever, 1],
+        }[figure.question]
+        shares = dict(zip(others, weights, strict=True))
+        rest = sum(share * _complex(places[name]) for name, share in shares.items() if name != last)
+        place = (_complex(places[planted]) - nudge - rest) / shares[last]
+        guess = plane.point_at(*[Fraction(part).limit_denominator(1000) for part in (place.real, place.imag)])
+        guesses.append((guess.scale, abs(place), guess))
+    return plane.answer_to(figure.question, figure.asked, places | {last: min(guesses)[-1]})
+
+
+def _complex(point: Point) -> complex:
+    return complex(point.x, point.y) / point.scale
+
+
 def _figure_features(figure: Figure) -> list[float]:
     """The question, the counts of rules, and the given point that the question names."""
     x, y, scale = next((figure.given[name] for name in figure.asked if name in figure.given), Point(0, 0))
@@ -46,7 +79,7 @@ def _figure_features(figure: Figure) -> list[float]:
     return [
         *[figure.question == question for question in plane.VERDICTS],
         *[rules[rule] for rule in METHODS],
-        *(x / scale, y / scale, scale, x % 2, y % 2, (x + y) % 2, len(figure.given)),
+        *(x / scale, y / scale, scale, x % 2, y % 2, (x + y) % 2, hypot(x, y) / scale, len(figure.given)),
     ]
 
 
@@ -82,6 +115,7 @@ PLANAR_GEOMETRY = Probes[Figure](
             figure, range(len(figure.constructions) // 2, len(figure.constructions))
         ),
         "every point rounded": partial(_carelessly, rounded=True),
+        "the last point inferred from the planted one": _without_the_last_point,
     },
     disguised=_disguised_figure,
     structure=_figure_structure,
@@ -104,6 +138,16 @@ def _outing_features(outing: Outing) -> list[float]:
     lengths = [action.length for action in outing.actions if action.moves]
     gaps = [abs(one.offset.east) + abs(one.offset.north) for one in outing.placements]
     return [outing.question == "taxicab", len(outing.actions), sum(lengths), max(lengths), sum(gaps), max(gaps)]
+
+
+def _usual_distance_of_the_right_parity(outing: Outing) -> str | None:
+    """A taxicab distance is odd or even as the sum of its parts is, whichever way they go."""
+    if outing.question != "taxicab":
+        return None
+    start = starts_from(outing.origin, outing.links())[outing.target].offset
+    lengths = [action.length for action in outing.actions if action.walker in (outing.target, outing.origin)]
+    usual = 2 * round(0.45 * hypot(*start, *lengths) + 1)
+    return str(usual + (sum(start) + sum(lengths)) % 2)
 
 
 def _disguised_outing(outing: Outing, rng: Rng) -> Outing:
@@ -142,6 +186,7 @@ NAVIGATION = Probes[Outing](
         "the last half": partial(_with_actions, lambda actions: actions[len(actions) // 2 :]),
         "the last four actions": partial(_with_actions, lambda actions: actions[-4:]),
         "landmarks ignored": _from_one_spot,
+        "a usual distance of the right parity": _usual_distance_of_the_right_parity,
     },
     disguised=_disguised_outing,
     structure=_outing_structure,
@@ -214,6 +259,27 @@ def _by_counting_successors(schedule: Schedule) -> str:
     return "yes" if holds != (schedule.question == "cannot") else "no"
 
 
+def _by_familiar_bridges(schedule: Schedule) -> str:
+    """At each stage, takes whichever of its two bridges would more often carry, heedless of starts and ends."""
+    ties: dict[str, dict[str, Tie]] = defaultdict(dict)
+    for fact in schedule.facts:
+        ties[fact.first][fact.second] = Tie(fact.relation)
+        ties[fact.second][fact.first] = Tie(fact.relation, fact.relation != "coincides")
+    event, goal = schedule.statement.first, schedule.statement.second
+    far, seen = _distances(goal, _undirected(schedule.facts)), {event}
+    sorts = [bridges(*sides) for sides in product(intervals.SIDES, repeat=2)]
+    for _ in range(len(ties) // EVENTS_IN_A_STAGE):
+        ways = {end: Bridge(tie, ties[middle][end]) for middle, tie in ties[event].items() for end in ties[middle]}
+        one, other = sorted(sorted(ways.keys() - seen), key=far.__getitem__)[:2]
+        seen |= {one, other}
+        for_one, for_other = (
+            [ways[taken] in sort.carrying and ways[left] in sort.broken for sort in sorts]
+            for taken, left in ((one, other), (other, one))
+        )
+        event = one if (sum(for_one), for_one) > (sum(for_other), for_other) else other
+    return _if_joined(schedule, event == goal)
+
+
 def _schedule_features(schedule: Schedule) -> list[float]:
     """The question, the distance between its events, and the parts that each plays in the facts."""
     facts, statement = schedule.facts, schedule.statement
@@ -265,6 +331,7 @@ INTERVAL_RELATIONS = Probes[Schedule](
         "nested events as one point": partial(_as_points, ("contains", "coincides", "opens", "closes")),
         "events that share time as one point": partial(_as_points, COMPLETE_RELATIONS[2:]),
         "one timeline": _by_counting_successors,
+        "the bridge that usually carries": _by_familiar_bridges,
     },
     disguised=_disguised_schedule,
     structure=_schedule_structure,

@@ -8,13 +8,14 @@ import pytest
 import sympy
 
 import reasoning_core as rc
+from reasoning_core.audit import geometry, space
 from reasoning_core.core.rows import user_row
 from reasoning_core.core.task import Solved
 from reasoning_core.generation import get_source
 from reasoning_core.registry import get_task
 from reasoning_core.tasks.space import interval_steps, navigation_steps, plane
 from reasoning_core.tasks.space.geometry_steps import Derivation
-from reasoning_core.tasks.space.interval_relations import STATEMENTS, bridges
+from reasoning_core.tasks.space.interval_relations import STATEMENTS, bridges, two_faced
 from reasoning_core.tasks.space.intervals import COMPLETE_RELATIONS, MEANINGS, Schedule, Timing
 from reasoning_core.tasks.space.plane import Construction, Figure, Point
 from reasoning_core.tasks.space.stories import FORMS, STORIES
@@ -261,3 +262,38 @@ def test_interval_steps():
     assert verdict(row, reached[0], none) == verdict(row, "end(Ann) < start(Eva)") == "leap"
     for false in "end(Bob) < start(Eva)", "No chain leads from end(Ann) to end(Eva)", "end(Tom) < end(Eva)":
         assert verdict(row, false) == "invalid"
+
+
+def test_two_faced_bridges_swap_parts_with_the_side():
+    by_start, by_end = two_faced("start"), two_faced("end")
+    assert set(by_start.carrying) == set(by_end.broken)
+    assert set(by_start.broken) == set(by_end.carrying)
+    assert min(map(len, by_start)) >= 10
+
+
+def test_the_geometry_auditor_wants_one_crossing():
+    figure = (
+        "We have A = (0, 0), B = (1, 1), C = (0, 2), D = {}, where the y axis points up and the x axis right. "
+        "The lines AB and CD cross at E. Find E exactly, as a pair (x, y)."
+    ).format
+    assert geometry.planar_geometry(figure("(1, 0)"), "(2/3, 2/3)")
+    assert not geometry.planar_geometry(figure("(1, 3)"), "(2/3, 2/3)")
+
+
+def test_the_navigation_auditor_wants_a_forced_answer():
+    outing = (
+        "Ann starts 2 steps north of the oak, facing west. The elm is 1 step east of the {}. "
+        "Rules: only turns change a heading, by 90 degrees if left or right. 1. Ann sidesteps 3 steps to the left. "
+        "At the end, how many steps is Ann from the elm, adding the north-south and east-west gaps?"
+    ).format
+    assert space.navigation(outing("oak"), "2")
+    assert not space.navigation(outing("gate"), "2")
+
+
+def test_the_interval_auditor_refuses_facts_that_clash():
+    schedule = (
+        'Every event has some duration and no gaps, and "during" is strict. '
+        "Ann's nap strictly contains Bob's jog. {}Is it certain that Ann's nap ends after Bob's jog ends?"
+    ).format
+    assert space.interval_relations(schedule(""), "yes")
+    assert not space.interval_relations(schedule("Ann's nap ends before Bob's jog starts. "), "yes")

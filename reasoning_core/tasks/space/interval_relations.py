@@ -102,6 +102,16 @@ def bridges(leaving: str, entering: str) -> Bridges:
     return found
 
 
+@cache
+def two_faced(side: str) -> Bridges:
+    """The bridges from this side to the same side that would swap their parts if the other side carried the order."""
+    own, other = (bridges(one, one) for one in (SIDES if side == SIDES[0] else SIDES[::-1]))
+    return Bridges(
+        [bridge for bridge in own.carrying if bridge in other.broken],
+        [bridge for bridge in own.broken if bridge in other.carrying],
+    )
+
+
 class Plan(NamedTuple):
     facts: list[Timing]
     statement: Tie
@@ -110,11 +120,17 @@ class Plan(NamedTuple):
 def _plan(draw: Draw, question: Question, names: list[str]) -> Plan:
     """The strands start at the first two names, and end at the last two."""
     carriers = [draw.choice(SIDES) for _ in names[::EVENTS_IN_A_STAGE]]
+    # Most stages show by themselves which bridge carries. One must not, or each could be solved by rote.
+    fork = draw.below(len(carriers) - 1) if len(carriers) > 2 else None
+    if fork is not None:
+        carriers[fork + 1] = carriers[fork]
     facts = []
     for stage, sides in enumerate(pairwise(carriers)):
         events = names[stage * EVENTS_IN_A_STAGE :][: EVENTS_IN_A_STAGE + 2]
         starts, middles, ends = events[:2], events[2:-2], events[-2:]
-        carrying, broken = (draw.choice(options) for options in bridges(*sides))
+        carrying, broken = (
+            draw.choice(options) for options in (two_faced(sides[0]) if stage == fork else bridges(*sides))
+        )
         for middle, (strand, next_strand) in zip(middles, product((0, 1), (0, 1)), strict=True):
             inward, outward = carrying if strand == next_strand else broken
             facts.append(inward.between(starts[strand], middle, draw.below(FORMS)))

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from math import gcd, inf
 from typing import Any, get_args
 
 from reasoning_core.core.answer_types import AnswerType, Label, Number
@@ -25,6 +26,11 @@ BUILT_POINTS_ASKED = {"coordinates": 1, "distance": 2, "area": 3, "side": 2, "an
 OFFERED: tuple[Rule, ...] = (*METHODS, "foot", "mirror", "crossing")
 TRIES_OF_A_RULE = 8
 RULES_TRIED = 20
+NUDGES = sorted(
+    [Point(x, y) for x in range(6) for y in range(-5, 6) if gcd(x, y) == 1 and (x, y) > (0, 0)],
+    key=lambda nudge: nudge.x**2 + nudge.y**2,
+)
+"""Whole steps in many directions, shortest first."""
 
 
 class CoordinatePair(AnswerType[Point]):
@@ -101,30 +107,38 @@ class Drawing:
         return bool(line.a and line.b) and not any(line.holds(self.places[s]) for s in sources if s not in pair)
 
 
-def _borderline(question: Question, points: list[Point], lever: int) -> Point:
-    """A further point that makes the question's measure 0. A long lever magnifies any error in the others."""
+def _borderline(question: Question, points: list[Point]) -> tuple[Point, Point]:
+    """A further point that makes the question's measure 0, and the way in which that measure changes fastest."""
     first, second = points[:2]
     along = plane.vector(first, second)
     across = Point(-along.y, along.x, along.scale)
     if question == "side":
-        return plane.plus(second, along, lever)
+        return plane.plus(second, along), across
     if question == "angle":
-        return plane.plus(first, across, lever)
+        return plane.plus(first, across), along
     if question == "length":
-        return plane.plus(plane.midpoint(first, second), across, lever)
+        return plane.midpoint(plane.plus(first, across), second), along
     if plane.through(first, second).holds(points[2]):
         raise Reject("the two lines would be one")
-    return plane.plus(points[2], along, lever)
+    return plane.plus(points[2], along), across
 
 
 def _planted(draw: Draw, question: Question, asked: tuple[str, ...], name: str, places: dict[str, Point]) -> Point:
-    """The given point that decides a relation: on the borderline or one unit off it, so that no estimate tells."""
-    exact = _borderline(question, [places[other] for other in asked if other != name], draw.whole(1 + draw.level))
-    nudge = draw.choice((Point(1, 0), Point(0, 1)))
-    rivals = [plane.plus(exact, nudge, times) for times in draw.shuffled((-1, 0, 1))]
+    """The given point that decides a relation: on the borderline or barely off it, so that no estimate tells.
+
+    A rival is where the borderline would put it if any one of the built points were moved by whole units. So the
+    fractions of the rest do not show which rival was taken.
+    """
+    built = [places[other] for other in asked if other != name]
+    exact, steepest = _borderline(question, built)
+    nudge = min(NUDGES, key=lambda one: abs(one.x * steepest.x + one.y * steepest.y) or inf)
+    stride = 2 if question in ("side", "angle") else 1
+    rivals = [plane.plus(exact, nudge, times * stride) for times in draw.shuffled((-1, 0, 1))]
+    if any(rival in places.values() for rival in rivals):
+        raise Reject("two points would be one")
+    if question == "angle" and any(map(plane.through(*built).holds, rivals)):
+        raise Reject("the angle would be flat")
     by_answer = {plane.answer_to(question, asked, places | {name: rival}): rival for rival in rivals}
-    if len(by_answer) == 1 or any(rival in places.values() for rival in rivals):
-        raise Reject("the figure does not allow every answer")
     return by_answer[draw.pick(*ANSWER_TYPES[question].choices)]
 
 
