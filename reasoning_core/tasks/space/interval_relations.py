@@ -128,9 +128,8 @@ def _plan(draw: Draw, question: Question, names: list[str]) -> Plan:
     for stage, sides in enumerate(pairwise(carriers)):
         events = names[stage * EVENTS_IN_A_STAGE :][: EVENTS_IN_A_STAGE + 2]
         starts, middles, ends = events[:2], events[2:-2], events[-2:]
-        carrying, broken = (
-            draw.choice(options) for options in (two_faced(sides[0]) if stage == fork else bridges(*sides))
-        )
+        offered = two_faced(sides[0]) if stage == fork else bridges(*sides)
+        carrying, broken = (draw.choice(options) for options in offered)
         for middle, (strand, next_strand) in zip(middles, product((0, 1), (0, 1)), strict=True):
             inward, outward = carrying if strand == next_strand else broken
             facts.append(inward.between(starts[strand], middle, draw.below(FORMS)))
@@ -152,7 +151,7 @@ class IntervalRelations(Task[Schedule, str, Kind]):
     spec = Spec(
         name="interval_relations",
         version=1,
-        golden="c415e5eb567bc36f",
+        golden="683d03d22988c814",
         summary="From events that precede, meet, overlap or contain each other, say what must, may or cannot hold.",
         level_changes="More events, and a longer chain between the two that are asked about.",
         grading="yes or no.",

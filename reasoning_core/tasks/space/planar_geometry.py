@@ -156,7 +156,7 @@ class PlanarGeometry(Task[Figure, Any, Kind]):
     spec = Spec(
         name="planar_geometry",
         version=1,
-        golden="643307df9a9f0d29",
+        golden="5de95317f825ac60",
         summary="Construct points in the plane, then give coordinates, a squared distance, an area or a relation.",
         level_changes="A longer chain of constructions, more points, and finer fractions.",
         grading="The exact coordinates or number, in any spelling, or the label.",
