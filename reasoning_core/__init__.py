@@ -15,6 +15,7 @@ from reasoning_core.rewarding import RewardParts, reward, reward_parts
 
 if TYPE_CHECKING:
     from reasoning_core.hf.loading import load_dataset
+    from reasoning_core.hf.packing import pack
     from reasoning_core.hf.streams import mix, mix_into
     from reasoning_core.integrations.curriculum import Curriculum
     from reasoning_core.tasks.causal.user_problems import from_bif
@@ -32,6 +33,7 @@ _LAZY = {
     "load_dataset": "hf.loading",
     "mix": "hf.streams",
     "mix_into": "hf.streams",
+    "pack": "hf.packing",
 }
 
 __all__ = [
@@ -59,6 +61,7 @@ __all__ = [
     "load_dataset",
     "mix",
     "mix_into",
+    "pack",
     "regenerate",
     "reward",
     "reward_parts",

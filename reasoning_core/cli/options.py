@@ -61,7 +61,9 @@ def add_trace_options(parser: ArgumentParser) -> None:
 
 
 def add_mix(parser: ArgumentParser) -> None:
-    parser.add_argument("config", metavar="CONFIG", help="such as planning-l3, sft-arithmetics or pretrain")
+    parser.add_argument("configs", nargs="+", metavar="CONFIG", help="such as planning-l3, sft-graph_* or pretrain")
+    parser.add_argument("--exclude", action="append", default=[], metavar="TASKS", help="a task, pattern or family")
+    parser.add_argument("--shots", type=natural, default=0, help="solved rows before each question")
     parser.add_argument("--split", default="train", help="train (default), validation or test")
     parser.add_argument("--start", type=natural, default=0, help="the position of the first row")
     add_seed(parser)
@@ -70,7 +72,9 @@ def add_mix(parser: ArgumentParser) -> None:
 
 def chosen_mix(arguments: Namespace) -> Mix:
     return Mix(
-        arguments.config,
+        arguments.configs,
+        exclude=arguments.exclude,
+        shots=arguments.shots,
         seed=arguments.seed,
         split=arguments.split,
         traces=arguments.traces,

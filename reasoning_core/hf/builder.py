@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, ClassVar
 
 import datasets
+from datasets.fingerprint import Hasher
 
 from reasoning_core.core.splits import SPLITS
 from reasoning_core.core.task import Row
@@ -13,9 +14,11 @@ from reasoning_core.hf.cache_key import cache_key
 from reasoning_core.hf.positions import Positions
 from reasoning_core.hf.states import StateKeeper
 from reasoning_core.hf.stream_types import Stream, stream_type
-from reasoning_core.mixing.configs import ALL_TASKS, parse_config
-from reasoning_core.mixing.mix import LAST_POSITION, Mix
+from reasoning_core.mixing.configs import ALL_TASKS
+from reasoning_core.mixing.limits import capped_rows
+from reasoning_core.mixing.mix import LAST_POSITION, Mix, Weights
 from reasoning_core.mixing.schemas import schema_of
+from reasoning_core.mixing.selection import Names
 from reasoning_core.mixing.sizes import split_sizes
 
 MOST_PROCESSES = 512
@@ -30,36 +33,46 @@ class ReasoningCore(datasets.GeneratorBasedBuilder):  # type: ignore[misc]
 
     def __init__(
         self,
-        config_name: str | None = None,
+        config_name: Weights | None = None,
         *,
         size: int | Mapping[str, int] | None = None,
         seed: int = 0,
         start: int = 0,
         traces: bool | float | str | None = None,
-        trace_format: str = "plain",
+        trace_format: str | None = None,
         trace_style: str = "proof",
+        exclude: Names = (),
+        shots: int = 0,
+        max_tokens: int | None = None,
+        tokenizer: Any = None,
         splits: Sequence[str] = SPLITS,
         **kwargs: Any,
     ) -> None:
-        config = parse_config(config_name or ALL_TASKS)
-        name = config._replace(view=config.view or self.VIEW).name
         self._mixes = {
             split: Mix(
-                name,
+                config_name or ALL_TASKS,
                 self.VIEW,
                 seed=seed,
                 split=split,
                 traces=traces,
                 trace_format=trace_format,
                 trace_style=trace_style,
+                exclude=exclude,
+                shots=shots,
+                tokenizer=tokenizer,
             )
             for split in splits
         }
+        self._rows = {split: capped_rows(mix, max_tokens, tokenizer) for split, mix in self._mixes.items()}
+        self._cap = "" if max_tokens is None else f":{max_tokens}"
         start = whole_number("start", start)
         self._stored = {split: range(start, start + rows) for split, rows in split_sizes(size, splits).items()}
         endless = size is None or (isinstance(size, Mapping) and "train" not in size)
         self._streamed = self._stored | ({"train": range(start, LAST_POSITION)} if endless else {})
-        key = cache_key(config.tasks, [(mix.fingerprint, self._stored[split]) for split, mix in self._mixes.items()])
+        chosen = [(mix.fingerprint, self._stored[split]) for split, mix in self._mixes.items()]
+        mix = next(iter(self._mixes.values()))
+        key = cache_key(mix.tasks, (chosen, self._cap and self._cap + Hasher.hash(tokenizer)))
+        name = next(iter(mix.configs)).name if len(mix.configs) == 1 else "mix"
         super().__init__(**kwargs | {"config_name": name, "dataset_name": "reasoning_core", "hash": key})
 
     def _info(self) -> datasets.DatasetInfo:
@@ -77,11 +90,13 @@ class ReasoningCore(datasets.GeneratorBasedBuilder):  # type: ignore[misc]
             yield generator
 
     def _generate_examples(self, split: str, blocks: list[range]) -> Iterator[tuple[int, Row]]:
-        row_at = self._mixes[split].row
+        row_at = self._rows[split]
         return ((position, row_at(position)) for block in blocks for position in block)
 
     def _as_streaming_dataset_single(self, splits_generator: datasets.SplitGenerator, *_: Any, **__: Any) -> Stream:
         split = splits_generator.name
         mix = self._mixes[split]
-        source = Positions(mix.row, self._streamed[split], self.info.features, StateKeeper(mix), split)
+        source = Positions(
+            self._rows[split], self._streamed[split], self.info.features, StateKeeper(mix, self._cap), split
+        )
         return stream_type(mix.view)(source, self.info, split)

@@ -11,7 +11,18 @@ from reasoning_core.core.splits import SPLITS
 from reasoning_core.hf.builder import ReasoningCore
 
 PATH = "reasoning-core"
-_OPTIONS = ("size", "seed", "start", "traces", "trace_format", "trace_style")
+_OPTIONS = (
+    "size",
+    "seed",
+    "start",
+    "traces",
+    "trace_format",
+    "trace_style",
+    "exclude",
+    "shots",
+    "max_tokens",
+    "tokenizer",
+)
 _STORED_ONLY = ("revision", "data_files", "data_dir")
 _SIGNATURE = inspect.signature(datasets.load_dataset)
 
@@ -19,8 +30,8 @@ _SIGNATURE = inspect.signature(datasets.load_dataset)
 def load_dataset(*args: Any, **kwargs: Any) -> Any:
     """`datasets.load_dataset`, except that the path "reasoning-core" generates its rows.
 
-    That path also takes `size`, `seed`, `start`, `traces`, `trace_format` and `trace_style`. Its streamed train
-    split is endless unless `size` is given.
+    That path takes the weights of `rc.mix` as its name, and its options, and `size`. Its streamed train split is
+    endless unless `size` is given.
     """
     given = _SIGNATURE.bind(*args, **kwargs).arguments
     if given["path"] != PATH:

@@ -13,7 +13,7 @@ from reasoning_core.core.rng import stable_hash
 from reasoning_core.core.task import Row
 from reasoning_core.hf.epochs import DATASETS_VERSION, EpochSource
 from reasoning_core.hf.states import StateKeeper
-from reasoning_core.mixing.mix import LAST_POSITION
+from reasoning_core.mixing.mix import LAST_POSITION, Mix
 
 # `datasets` lets each node read only its own rows if the world size divides the number of shards.
 SHARDS = 2**10 * 3**2 * 5 * 7
@@ -34,6 +34,10 @@ class Positions(EpochSource):
         self._features = features
         self._keeper = keeper
         self._split = split
+
+    @property
+    def mix(self) -> Mix:
+        return self._keeper.mix
 
     @property
     def features(self) -> Features:

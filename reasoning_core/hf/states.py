@@ -26,10 +26,12 @@ class StateKeeper:
     """
 
     def __init__(self, mix: Mix, options: str = "") -> None:
+        self.mix = mix
         settings = (mix.view, mix.seed, mix.split, mix.traces, mix.trace_format)
         total = sum(mix.configs.values())
         chosen = sorted((config.name, str(weight / total)) for config, weight in mix.configs.items())
         options += "" if mix.trace_style == "proof" else f":{mix.trace_style}"
+        options += f":{mix.shots} shots" if mix.shots else ""
         self._stream = _digest(repr((chosen, settings))) + options
         shares = {(part.task, part.level): Fraction(weight) for part, weight in mix.weights.items()}
         versions = {task: get_task(without_variant(task)).spec.version for task, _ in shares}

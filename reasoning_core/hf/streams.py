@@ -1,7 +1,6 @@
 """Mixes as `datasets` streams, alone or blended into a corpus."""
 
 from collections.abc import Callable
-from functools import partial
 from math import inf
 from numbers import Real
 from typing import Any
@@ -16,19 +15,12 @@ from reasoning_core.hf.epochs import DATASETS_VERSION
 from reasoning_core.hf.positions import Positions
 from reasoning_core.hf.states import StateKeeper
 from reasoning_core.hf.stream_types import LiveStream, Stream, stream_type
+from reasoning_core.mixing.limits import capped_rows
 from reasoning_core.mixing.mix import LAST_POSITION, Mix, Weights
 from reasoning_core.mixing.schemas import schema_of
+from reasoning_core.mixing.selection import Names
+from reasoning_core.mixing.templates import trace_format_for
 from reasoning_core.mixing.tokens import TokenCounter
-
-
-def _capped_rows(rows: Mix, max_tokens: int | None, tokenizer: Any) -> Callable[[int], Row]:
-    """The row at each position, with a stand-in for any that has more than `max_tokens`."""
-    if max_tokens is None:
-        return rows.row
-    if tokenizer is None:
-        raise InputError("max_tokens needs a tokenizer to count with")
-    fits = partial(TokenCounter(tokenizer).fits, whole_number("max_tokens", max_tokens, least=1))
-    return partial(rows.fitting_row, fits=fits)
 
 
 def mix(
@@ -39,14 +31,27 @@ def mix(
     start: int = 0,
     split: str = "train",
     traces: bool | float | str | None = None,
-    trace_format: str = "plain",
+    trace_format: str | None = None,
     trace_style: str = "proof",
+    exclude: Names = (),
+    shots: int = 0,
     max_tokens: int | None = None,
     tokenizer: Any = None,
 ) -> datasets.IterableDataset:
     """An endless, shuffled stream of configs by weight. Row n is a pure function of n, so `start` costs nothing."""
-    rows = Mix(weights, view, seed=seed, split=split, traces=traces, trace_format=trace_format, trace_style=trace_style)
-    return stream_type(rows.view)(*_parts(rows, _capped_rows(rows, max_tokens, tokenizer), start, max_tokens))
+    rows = Mix(
+        weights,
+        view,
+        seed=seed,
+        split=split,
+        traces=traces,
+        trace_format=trace_format,
+        trace_style=trace_style,
+        exclude=exclude,
+        shots=shots,
+        tokenizer=tokenizer,
+    )
+    return stream_type(rows.view)(*_parts(rows, capped_rows(rows, max_tokens, tokenizer), start, max_tokens))
 
 
 def _parts(rows: Mix, row_at: Callable[[int], Row], start: int, cap: int | None) -> tuple[Positions, Any, Any]:
@@ -67,30 +72,47 @@ def live_stream(rows: Mix, row_at: Callable[[int], Row], start: int) -> datasets
 
 def mix_into(
     corpus: datasets.Dataset | datasets.IterableDataset,
-    ratio: float = 0.5,
+    ratio: float | None = None,
     tokenizer: Any = None,
     *,
+    share: float | None = None,
     weights: Weights = "all",
     seed: int = 0,
     column: str | None = None,
     id_column: str | None = None,
     traces: bool | float | str | None = None,
-    trace_format: str = "plain",
+    trace_format: str | None = None,
     trace_style: str = "proof",
+    exclude: Names = (),
+    shots: int = 0,
     max_tokens: int | None = None,
 ) -> datasets.IterableDataset:
-    """`corpus`, with `ratio` times as many of our tokens as it has of its own.
+    """`corpus`, with `ratio` times as many of our tokens as it has of its own (by default 0.5).
+
+    `share` states the same as our part of the result.
 
     Our rows fill its `text` or `messages` column, or the one named, and leave the others null. `id_column` adds a
     column with their ids.
     """
     if DATASETS_VERSION < (5, 2):
         raise InputError("mix_into needs datasets 5.2 or later: 4.7 loses rows of a mapped corpus on resuming")
-    if isinstance(ratio, bool) or not isinstance(ratio, float | Real) or not 0 <= ratio < inf:
-        raise InputError(f"ratio must be a number from 0 up, not {repr(ratio)[:40]}")
+    ratio = _ratio(ratio, share)
     counter, corpus = TokenCounter(tokenizer), _as_stream(corpus)
     column, view = _column_and_view(corpus, column, id_column)
-    rows = Mix(weights, view, seed=seed, traces=traces, trace_format=trace_format, trace_style=trace_style)
+    if view == "sft" and trace_format is None:
+        # The corpus's turns may have no field for reasoning.
+        trace_format = trace_format_for(tokenizer, None, ("plain", "think"))
+    rows = Mix(
+        weights,
+        view,
+        seed=seed,
+        traces=traces,
+        trace_format=trace_format,
+        trace_style=trace_style,
+        exclude=exclude,
+        shots=shots,
+        tokenizer=tokenizer,
+    )
     info, nodes, shards = corpus.info.copy(), corpus._distributed, corpus._ex_iterable.num_shards
     if info.features and id_column:
         info.features[id_column] = datasets.Value("string")
@@ -99,8 +121,8 @@ def mix_into(
     by_row = nodes is not None and (strategy == "examples" or (strategy == "auto" and shards % nodes.world_size > 0))
     rank, world_size = (nodes.rank, nodes.world_size) if by_row else (0, 1)
     blend = Blend(
-        row_at=_capped_rows(rows, max_tokens, tokenizer),
-        ratio=float(ratio),
+        row_at=capped_rows(rows, max_tokens, tokenizer),
+        ratio=ratio,
         counter=counter,
         column=column,
         id_column=id_column,
@@ -109,12 +131,25 @@ def mix_into(
         tokens_per_repo=corpus._token_per_repo_id,
         rank=rank,
         world_size=world_size,
-        keeper=StateKeeper(rows, f":{max_tokens}:{float(ratio)}:{rank}/{world_size}"),
+        keeper=StateKeeper(rows, f":{max_tokens}:{ratio}:{rank}/{world_size}"),
     )
     blended = Blended(corpus._ex_iterable, range(shards), blend)
     mixed = Stream(blended, info, corpus.split, formatting=corpus._formatting, distributed=None if by_row else nodes)
     mixed.set_epoch(corpus.epoch)
     return mixed
+
+
+def _ratio(ratio: object, share: object) -> float:
+    if share is not None:
+        if ratio is not None:
+            raise InputError("give ratio or share, and not both")
+        if isinstance(share, bool) or not isinstance(share, float | Real) or not 0 <= float(share) < 1:
+            raise InputError(f"share must be a number from 0 to below 1, not {repr(share)[:40]}")
+        return float(share) / (1 - float(share))
+    ratio = 0.5 if ratio is None else ratio
+    if isinstance(ratio, bool) or not isinstance(ratio, float | Real) or not 0 <= float(ratio) < inf:
+        raise InputError(f"ratio must be a number from 0 up, not {repr(ratio)[:40]}")
+    return float(ratio)
 
 
 def _as_stream(corpus: object) -> datasets.IterableDataset:

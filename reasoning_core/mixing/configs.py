@@ -7,6 +7,7 @@ from typing import NamedTuple
 from reasoning_core.core.errors import InputError, unknown_name
 from reasoning_core.core.ids import level_text, without_variant
 from reasoning_core.generation import get_source
+from reasoning_core.mixing.selection import is_group, tasks_named
 from reasoning_core.mixing.views import VIEWS
 from reasoning_core.registry import is_task, list_tasks
 
@@ -59,6 +60,15 @@ class Config(NamedTuple):
         if self.level is not None:
             return {self.level: 1}
         return TASK_LEVELS if self.task else PRETRAIN_LEVELS if self.view == "pretrain" else POST_TRAIN_LEVELS
+
+
+def parse_configs(name: str) -> list[Config]:
+    """The configs of a name whose task may be a pattern or a family, as in `sft-graph_*-l2`."""
+    parts = name.strip().lower().split("-") if isinstance(name, str) else []
+    place = int(parts[0] in VIEWS) if parts else 0
+    if place >= len(parts) or not is_group(parts[place]):
+        return [parse_config(name)]
+    return [parse_config("-".join([*parts[:place], task, *parts[place + 1 :]])) for task in tasks_named(parts[place])]
 
 
 def parse_config(name: str) -> Config:

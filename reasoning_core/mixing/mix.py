@@ -8,7 +8,7 @@ from hashlib import sha256
 from itertools import count, islice
 from math import inf, lcm
 from numbers import Real
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from reasoning_core.core.errors import InputError, unknown_name
 from reasoning_core.core.ids import without_variant
@@ -16,10 +16,12 @@ from reasoning_core.core.rng import stable_hash
 from reasoning_core.core.splits import SPLITS
 from reasoning_core.core.task import Row
 from reasoning_core.core.trace_styles import checked_style
-from reasoning_core.generation import Source, get_source, whole_number
-from reasoning_core.mixing.configs import MIX_VERSION, Config, parse_config
+from reasoning_core.generation import Source, get_source, locate, whole_number
+from reasoning_core.mixing.configs import MIX_VERSION, Config, parse_configs
 from reasoning_core.mixing.schedule import Schedule
-from reasoning_core.mixing.views import TRACE_FORMATS, VIEWS, Example
+from reasoning_core.mixing.selection import Names, select_tasks
+from reasoning_core.mixing.templates import trace_format_for
+from reasoning_core.mixing.views import TRACE_FORMATS, VIEWS, Example, with_shots
 
 # The views take turns at ranges of this many indices, so that none ever runs into another's.
 RANGE = 10**12
@@ -29,6 +31,9 @@ LAST_POSITION = 10**20
 STAND_IN = 10**22
 STAND_INS_OF_A_PART = 20
 PARTS_TRIED = 50
+MOST_SHOTS = 64
+# The solved rows before a question lie past all stand-ins.
+FIRST_SHOT = 10**29
 
 Weights = str | Iterable[str] | Mapping[str, float]
 
@@ -73,16 +78,19 @@ def _shares(configs: Mapping[Config, Fraction], tasks: Sequence[str] | None) -> 
     return whole_weights(shares)
 
 
-def named_weights(weights: Weights) -> list[tuple[Config, float]]:
-    """Each config with its weight, which is 1 where only names are given."""
-    if isinstance(weights, Mapping):
-        return [(parse_config(name), weight) for name, weight in weights.items()]
+def named_weights(weights: Weights, exclude: Names = ()) -> list[tuple[Config, Fraction]]:
+    """Each config with its weight, which is 1 where only names are given. A group's tasks share its weight."""
     names = weights if isinstance(weights, Iterable) and not isinstance(weights, str) else [weights]
-    return [(parse_config(name), 1) for name in names]
+    excluded, named = select_tasks(exclude), []
+    for name, weight in weights.items() if isinstance(weights, Mapping) else ((name, 1) for name in names):
+        configs = [one for one in parse_configs(name) if not (one.task and one.tasks[0] in excluded)]
+        if not isinstance(weight, float | Real) or not 0 <= float(weight) < inf:
+            raise InputError(f"the weight of {name} must be a number from 0 up, not {repr(weight)[:40]}")
+        named += [(config, Fraction(repr(float(weight))) / len(configs)) for config in configs]
+    return named + [(Config(None, task, None), Fraction()) for task in excluded]
 
 
-def _weighted_configs(weights: Weights, view: str | None) -> dict[Config, Fraction]:
-    parsed = named_weights(weights)
+def _weighted_configs(parsed: list[tuple[Config, Fraction]], view: str | None) -> dict[Config, Fraction]:
     if view is not None and view not in VIEWS:
         raise unknown_name("view", view, VIEWS)
     views = sorted(filter(None, {view, *(config.view for config, _ in parsed)}))
@@ -90,11 +98,9 @@ def _weighted_configs(weights: Weights, view: str | None) -> dict[Config, Fracti
         raise InputError(f"a mix has one view, and this one names {' and '.join(views)}")
     configs: dict[Config, Fraction] = defaultdict(Fraction)
     for config, weight in parsed:
-        if not isinstance(weight, float | Real) or not 0 <= weight < inf:
-            raise InputError(f"the weight of {config.name} must be a number from 0 up, not {repr(weight)[:40]}")
-        configs[config._replace(view=views[0] if views else None)] += Fraction(repr(float(weight)))
+        configs[config._replace(view=views[0] if views else None)] += weight
     if not any(configs.values()):
-        raise InputError("a mix needs a config with a weight above 0")
+        raise InputError("a mix needs a config with a weight above 0 that is not excluded")
     return configs
 
 
@@ -108,7 +114,8 @@ def _trace_share(traces: object) -> float:
 class Mix:
     """The rows of one config, or of several by weight, in one view.
 
-    `tasks` are those that a config with no task stands for, in place of the built-in list.
+    `tasks` are those that a config with no task stands for, in place of the built-in list. With a `tokenizer`, the
+    sft view gets a trace format that its chat template keeps.
     """
 
     def __init__(
@@ -119,11 +126,14 @@ class Mix:
         seed: int = 0,
         split: str = "train",
         traces: bool | float | str | None = None,
-        trace_format: str = "plain",
+        trace_format: str | None = None,
         trace_style: str = "proof",
         tasks: Sequence[str] | None = None,
+        exclude: Names = (),
+        shots: int = 0,
+        tokenizer: Any = None,
     ) -> None:
-        self.configs = _weighted_configs(weights, view)
+        self.configs = _weighted_configs(named_weights(weights, exclude), view)
         self.view = next(iter(self.configs)).view
         self.weights = _shares(self.configs, tasks)
         self.tasks = sorted({without_variant(part.task) for part in self.weights})
@@ -131,6 +141,11 @@ class Mix:
         if split not in SPLITS:
             raise unknown_name("split", split, SPLITS)
         self.split = split
+        self.shots = whole_number("shots", shots)
+        if self.shots > MOST_SHOTS:
+            raise InputError(f"a row has at most {MOST_SHOTS} shots")
+        asked = _trace_share((0.5 if self.view == "pretrain" else 1) if traces is None else traces)
+        trace_format = trace_format_for(tokenizer if self.view == "sft" and asked else None, trace_format)
         if trace_format not in TRACE_FORMATS:
             raise unknown_name("trace format", trace_format, TRACE_FORMATS)
         if trace_format == "field" and self.view == "pretrain":
@@ -138,7 +153,6 @@ class Mix:
         self.trace_format = trace_format
         self.trace_style = checked_style(trace_style)
         self._view = VIEWS[self.view] if self.view else None
-        asked = _trace_share((0.5 if self.view == "pretrain" else 1) if traces is None else traces)
         self.traces = asked if self._view is None or self._view.traces is None else self._view.traces
         if self._view and self._view.traces == 1:
             if trace_style != "proof":
@@ -153,7 +167,7 @@ class Mix:
     def fingerprint(self) -> str:
         """Equal for two mixes only if they are set alike."""
         settings = (MIX_VERSION, self.weights, self.view, self.seed, self.split, self.traces, self.trace_format)
-        return sha256(repr((*settings, self.trace_style)).encode()).hexdigest()[:16]
+        return sha256(repr((*settings, self.trace_style, self.shots)).encode()).hexdigest()[:16]
 
     def locate(self, position: int) -> tuple[Source, int]:
         """The source of the row at `position`, and its index there."""
@@ -177,27 +191,33 @@ class Mix:
     def present(self, example: Example) -> Row:
         """An example in this mix's view."""
         row = example.row
-        if self._view is None:
-            return row
-        columns = self._view.columns(example, self.trace_format)
-        return {"id": row["id"], "task": row["task"], "level": row["level"], **columns}
+        if self._view is not None:
+            columns = self._view.columns(example, self.trace_format)
+            row = {"id": row["id"], "task": row["task"], "level": row["level"], **columns}
+        return with_shots(row, self._shots_for(example.row), self.trace_format) if self.shots else row
+
+    def _shots_for(self, row: Row) -> list[Row]:
+        """Train rows of the same task and level, which show their steps if `row` does."""
+        own, _ = locate(row["id"])
+        source, style = get_source(own.name, own.level, self.seed, "train"), self.trace_style if row["trace"] else None
+        return [source.row(FIRST_SHOT + stable_hash(f"{row['id']}:{shot}"), style) for shot in range(self.shots)]
 
     def row(self, position: int) -> Row:
         return self.present(self.example(*self.locate(position)))
 
     def fitting_row(self, position: int, fits: Callable[[Row], bool]) -> Row:
-        """The row at `position` if it fits. Its stand-in has the same task, level and label, if one of those fits."""
-        for source, index in self._candidates(position):
-            if fits(row := self.present(self.example(source, index))):
-                return row
-        raise InputError(f"none of {PARTS_TRIED * STAND_INS_OF_A_PART:,} rows of this mix is short enough for the cap")
+        """The row at `position` if it fits, or else the first of its stand-ins that does."""
+        row = self.row(position)
+        return row if fits(row) else next(filter(fits, self.stand_ins(*self.locate(position), position)))
 
-    def _candidates(self, position: int) -> Iterator[tuple[Source, int]]:
-        source, index = self.locate(position)
+    def stand_ins(self, source: Source, index: int, position: int) -> Iterator[Row]:
+        """Rows to take a long one's place: of its task, level and label first, and then of other parts of the mix."""
         for turn in range(PARTS_TRIED):
             if turn:
                 source, _ = self.locate(stable_hash(f"{position}:{turn}"))
                 index = self.index_at(position) + turn * 10**4 * STAND_IN
             label = source.label(index)
             alike = (other for other in count(index, STAND_IN) if source.label(other) == label)
-            yield from ((source, other) for other in islice(alike, STAND_INS_OF_A_PART))
+            for other in islice(alike, 0 if turn else 1, STAND_INS_OF_A_PART):
+                yield self.present(self.example(source, other))
+        raise InputError(f"none of {PARTS_TRIED * STAND_INS_OF_A_PART:,} rows of this mix is short enough for the cap")

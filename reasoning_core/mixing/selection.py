@@ -10,6 +10,10 @@ Names = str | Iterable[str]
 _LONGEST_PATTERN = 100
 
 
+def is_group(name: str) -> bool:
+    return not is_task(name) and ("*" in name or name in FAMILIES.values())
+
+
 def tasks_named(name: str) -> list[str]:
     """A task, the tasks that match a pattern such as `graph_*`, or those of a family such as `logic`."""
     if not isinstance(name, str) or len(name) > _LONGEST_PATTERN:

@@ -1,6 +1,6 @@
 """What each kind of trainer reads of a row."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from reasoning_core.core.errors import GenerationError
@@ -63,13 +63,27 @@ def _pretrain(example: Example, trace_format: str) -> Row:
     return {"text": f"{example.row['prompt']}\n\n{reply_to(example.row, trace_format)}"}
 
 
-def _sft(example: Example, trace_format: str) -> Row:
-    row = example.row
+def conversation(row: Mapping[str, Any], trace_format: str) -> list[dict[str, str]]:
     question, reply = _turn("user", row["prompt"]), _turn("assistant", reply_to(row, trace_format))
     if trace_format == "field":
         question |= dict.fromkeys(REASONING_FIELDS, "")
         reply |= dict.fromkeys(REASONING_FIELDS, _without_answer(row["trace"]))
-    return {"messages": [question, reply]}
+    return [question, reply]
+
+
+def _sft(example: Example, trace_format: str) -> Row:
+    return {"messages": conversation(example.row, trace_format)}
+
+
+def with_shots(row: Row, shots: Sequence[Row], trace_format: str) -> Row:
+    """A row of any view, after some solved rows: as earlier turns of a conversation, or else as text."""
+    column = next(name for name in ("text", "messages", "prompt") if name in row)
+    # Only the sft view's turns have fields for reasoning.
+    trace_format = "think" if trace_format == "field" and column != "messages" else trace_format
+    if isinstance(row[column], str):
+        solved = [f"{shot['prompt']}\n\n{reply_to(shot, trace_format)}" for shot in shots]
+        return row | {column: "\n\n".join([*solved, row[column]])}
+    return row | {column: [turn for shot in shots for turn in conversation(shot, trace_format)] + row[column]}
 
 
 def _rl(example: Example, trace_format: str) -> Row:
