@@ -59,6 +59,10 @@ FAMILIES = {
     "planar_geometry": "space",
     "navigation": "space",
     "interval_relations": "space",
+    "object_tracking": "state",
+    "belief_tracking": "state",
+    "coreference": "state",
+    "pointer_chasing": "state",
 }
 
 PLUGIN_GROUP = "reasoning_core.tasks"

@@ -1,0 +1,1 @@
+"""Cheap solvers for the state tasks."""

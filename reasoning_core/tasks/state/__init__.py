@@ -1,0 +1,1 @@
+"""Stories in which things, beliefs and referents must be kept track of."""

@@ -1,0 +1,247 @@
+"""People come, go, watch and tell while closed boxes are rearranged. What does one think that another thinks?"""
+
+from collections.abc import Collection, Iterable, Sequence
+from typing import Any
+
+from msgspec import Struct
+
+from reasoning_core.core.draw import Draw
+from reasoning_core.core.kinds import Kinds
+from reasoning_core.core.task import Solved, Spec, Task
+from reasoning_core.core.wordings import Say
+from reasoning_core.kits.names.people import SHORT_NAMES
+from reasoning_core.tasks.state.beliefs import (
+    Action,
+    Believes,
+    Chain,
+    Event,
+    Minds,
+    Misses,
+    Scene,
+    Unnoticed,
+    derivation,
+    thoughts,
+)
+from reasoning_core.tasks.state.rotations import rotation_text, rotations_key
+from reasoning_core.tasks.state.telling import PHRASES, STORIES, VOICES, Named, form_of, numbered, series
+
+DATA = STORIES["belief_tracking"]
+ORDERS = ("first_order", "second_order", "third_order", "fourth_order")
+MANNERS = ("plain", "watching", "telling")
+SPOTS = 4
+BYSTANDERS = 2
+MISSED_SHARE = 0.42
+
+
+class Beat(Struct):
+    """An event that bears on the answer, before it is settled who comes and goes around it."""
+
+    absent: int | None = None
+    """The place in the chain of someone who is left out, or None if the chain takes the event in."""
+    decisive: bool = False
+    """Whether a solver that misjudges this event alone must be left guessing."""
+    watched: bool = False
+    """Whether the first of the chain sees it only in secret."""
+    action: Action = "rotate"
+    spots: tuple[str, ...] = ()
+
+
+def _draw_beats(draw: Draw, spots: Sequence[str], order: int, count: int, manner: str) -> list[Beat]:
+    """Each member of the chain in turn misses an event, and the first that each misses is decisive."""
+    places = draw.shuffled(range(order))
+    missed = [Beat(places[turn % order], turn < order) for turn in range(round(MISSED_SHARE * count))]
+    seen = [Beat(decisive=not turn) for turn in range(count - len(missed))]
+    if len(seen) > 1 and draw.chance(draw.level / 3):
+        seen[1].decisive = True
+        beats = [seen[1], *draw.shuffled(seen[2:] + missed), seen[0]]
+    else:
+        beats = draw.shuffled(seen + missed)
+    if manner == "watching":
+        for beat in draw.sample(seen, 1 + len(seen) // 4):
+            beat.watched = beat.decisive = True
+    for beat in missed:
+        if manner == "telling" and draw.chance(0.3):
+            beat.action = "tell"
+        elif draw.chance(0.25):
+            beat.action = "move"
+    for beat in beats:
+        if beat.action != "tell":
+            size = 1 if beat.action == "move" else SPOTS - 1 if beat.decisive or draw.chance(0.3) else 2
+            beat.spots = tuple(draw.sample(spots, size))
+    return beats
+
+
+class Plot(Struct):
+    start: str
+    hearsay: list[Beat]
+    """What a teller lives through, and last the telling. It is empty if the chain is told nothing."""
+    beats: list[Beat]
+
+
+def _draw_plot(draw: Draw, spots: Sequence[str], order: int, manner: str) -> Plot:
+    count, hearsay = draw.whole(3.2 + 2.6 * draw.level), []
+    if manner == "telling":
+        hearsay = [*_draw_beats(draw, spots, 1, max(1, count // 4), manner), Beat(action="tell")]
+    beats = _draw_beats(draw, spots, order, max(2, count - len(hearsay)), manner)
+    # A move that the chain sees makes all before it idle, so only the first event may be one.
+    first, *rest = hearsay + beats
+    if first.absent is None and any(beat.decisive and beat.absent is None for beat in rest) and draw.chance(0.4):
+        first.action, first.spots = "move", first.spots[:1]
+    return Plot(draw.choice(spots), hearsay, beats)
+
+
+def _key(order: int, start: str, spots: Iterable[Sequence[str]], taken_in: Iterable[bool]) -> str:
+    return f"{order} {list(taken_in)} {rotations_key([(start,), *spots])}"
+
+
+class Stage:
+    """Turns beats into events, with the comings and goings that they need and some that they do not."""
+
+    def __init__(self, draw: Draw, people: Sequence[str], watching: bool) -> None:
+        self.draw = draw
+        self.people = people
+        self.watching = watching
+        self.inside = set(people)
+        self.events: list[Event] = []
+
+    def play(self, beats: Iterable[Beat], chain: Chain, away: str = "") -> None:
+        """`away` is someone outside the chain who leaves before the first beat."""
+        draw = self.draw
+        others = [person for person in self.people if person not in chain]
+        for beat in beats:
+            absent = chain[0] if beat.watched else "" if beat.absent is None else chain[beat.absent]
+            if beat.action == "tell":
+                hearing = [person for person in chain if person != absent]
+                speaker, *hearing = draw.shuffled(hearing + draw.sample(others, draw.between(1, 2) if hearing else 2))
+                self.events.append(Event("tell", speaker, tuple(hearing)))
+                continue
+            inside = self.inside.copy()
+            if beat.absent is None or beat.decisive or draw.chance(0.5):
+                inside.update(chain)
+            if draw.chance(0.4):
+                inside ^= {draw.choice(others)}
+            inside -= {absent, away}
+            present = self._change_to(inside or {draw.choice([person for person in others if person != away])})
+            watcher, away = absent if beat.watched else "", ""
+            if self.watching and not watcher and draw.chance(0.1 if beat.absent is None else 0.6):
+                outside = [person for person in self.people if person not in present and person != chain[0]]
+                watcher = absent if absent in outside else draw.choice(outside or [""])
+            self.events.append(Event(beat.action, draw.choice(present), (), beat.spots, watcher))
+
+    def _change_to(self, inside: set[str]) -> list[str]:
+        if entering := inside - self.inside:
+            self.events.append(Event("enter", people=tuple(sorted(entering))))
+        if leaving := self.inside - inside:
+            self.events.append(Event("leave", people=tuple(sorted(leaving))))
+        self.inside = inside
+        return sorted(inside)
+
+
+def _sentence(scene: Scene, event: Event, position: int) -> str:
+    action, spots = event.action, event.spots
+    form = form_of(DATA["swap" if len(spots) == 2 else action], scene.voice, position)
+    if not spots:
+        ending = "s" if len(event.people) == 1 else ""
+        return form.format(actor=event.actor, people=series(event.people), s=ending, room=scene.room, thing=scene.thing)
+    text = form.format(
+        actor=event.actor,
+        boxes=scene.boxes,
+        box=DATA["boxes"][scene.boxes],
+        thing=scene.thing,
+        first=spots[0],
+        second=spots[-1],
+        moves=rotation_text(spots) if len(spots) > 2 else "",
+    )
+    if event.watcher:
+        text += " " + form_of(DATA["watch"], scene.voice, position).format(watcher=event.watcher, room=scene.room)
+    return text
+
+
+class BeliefTracking(Task[Scene, str, Any]):
+    spec = Spec(
+        name="belief_tracking",
+        version=1,
+        golden="",
+        summary="Say where one person thinks that another thinks a thing is, up to the fourth order.",
+        level_changes="More events, and beliefs of higher order.",
+        grading="The spot, with or without an article and a preposition.",
+        trace_shows="For each event, who is left out of it, or else the belief after it.",
+        auditor="reasoning_core.audit.state:belief_tracking",
+        audited_by="clingo",
+        probes="reasoning_core.probes.state.belief_tracking:PROBES",
+        variants=(*ORDERS, *MANNERS),
+        max_level=20,
+    )
+    problem_type = Scene
+    answer_type = Named(lambda scene: scene.spots)
+    trace_rules = Kinds(Minds, Believes, Misses, Unnoticed)
+
+    def sample(self, draw: Draw) -> Solved[Scene, Any]:
+        highest = min(len(ORDERS), draw.whole(2 + draw.level / 2))
+        order = 1 + ORDERS.index(draw.asked(*ORDERS) or draw.choice(ORDERS[:highest]))
+        manner = draw.asked(*MANNERS) or (draw.choice(MANNERS) if draw.chance(0.6 + draw.level / 5) else "plain")
+        room = draw.choice(list(DATA["rooms"]))
+        spots = draw.sample(DATA["rooms"][room], SPOTS)
+
+        def key(plot: Plot) -> str:
+            beats = plot.hearsay + plot.beats
+            return _key(order, plot.start, [beat.spots for beat in beats], [beat.absent is None for beat in beats])
+
+        plot = draw.in_split(lambda: _draw_plot(draw, spots, order, manner), key)
+        people = draw.sample(SHORT_NAMES, order + BYSTANDERS)
+        chain, stage = tuple(people[:order]), Stage(draw, people, manner == "watching")
+        if plot.hearsay:
+            # One of the chain misses what the teller sees, so the telling is news.
+            away = draw.choice(chain)
+            teller = draw.choice([person for person in people if person != away])
+            stage.play(plot.hearsay[:-1], (teller,), away)
+            hearing = draw.shuffled([person for person in chain if person != teller])
+            stage.events.append(Event("tell", teller, tuple(hearing)))
+        stage.play(plot.beats, chain)
+        scene = Scene(
+            tuple(sorted(people)),
+            tuple(sorted(spots)),
+            plot.start,
+            tuple(stage.events),
+            chain,
+            thing=draw.choice(DATA["things"]),
+            room=room,
+            boxes=draw.choice(list(DATA["boxes"])),
+            voice=draw.below(VOICES),
+        )
+        found = thoughts(scene, chain, len(scene.events))
+        return Solved(scene, found[-1].spot, derivation(scene, found), rests_on=range(len(found)))
+
+    def split_key(self, problem: Scene) -> str:
+        found = thoughts(problem, problem.asked, len(problem.events))
+        spots = [problem.events[thought.step - 1].spots for thought in found]
+        return _key(len(problem.asked), problem.start, spots, [not thought.left_out for thought in found])
+
+    def variants_of(self, problem: Scene) -> Collection[str]:
+        tells = any(event.action == "tell" for event in problem.events)
+        manner = "telling" if tells else "watching" if any(event.watcher for event in problem.events) else "plain"
+        return [ORDERS[len(problem.asked) - 1], manner]
+
+    def candidates(self, problem: Scene) -> Sequence[str]:
+        return problem.spots
+
+    def word(self, problem: Scene, say: Say) -> str:
+        opening = form_of(DATA["opening"], problem.voice).format(
+            people=series(problem.people),
+            room=problem.room,
+            box=DATA["boxes"][problem.boxes],
+            spots=series(problem.spots),
+            thing=problem.thing,
+            start=problem.start,
+        )
+        events = numbered([_sentence(problem, event, position) for position, event in enumerate(problem.events)])
+        rules = say(PHRASES["seeing"], room=problem.room)
+        if any(event.action == "tell" for event in problem.events):
+            rules += f" {say(PHRASES['telling'])}"
+        first, *others = problem.asked
+        inner = "".join([f"{person} thinks " for person in others])
+        story = f"{opening}\n{events}"
+        return say(PHRASES["belief"], story=story, rules=rules, first=first, belief=f"{inner}the {problem.thing} is")
+
+
+TASK = BeliefTracking()
