@@ -1,11 +1,13 @@
 """People come, go, watch and tell while closed boxes are rearranged. What does one think that another thinks?"""
 
 from collections.abc import Collection, Iterable, Sequence
+from itertools import combinations
 from typing import Any
 
 from msgspec import Struct
 
 from reasoning_core.core.draw import Draw
+from reasoning_core.core.errors import Reject
 from reasoning_core.core.kinds import Kinds
 from reasoning_core.core.task import Solved, Spec, Task
 from reasoning_core.core.wordings import Say
@@ -22,7 +24,7 @@ from reasoning_core.tasks.state.beliefs import (
     derivation,
     thoughts,
 )
-from reasoning_core.tasks.state.rotations import rotation_text, rotations_key
+from reasoning_core.tasks.state.rotations import rotated, rotation_text, rotations_key
 from reasoning_core.tasks.state.telling import PHRASES, STORIES, VOICES, Named, form_of, numbered, series
 
 DATA = STORIES["belief_tracking"]
@@ -31,9 +33,10 @@ MANNERS = ("plain", "watching", "telling")
 SPOTS = 4
 BYSTANDERS = 2
 MISSED_SHARE = 0.42
+SHORT_STORY = 5
 
 
-class Beat(Struct):
+class Beat(Struct, eq=False):
     """An event that bears on the answer, before it is settled who comes and goes around it."""
 
     absent: int | None = None
@@ -78,6 +81,30 @@ class Plot(Struct):
     beats: list[Beat]
 
 
+def _even_out(draw: Draw, plot: Plot, order: int, watching: bool) -> None:
+    """Choose anew which events are taken in, so that without the names every spot is an equally likely answer.
+
+    A short story needs this, as it has so few ways to be read that a guess at one of them often comes out right.
+    """
+    beats = plot.hearsay + plot.beats
+    free = [beat for beat in beats if beat.action == "rotate" or (beat.action == "move" and beat is beats[0])]
+    by_answer: dict[str, list[tuple[Beat, ...]]] = {}
+    for count in range(1, len(free)):
+        for seen in combinations(free, count):
+            if seen[-1].action == "rotate" and seen[-1] in plot.beats:
+                spot = plot.start
+                for beat in seen:
+                    spot = beat.spots[0] if beat.action == "move" else rotated(spot, beat.spots)
+                by_answer.setdefault(spot, []).append(seen)
+    if len(by_answer) < SPOTS:
+        raise Reject("some spot cannot be the answer")
+    seen = draw.choice(draw.choice(list(by_answer.values())))
+    for beat in free:
+        beat.watched = False
+        beat.absent = None if beat in seen else 0 if beat in plot.hearsay else draw.below(order)
+    draw.choice(seen).watched = watching
+
+
 def _draw_plot(draw: Draw, spots: Sequence[str], order: int, manner: str) -> Plot:
     count, hearsay = draw.whole(3.2 + 2.6 * draw.level), []
     if manner == "telling":
@@ -87,7 +114,10 @@ def _draw_plot(draw: Draw, spots: Sequence[str], order: int, manner: str) -> Plo
     first, *rest = hearsay + beats
     if first.absent is None and any(beat.decisive and beat.absent is None for beat in rest) and draw.chance(0.4):
         first.action, first.spots = "move", first.spots[:1]
-    return Plot(draw.choice(spots), hearsay, beats)
+    plot = Plot(draw.choice(spots), hearsay, beats)
+    if count <= SHORT_STORY:
+        _even_out(draw, plot, order, manner == "watching")
+    return plot
 
 
 def _key(order: int, start: str, spots: Iterable[Sequence[str]], taken_in: Iterable[bool]) -> str:
@@ -187,7 +217,7 @@ class BeliefTracking(Task[Scene, str, Any]):
             beats = plot.hearsay + plot.beats
             return _key(order, plot.start, [beat.spots for beat in beats], [beat.absent is None for beat in beats])
 
-        plot = draw.in_split(lambda: _draw_plot(draw, spots, order, manner), key)
+        plot = draw.in_split(lambda: draw.retry(lambda: _draw_plot(draw, spots, order, manner)), key)
         people = draw.sample(SHORT_NAMES, order + BYSTANDERS)
         chain, stage = tuple(people[:order]), Stage(draw, people, manner == "watching")
         if plot.hearsay:
@@ -229,6 +259,7 @@ class BeliefTracking(Task[Scene, str, Any]):
         opening = form_of(DATA["opening"], problem.voice).format(
             people=series(problem.people),
             room=problem.room,
+            boxes=problem.boxes,
             box=DATA["boxes"][problem.boxes],
             spots=series(problem.spots),
             thing=problem.thing,

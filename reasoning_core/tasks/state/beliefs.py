@@ -142,8 +142,9 @@ def _other_spot(spot: str, at: Slipping) -> str:
 
 
 def _onlooker(person: str, at: Slipping) -> str:
-    audience = audiences(at.problem)[at.step.step - 1]
-    return at.rng.choice([other for other in at.problem.asked if other in audience] or sorted(audience))
+    scene: Scene = at.problem
+    audience: set[str] = audiences(scene)[at.step.step - 1]
+    return at.rng.choice([other for other in scene.asked if other in audience] or sorted(audience))
 
 
 class Believes(Kind):

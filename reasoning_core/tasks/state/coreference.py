@@ -50,7 +50,7 @@ def _draw_links(draw: Draw, count: int) -> tuple[Link, ...]:
 
 def _draw_web(draw: Draw, backward: bool) -> Web:
     """Each clue rules out readings that no other does, and the clues lie far from the mention that is asked about."""
-    size, count = min(MOST_OF_A_GENDER, draw.whole(4 + 0.4 * draw.level)), draw.whole(3 + 2.6 * draw.level)
+    size, count = min(MOST_OF_A_GENDER, draw.whole(4 + 0.6 * draw.level)), draw.whole(3 + 2.6 * draw.level)
     first = size * draw.below(2)
     asked, far_end = (0, count) if backward else (count, 0)
     partners = tuple([_draw_partners(draw, size) for _ in range(ATTRIBUTES)])

@@ -35,14 +35,14 @@ SPOTS = 5
 ROTATION_SIZES = (2, 2, 3, 3, 3, 4)
 ACTIONS: dict[str, tuple[Action, ...]] = {
     "moves": ("trade", "trade", "join"),
-    "nested": ("trade", "join", "insert", "insert", "unpack", "rotate"),
+    "nested": ("trade", "trade", "trade", "join", "insert", "insert", "unpack", "rotate"),
 }
 
 
-def _draw_rotations(draw: Draw, spots: Sequence[str], count: int, later: int) -> list[tuple[str, ...]]:
+def _draw_rotations(draw: Draw, spots: Sequence[str], count: int, later: int, wide_ends: bool) -> list[tuple[str, ...]]:
     """`count` rotations that between them name every spot, and `later` ones that come after the moment asked about."""
     sizes = [draw.choice(ROTATION_SIZES) for _ in range(count + later)]
-    if draw.chance(draw.level / 3):
+    if wide_ends:
         for position in (0, count - 1, count)[: 3 if later else 2]:
             sizes[position] = SPOTS - 1
     rotations = [tuple(draw.sample(spots, size)) for size in sizes]
@@ -95,6 +95,14 @@ def _draw_sensible_event(draw: Draw, variant: str, state: State, containers: Seq
     raise Reject("the action makes no sense here")
 
 
+def _most_entangled(items: Sequence[str], state: State, events: Sequence[Event]) -> str:
+    """The item whose place depends most on events that name neither it nor any spot."""
+    named = [name for event in events for name in event.names]
+    return max(
+        items, key=lambda item: sum([around.indirections for around in outwards(state, item)]) - named.count(item)
+    )
+
+
 def _sentence(problem: Tracking, event: Event, position: int) -> str:
     setting, names = SETTINGS[problem.setting], event.names
     action = "swap" if event.action == "rotate" and len(names) == 2 else event.action
@@ -128,9 +136,11 @@ class ObjectTracking(Task[Tracking, str, Any]):
         level, variant = draw.level, draw.pick("swaps", "moves", "nested")
         setting = draw.choice(PLACES if variant == "nested" else list(SETTINGS))
         spots = draw.sample(SETTINGS[setting].get("spots", SHORT_NAMES), SPOTS)
-        count = draw.whole(4 + 3 * level if variant == "swaps" else 3 + 2 * level)
+        count = draw.whole(5 + 3 * level if variant == "swaps" else 3 + 2 * level)
         later = draw.whole(1 + level / 5) if draw.pick("now", "earlier") == "earlier" else 0
-        rotations = draw.in_split(lambda: draw.retry(lambda: _draw_rotations(draw, spots, count, later)), rotations_key)
+        # Wide rotations make long sentences, so easy rows have them only where nothing else hides the thing's path.
+        make = partial(_draw_rotations, draw, spots, count, later, variant == "swaps" or draw.chance(level / 3))
+        rotations = draw.in_split(lambda: draw.retry(make), rotations_key)
 
         containers = []
         if variant == "nested":
@@ -140,7 +150,7 @@ class ObjectTracking(Task[Tracking, str, Any]):
         start = _draw_start(draw, spots, items + containers, containers)
 
         # The events that name no spot are drawn in turn, as each must make sense in the state before it.
-        indirect = 0 if variant == "swaps" else draw.whole(2 + 1.8 * level)
+        indirect = 0 if variant == "swaps" else draw.whole(1.5 + (2.9 if containers else 2) * level)
         between = draw.shuffled([True] * (count - 2) + [False] * indirect)
         waiting = iter(rotations)
         state, events = opening_state(start), list[Event]()
@@ -154,7 +164,7 @@ class ObjectTracking(Task[Tracking, str, Any]):
         events += [Event("rotate", rotation) for rotation in waiting]
 
         # The choice ignores the rotations of spots, so they still make every spot equally likely.
-        asked = max(items, key=lambda item: sum([placement.indirections for placement in outwards(state, item)]))
+        asked = _most_entangled(items, state, events)
         actor = draw.choice(SHORT_NAMES) if setting in PLACES else ""
         shown = tuple(sorted(spots))
         problem = Tracking(
