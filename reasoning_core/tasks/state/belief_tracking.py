@@ -106,7 +106,7 @@ def _even_out(draw: Draw, plot: Plot, order: int, watching: bool) -> None:
 
 
 def _draw_plot(draw: Draw, spots: Sequence[str], order: int, manner: str) -> Plot:
-    count, hearsay = draw.whole(3.2 + 2.6 * draw.level), []
+    count, hearsay = draw.whole(3.3 + 2.6 * draw.level), []
     if manner == "telling":
         hearsay = [*_draw_beats(draw, spots, 1, max(1, count // 4), manner), Beat(action="tell")]
     beats = _draw_beats(draw, spots, order, max(2, count - len(hearsay)), manner)
@@ -191,7 +191,7 @@ class BeliefTracking(Task[Scene, str, Any]):
     spec = Spec(
         name="belief_tracking",
         version=1,
-        golden="",
+        golden="a25d6b0d6a23ba34",
         summary="Say where one person thinks that another thinks a thing is, up to the fourth order.",
         level_changes="More events, and beliefs of higher order.",
         grading="The spot, with or without an article and a preposition.",

@@ -117,7 +117,7 @@ class ObjectTracking(Task[Tracking, str, Any]):
     spec = Spec(
         name="object_tracking",
         version=1,
-        golden="",
+        golden="6f7bdd10a678098c",
         summary="Say where a thing is, or was, as things are swapped, moved and put inside each other.",
         level_changes="More events, and more things and containers.",
         grading="The spot or the person, with or without an article and a preposition.",
