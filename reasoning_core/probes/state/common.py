@@ -3,7 +3,8 @@
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
-from reasoning_core.contract.classifiers import boosted_guesses
+from sklearn.ensemble import HistGradientBoostingClassifier
+
 from reasoning_core.core.probes import Learner
 from reasoning_core.core.rng import Rng
 
@@ -37,8 +38,9 @@ def ranked(features: Callable[[P], tuple[Sequence[str], Sequence[Sequence[float]
         learnt, asked = list(map(table, solved)), list(map(table, new))
         width = max(len(numbers) for _, numbers in learnt + asked)
         rows = [numbers + [-1] * (width - len(numbers)) for _, numbers in learnt + asked]
-        ranks = [str(names.index(right)) for (names, _), right in zip(learnt, answers, strict=True)]
-        guesses = boosted_guesses(rows[: len(learnt)], ranks, rows[len(learnt) :])
+        ranks = [names.index(right) for (names, _), right in zip(learnt, answers, strict=True)]
+        boosting = HistGradientBoostingClassifier(max_iter=50, max_depth=5, early_stopping=False, random_state=0)
+        guesses = boosting.fit(rows[: len(learnt)], ranks).predict(rows[len(learnt) :])
         return [names[int(guess) % len(names)] for (names, _), guess in zip(asked, guesses, strict=True)]
 
     return Learner(answer)

@@ -98,9 +98,8 @@ def _draw_sensible_event(draw: Draw, variant: str, state: State, containers: Seq
 def _most_entangled(items: Sequence[str], state: State, events: Sequence[Event]) -> str:
     """The item whose place depends most on events that name neither it nor any spot."""
     named = [name for event in events for name in event.names]
-    return max(
-        items, key=lambda item: sum([around.indirections for around in outwards(state, item)]) - named.count(item)
-    )
+    counts = {item: sum([around.indirections for around in outwards(state, item)]) for item in items}
+    return max(items, key=lambda item: (counts[item] > 0, counts[item] - named.count(item)))
 
 
 def _sentence(problem: Tracking, event: Event, position: int) -> str:
@@ -117,7 +116,7 @@ class ObjectTracking(Task[Tracking, str, Any]):
     spec = Spec(
         name="object_tracking",
         version=1,
-        golden="6f7bdd10a678098c",
+        golden="d12d6e6f3d173c90",
         summary="Say where a thing is, or was, as things are swapped, moved and put inside each other.",
         level_changes="More events, and more things and containers.",
         grading="The spot or the person, with or without an article and a preposition.",
