@@ -10,6 +10,7 @@ from reasoning_core.core.rng import Rng
 from reasoning_core.probes.state.common import CUTS, mention_features, ranked, renaming
 from reasoning_core.tasks.state.belief_tracking import TASK
 from reasoning_core.tasks.state.beliefs import Event, Scene, belief
+from reasoning_core.tasks.state.rotations import rotated
 
 
 def _by_events(scene: Scene, events: Iterable[Event]) -> str | None:
@@ -37,6 +38,20 @@ def _watchers_noticed(scene: Scene) -> str | None:
         events += [Event("enter", people=(event.watcher,))] * noticed
         events += [event, *[Event("leave", people=(event.watcher,))] * noticed]
     return _by_events(scene, events)
+
+
+def _names_ignored(counts: Callable[[Event, set[str], int], bool], scene: Scene) -> str:
+    """`counts` judges an event by itself, by the kinds of coming and going just before it, and by how many are out."""
+    spot, traffic, outside = scene.start, set[str](), 0
+    for event in scene.events:
+        if not event.actor:
+            traffic.add(event.action)
+            outside += len(event.people) if event.action == "leave" else -len(event.people)
+        elif event.spots:
+            if counts(event, traffic, outside):
+                spot = event.spots[0] if event.action == "move" else rotated(spot, event.spots)
+            traffic = set()
+    return spot
 
 
 def _mentioned(scene: Scene) -> list[tuple[str, ...]]:
@@ -79,6 +94,9 @@ PROBES = Probes[Scene](
         "where it started": lambda scene: scene.start,
         "the last spot named": lambda scene: _mentioned(scene)[-1][-1],
         "the last open move": _last_move,
+        "events after someone returns": partial(_names_ignored, lambda _, traffic, __: "enter" in traffic),
+        "events that at most one misses": partial(_names_ignored, lambda _, __, outside: outside <= 1),
+        "events that are watched": partial(_names_ignored, lambda event, _, __: bool(event.watcher)),
         "boosting on mentions": ranked(_features),
     },
     weak_solvers={

@@ -1,6 +1,7 @@
 """Cheap solvers for `coreference`."""
 
 from collections.abc import Iterable, Sequence
+from functools import partial
 
 from msgspec.structs import replace
 
@@ -15,13 +16,14 @@ def _first_left(problem: Gathering, clues: Iterable[Clue]) -> str:
     return min(problem.names[people[problem.web.asked]] for people in readings(problem.web, clues))
 
 
-def _nearby(problem: Gathering) -> str:
-    """By the clues within half of the greatest distance from the mention that is asked about."""
+def _nearby(share: float, problem: Gathering) -> str:
+    """By the clues within this share of the greatest distance from the mention that is asked about."""
     web = problem.web
     distance = {web.asked: 0}
     for way in reversed(ways_to(web.links, web.asked)):
         distance[way.source] = distance[way.target] + 1
-    return _first_left(problem, [clue for clue in web.clues if 2 * distance[clue.mention] <= max(distance.values())])
+    reach = share * max(distance.values())
+    return _first_left(problem, [clue for clue in web.clues if distance[clue.mention] <= reach])
 
 
 def _latest_person_acts(problem: Gathering) -> str | None:
@@ -84,7 +86,8 @@ PROBES = Probes[Gathering](
         "what was worn alone": lambda problem: _first_left(problem, problem.web.clues[:1]),
         "the last denial alone": lambda problem: _first_left(problem, problem.web.clues[-1:]),
         "the first two denials": lambda problem: _first_left(problem, problem.web.clues[1:3]),
-        "nearby clues": _nearby,
+        "clues within half of the way": partial(_nearby, 0.5),
+        "clues within three quarters of the way": partial(_nearby, 0.75),
         "the latest person always acts": _latest_person_acts,
     },
     disguised=_disguised,

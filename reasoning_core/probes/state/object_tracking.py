@@ -41,6 +41,13 @@ def _names_spots(problem: Tracking, event: Event) -> bool:
     return event.names[0] in problem.spots
 
 
+def _without_the_middle_rotation(problem: Tracking) -> str:
+    events = list(problem.events[: problem.when])
+    rotations = [place for place, event in enumerate(events) if _names_spots(problem, event)]
+    del events[rotations[len(rotations) // 2]]
+    return _spot_after(problem, events)
+
+
 def _mentioned(problem: Tracking) -> list[tuple[str, ...]]:
     return [event.names for event in problem.events[: problem.when] if _names_spots(problem, event)]
 
@@ -75,6 +82,7 @@ PROBES = Probes[Tracking](
     },
     weak_solvers={
         **{f"{name} of the events": partial(_cut, cut) for name, cut in CUTS.items()},
+        "all but the middle rotation": _without_the_middle_rotation,
         "only the rotations of spots": partial(_only, _names_spots),
         "only rotations and events that name the thing": partial(
             _only, lambda problem, event: _names_spots(problem, event) or problem.asked in event.names

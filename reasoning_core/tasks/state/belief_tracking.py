@@ -31,9 +31,10 @@ DATA = STORIES["belief_tracking"]
 ORDERS = ("first_order", "second_order", "third_order", "fourth_order")
 MANNERS = ("plain", "watching", "telling")
 SPOTS = 4
-BYSTANDERS = 2
+BYSTANDERS = 3
+OUTSIDE = 2
 MISSED_SHARE = 0.42
-SHORT_STORY = 5
+SHORT_STORY = 6
 
 
 class Beat(Struct, eq=False):
@@ -62,7 +63,8 @@ def _draw_beats(draw: Draw, spots: Sequence[str], order: int, count: int, manner
     if manner == "watching":
         for beat in draw.sample(seen, 1 + len(seen) // 4):
             beat.watched = beat.decisive = True
-    for beat in missed:
+    # The decisive ones stay rotations, which look the same whether or not they are missed.
+    for beat in missed[order:]:
         if manner == "telling" and draw.chance(0.3):
             beat.action = "tell"
         elif draw.chance(0.25):
@@ -106,7 +108,7 @@ def _even_out(draw: Draw, plot: Plot, order: int, watching: bool) -> None:
 
 
 def _draw_plot(draw: Draw, spots: Sequence[str], order: int, manner: str) -> Plot:
-    count, hearsay = draw.whole(3.3 + 2.6 * draw.level), []
+    count, hearsay = draw.whole(3.15 + 2.6 * draw.level), []
     if manner == "telling":
         hearsay = [*_draw_beats(draw, spots, 1, max(1, count // 4), manner), Beat(action="tell")]
     beats = _draw_beats(draw, spots, order, max(2, count - len(hearsay)), manner)
@@ -145,18 +147,21 @@ class Stage:
                 speaker, *hearing = draw.shuffled(hearing + draw.sample(others, draw.between(1, 2) if hearing else 2))
                 self.events.append(Event("tell", speaker, tuple(hearing)))
                 continue
-            inside = self.inside.copy()
-            if beat.absent is None or beat.decisive or draw.chance(0.5):
-                inside.update(chain)
-            if draw.chance(0.4):
-                inside ^= {draw.choice(others)}
-            inside -= {absent, away}
-            present = self._change_to(inside or {draw.choice([person for person in others if person != away])})
+            present = self._change_to(set(self.people) - self._draw_outside({absent, away} - {""}, others))
             watcher, away = absent if beat.watched else "", ""
             if self.watching and not watcher and draw.chance(0.1 if beat.absent is None else 0.6):
                 outside = [person for person in self.people if person not in present and person != chain[0]]
                 watcher = absent if absent in outside else draw.choice(outside or [""])
             self.events.append(Event(beat.action, draw.choice(present), (), beat.spots, watcher))
+
+    def _draw_outside(self, needed: set[str], others: Sequence[str]) -> set[str]:
+        """Two are out at each event, and one of them is new. So only the names show whether the chain takes it in."""
+        outside = set(needed)
+        staying = [person for person in others if person not in self.inside]
+        if staying and len(outside) < OUTSIDE and outside <= self.inside:
+            outside.add(self.draw.choice(staying))
+        fresh = [person for person in others if person in self.inside and person not in outside]
+        return outside.union(self.draw.sample(fresh, OUTSIDE - len(outside)))
 
     def _change_to(self, inside: set[str]) -> list[str]:
         if entering := inside - self.inside:
@@ -209,7 +214,7 @@ class BeliefTracking(Task[Scene, str, Any]):
     def sample(self, draw: Draw) -> Solved[Scene, Any]:
         highest = min(len(ORDERS), draw.whole(2 + draw.level / 2))
         order = 1 + ORDERS.index(draw.asked(*ORDERS) or draw.choice(ORDERS[:highest]))
-        manner = draw.asked(*MANNERS) or (draw.choice(MANNERS) if draw.chance(0.6 + draw.level / 5) else "plain")
+        manner = draw.asked(*MANNERS) or (draw.choice(MANNERS) if draw.chance(0.4 + draw.level / 4) else "plain")
         room = draw.choice(list(DATA["rooms"]))
         spots = draw.sample(DATA["rooms"][room], SPOTS)
 

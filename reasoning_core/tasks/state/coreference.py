@@ -58,7 +58,7 @@ def _draw_web(draw: Draw, backward: bool) -> Web:
     wrong = [reading(web, opener) for opener in draw.sample(web.openers, size - 1)]
     undressed, denied = wrong[: size // 3], wrong[size // 3 :]
     inner = range(count - 1, 0, -1) if backward else range(1, count)
-    mentions = sorted(draw.sample(inner[: max(len(denied), 2 * count // 3)], len(denied)))
+    mentions = sorted(draw.sample(inner[: max(len(denied), count // 3)], len(denied)))
     clues = [Clue(far_end, tuple(sorted([people[far_end] for people in undressed])))]
     clues += [Clue(mention, (people[mention],)) for mention, people in zip(mentions, denied, strict=True)]
     return replace(web, clues=tuple(clues))

@@ -32,7 +32,9 @@ PLACES = [name for name, setting in SETTINGS.items() if "spots" in setting]
 """In the other settings the spots are people."""
 SIZES = {container: size for size, alike in enumerate(DATA["containers"], 1) for container in alike}
 SPOTS = 5
-ROTATION_SIZES = (2, 2, 3, 3, 3, 4)
+SHORT_SIZES = (2, 2, 3, 3, 3, 4)
+LONG_SIZES = (2, 3, 4, 4, 4, 5, 5, 5)
+"""These move a given thing four times in five, as a wide rotation does."""
 ACTIONS: dict[str, tuple[Action, ...]] = {
     "moves": ("trade", "trade", "join"),
     "nested": ("trade", "trade", "trade", "join", "insert", "insert", "unpack", "rotate"),
@@ -41,7 +43,8 @@ ACTIONS: dict[str, tuple[Action, ...]] = {
 
 def _draw_rotations(draw: Draw, spots: Sequence[str], count: int, later: int, wide_ends: bool) -> list[tuple[str, ...]]:
     """`count` rotations that between them name every spot, and `later` ones that come after the moment asked about."""
-    sizes = [draw.choice(ROTATION_SIZES) for _ in range(count + later)]
+    choices = LONG_SIZES if draw.chance(draw.level / 3) else SHORT_SIZES
+    sizes = [draw.choice(choices) for _ in range(count + later)]
     if wide_ends:
         for position in (0, count - 1, count)[: 3 if later else 2]:
             sizes[position] = SPOTS - 1
@@ -118,7 +121,7 @@ class ObjectTracking(Task[Tracking, str, Any]):
         version=1,
         golden="d12d6e6f3d173c90",
         summary="Say where a thing is, or was, as things are swapped, moved and put inside each other.",
-        level_changes="More events, and more things and containers.",
+        level_changes="More events, larger rotations and more containers.",
         grading="The spot or the person, with or without an article and a preposition.",
         trace_shows="Each move that the answer depends on, of the thing itself or of another that it later follows.",
         auditor="reasoning_core.audit.state:object_tracking",
@@ -135,7 +138,7 @@ class ObjectTracking(Task[Tracking, str, Any]):
         level, variant = draw.level, draw.pick("swaps", "moves", "nested")
         setting = draw.choice(PLACES if variant == "nested" else list(SETTINGS))
         spots = draw.sample(SETTINGS[setting].get("spots", SHORT_NAMES), SPOTS)
-        count = draw.whole(5 + 3 * level if variant == "swaps" else 3 + 2 * level)
+        count = draw.whole((5 if variant == "swaps" else 3) + 3 * level)
         later = draw.whole(1 + level / 5) if draw.pick("now", "earlier") == "earlier" else 0
         # Wide rotations make long sentences, so easy rows have them only where nothing else hides the thing's path.
         make = partial(_draw_rotations, draw, spots, count, later, variant == "swaps" or draw.chance(level / 3))
@@ -144,7 +147,8 @@ class ObjectTracking(Task[Tracking, str, Any]):
         containers = []
         if variant == "nested":
             containers = [draw.choice(alike) for alike in DATA["containers"][: min(4, draw.whole(2 + level / 2))]]
-        spare = 0 if variant == "swaps" else min(3, draw.whole(1 + level / 2))
+        # With few things, an event that names two of them often bears on the one that is asked about.
+        spare = 0 if variant == "swaps" else 2 if len(containers) > 2 else 1
         items = draw.sample(SETTINGS[setting]["things"], SPOTS + spare - len(containers))
         start = _draw_start(draw, spots, items + containers, containers)
 
