@@ -150,8 +150,9 @@ class Stage:
             present = self._change_to(set(self.people) - self._draw_outside({absent, away} - {""}, others))
             watcher, away = absent if beat.watched else "", ""
             if self.watching and not watcher and draw.chance(0.1 if beat.absent is None else 0.6):
-                outside = [person for person in self.people if person not in present and person != chain[0]]
-                watcher = absent if absent in outside else draw.choice(outside or [""])
+                # One of the chain spies in vain only on a wide rotation, so that counting it leaves a guess.
+                in_vain = absent in chain[1:] and len(beat.spots) == SPOTS - 1
+                watcher = absent if in_vain else draw.choice([person for person in others if person not in present])
             self.events.append(Event(beat.action, draw.choice(present), (), beat.spots, watcher))
 
     def _draw_outside(self, needed: set[str], others: Sequence[str]) -> set[str]:
@@ -196,7 +197,7 @@ class BeliefTracking(Task[Scene, str, Any]):
     spec = Spec(
         name="belief_tracking",
         version=1,
-        golden="a25d6b0d6a23ba34",
+        golden="cdf0fb690b8375b8",
         summary="Say where one person thinks that another thinks a thing is, up to the fourth order.",
         level_changes="More events, and beliefs of higher order.",
         grading="The spot, with or without an article and a preposition.",

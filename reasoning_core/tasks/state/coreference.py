@@ -117,7 +117,7 @@ class Coreference(Task[Gathering, str, Any]):
     spec = Spec(
         name="coreference",
         version=1,
-        golden="2047da7edfa51e9a",
+        golden="9653d9817a2cab81",
         summary="Work out who is meant in a story of pronouns, descriptions and later facts.",
         level_changes="Longer stories, more people and more facts.",
         grading="The person's name, in any letter case.",

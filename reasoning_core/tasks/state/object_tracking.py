@@ -119,7 +119,7 @@ class ObjectTracking(Task[Tracking, str, Any]):
     spec = Spec(
         name="object_tracking",
         version=1,
-        golden="d12d6e6f3d173c90",
+        golden="dd3701dd592c198a",
         summary="Say where a thing is, or was, as things are swapped, moved and put inside each other.",
         level_changes="More events, larger rotations and more containers.",
         grading="The spot or the person, with or without an article and a preposition.",

@@ -124,7 +124,7 @@ class PointerChasing(Task[Journey, str, Any]):
     spec = Spec(
         name="pointer_chasing",
         version=1,
-        golden="b396ba467d960b2d",
+        golden="ef1100a342c93889",
         summary="Follow a route through several one-to-one mappings, forwards and in reverse.",
         level_changes="More hops, more stops and more mappings.",
         grading="The name of the stop, in any letter case.",
