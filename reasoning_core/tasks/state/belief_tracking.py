@@ -197,7 +197,7 @@ class BeliefTracking(Task[Scene, str, Any]):
     spec = Spec(
         name="belief_tracking",
         version=1,
-        golden="cdf0fb690b8375b8",
+        golden="1e610deba9cda4be",
         summary="Say where one person thinks that another thinks a thing is, up to the fourth order.",
         level_changes="More events, and beliefs of higher order.",
         grading="The spot, with or without an article and a preposition.",
