@@ -178,8 +178,8 @@ def pointer_chasing(prompt: str, answer: str) -> bool:
         if reverse:
             reading.one("reverse")
         route *= ~moves[move] if reverse else moves[move]
-    reached: int = (route if forward else ~route)(places.index(given))
-    return places[reached] == answer
+    reached = (route if forward else ~route)(places.index(given))
+    return bool(places[reached] == answer)
 
 
 def _steps(reading: Reading) -> list[list[Sentence]]:
