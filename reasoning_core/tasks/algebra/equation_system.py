@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from reasoning_core.core.answer_types import AnswerType
 from reasoning_core.core.answers import read_label, read_number
+from reasoning_core.core.claims import Facts
 from reasoning_core.core.draw import Draw
 from reasoning_core.core.errors import Reject, Unreadable
 from reasoning_core.core.kinds import Kind
@@ -14,6 +15,7 @@ from reasoning_core.kits.expressions.evaluation import Rational
 from reasoning_core.tasks.algebra.elimination import Elimination
 from reasoning_core.tasks.algebra.equation_system_search import search
 from reasoning_core.tasks.algebra.equation_system_steps import RULES, Outcome, System
+from reasoning_core.tasks.algebra.facts import SystemFacts
 from reasoning_core.tasks.algebra.systems import LINEAR, NONLINEAR, draw_mixture, sides
 
 PHRASES = read_phrases(__file__)
@@ -79,6 +81,9 @@ class EquationSystem(Task[System, Outcome, Kind]):
 
     def search(self, problem: System) -> Search:
         return search(problem)
+
+    def facts(self, problem: System) -> Facts:
+        return SystemFacts(problem)
 
     def split_key(self, problem: System) -> str:
         return _key([int(equation.partition("=")[2]) for equation in problem.equations])

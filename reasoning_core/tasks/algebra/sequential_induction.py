@@ -5,12 +5,14 @@ from itertools import pairwise
 from msgspec import Struct
 
 from reasoning_core.core.answer_types import AnswerType, Judgement
+from reasoning_core.core.claims import Facts
 from reasoning_core.core.draw import Draw
 from reasoning_core.core.errors import Refuted, Reject
 from reasoning_core.core.kinds import Kind
 from reasoning_core.core.task import Search, Solved, Spec, Task
 from reasoning_core.core.wordings import Say, read_phrases
 from reasoning_core.kits.expressions.parsing import Expression
+from reasoning_core.tasks.algebra.facts import SequenceFacts
 from reasoning_core.tasks.algebra.fitting import rounded_ratio
 from reasoning_core.tasks.algebra.formulas import LARGEST_NUMBER, Prefix, read_formula, require_fit
 from reasoning_core.tasks.algebra.recurrences import (
@@ -141,6 +143,9 @@ class SequentialInduction(Task[Prefix, Expression, Kind]):
 
     def search(self, problem: Prefix) -> Search:
         return search(problem)
+
+    def facts(self, problem: Prefix) -> Facts:
+        return SequenceFacts(problem.terms, problem.first)
 
     def split_key(self, problem: Prefix) -> str:
         """The opening terms, so that a longer prefix of one sequence is in the same split."""

@@ -2,6 +2,7 @@
 
 from reasoning_core.core.answer_types import AnswerType, Judgement
 from reasoning_core.core.answers import unwrap
+from reasoning_core.core.claims import Facts
 from reasoning_core.core.draw import Draw
 from reasoning_core.core.errors import Reject, Unreadable
 from reasoning_core.core.fields import Slipping
@@ -12,6 +13,7 @@ from reasoning_core.core.wordings import Say, read_phrases
 from reasoning_core.kits.expressions.expansion import Expander, simplified
 from reasoning_core.kits.expressions.polynomials import MONOMIALS, Polynomial, letters_of
 from reasoning_core.kits.expressions.reduction import Formula, Reducing
+from reasoning_core.tasks.algebra.facts import ExpansionFacts
 from reasoning_core.tasks.algebra.notation import Side, draw_letters, parse, with_wrong_digit, with_wrong_sign
 from reasoning_core.tasks.algebra.symbolic_grammar import Budget, Part, derive
 
@@ -102,6 +104,9 @@ class SymbolicArithmetics(Task[Formula, Polynomial | None, Rewrite]):
         if len({step.result for step in steps}) < len(steps):
             raise Reject("two parts are equal")
         return Solved(Formula(whole.text), whole.result, steps)
+
+    def facts(self, problem: Formula) -> Facts:
+        return ExpansionFacts()
 
     def split_key(self, problem: Formula) -> str:
         return problem.numbers()

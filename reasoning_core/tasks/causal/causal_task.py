@@ -2,9 +2,11 @@
 
 from typing import Any
 
+from reasoning_core.core.claims import Facts
 from reasoning_core.core.task import Task
 from reasoning_core.core.wordings import Say
 from reasoning_core.tasks.causal.distributions import Distribution, Probabilities
+from reasoning_core.tasks.causal.facts import NetworkFacts
 from reasoning_core.tasks.causal.prompts import write_prompt
 from reasoning_core.tasks.causal.questions import Question, numbers_key
 
@@ -17,6 +19,9 @@ GRADING = (
 class CausalTask(Task[Question, Distribution, Any]):
     problem_type = Question
     answer_type = Probabilities()
+
+    def facts(self, problem: Question) -> Facts:
+        return NetworkFacts(problem)
 
     def split_key(self, problem: Question) -> str:
         return numbers_key(problem.nodes)

@@ -239,9 +239,16 @@ class Gate(Kind):
     working: Annotated[Working, WORKING]
 
     def check(self, known: Factors) -> None:
-        world, node, value = known.world, known.owner(self.entry), self.working.value
-        index = known.index(layout(world.graph.sizes, world.family(node), {}), self.entry.own + self.entry.given)
+        world, value = known.world, self.working.value
+        try:
+            node = known.owner(self.entry)
+            index = known.index(layout(world.graph.sizes, world.family(node), {}), self.entry.own + self.entry.given)
+        except Refuted as refusal:
+            # Any other probability may well be right.
+            raise Skipped(str(refusal)) from None
         self.working.check_arithmetic()
         if not rounds_to(world.tables[node][index], value):
-            raise Refuted(f"the mechanism of {world.nodes[node].name} does not give {value}")
+            # Without parents, it may be meant as the probability once the evidence or the action is taken in.
+            fault = Refuted if self.entry.given else Skipped
+            raise fault(f"the mechanism of {world.nodes[node].name} does not give {value}")
         known.table(node).values.setdefault(index, Stated(value, known.position))

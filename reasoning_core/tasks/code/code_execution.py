@@ -7,6 +7,7 @@ from typing import Any
 from msgspec import Struct
 
 from reasoning_core.core.answer_types import AnswerType, Number, Verbatim
+from reasoning_core.core.claims import Facts
 from reasoning_core.core.draw import Draw
 from reasoning_core.core.errors import InputError, Undecided
 from reasoning_core.core.kinds import Kinds
@@ -17,6 +18,7 @@ from reasoning_core.engines.events import EVENTS, NEXT_TIME, Event, Print, ordin
 from reasoning_core.engines.interpreter import run
 from reasoning_core.engines.program_reader import read_program
 from reasoning_core.engines.programs import Function, Program, Statement, source
+from reasoning_core.tasks.code.facts import RunFacts
 from reasoning_core.tasks.code.sampling import FUNCTION_VARIANTS, KEY_STATEMENTS, split_key, write_program
 
 PHRASES = read_phrases(__file__)
@@ -126,6 +128,9 @@ class CodeExecution(Task[Listing, Any, Event]):
         # The statements form one chain, so the answer rests on every step.
         every_step = range(len(written.steps))
         return Solved(Listing(written.text, written.variable), written.answer, written.steps, every_step)
+
+    def facts(self, problem: Listing) -> Facts:
+        return RunFacts(problem.program(), problem.source())
 
     def split_key(self, problem: Listing) -> str:
         return split_key(_OPENING_VALUE.findall(problem.source())[:KEY_STATEMENTS])

@@ -8,11 +8,13 @@ from msgspec import Struct
 
 from reasoning_core.core.answer_types import AnswerType, Judgement
 from reasoning_core.core.answers import read_number, unwrap
+from reasoning_core.core.claims import Facts
 from reasoning_core.core.draw import Draw
 from reasoning_core.core.errors import Reject
 from reasoning_core.core.kinds import Kind, Kinds
 from reasoning_core.core.task import Solved, Spec, Task
 from reasoning_core.core.wordings import Say, read_phrases
+from reasoning_core.kits.statements import PositionFacts
 from reasoning_core.tasks.diffs.alignment import Change, least_cost
 from reasoning_core.tasks.diffs.history import first_version, repeats
 from reasoning_core.tasks.diffs.patches import (
@@ -139,6 +141,9 @@ class DiffPatching(Task[Series, Any, Kind]):
         # The kinds differ much in depth, so labels keep their shares even in a short run of rows.
         kind = draw.asked("file", "position") or draw.label
         return _ask_file(draw) if kind == "file" else _ask_position(draw)
+
+    def facts(self, problem: Series) -> Facts:
+        return PositionFacts()
 
     def split_key(self, problem: Series) -> str:
         return repeats(problem.original)

@@ -6,11 +6,13 @@ from typing import Any
 from msgspec.structs import replace
 
 from reasoning_core.core.answer_types import AnswerType, Judgement, Number
+from reasoning_core.core.claims import Facts
 from reasoning_core.core.draw import Draw
 from reasoning_core.core.errors import Reject
 from reasoning_core.core.kinds import Kind, Kinds
 from reasoning_core.core.task import Search, Solved, Spec, Task
 from reasoning_core.core.wordings import Say, read_phrases
+from reasoning_core.kits.statements import PositionFacts
 from reasoning_core.tasks.diffs.alignment import Change, cost, earliest_changes, least_cost, minimal_changes
 from reasoning_core.tasks.diffs.history import first_version, rearranged, repeats
 from reasoning_core.tasks.diffs.prediction_search import Ends, NoGain, search
@@ -118,6 +120,9 @@ class DiffPrediction(Task[Versions, Any, Kind]):
 
     def search(self, problem: Versions) -> Search:
         return search(problem, CONTEXT)
+
+    def facts(self, problem: Versions) -> Facts:
+        return PositionFacts()
 
     def split_key(self, problem: Versions) -> str:
         return repeats(problem.old)

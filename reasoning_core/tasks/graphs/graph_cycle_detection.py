@@ -7,10 +7,12 @@ from msgspec import Struct
 
 from reasoning_core.core.answer_types import SetOf
 from reasoning_core.core.answers import unwrap
+from reasoning_core.core.claims import Facts
 from reasoning_core.core.draw import Draw
 from reasoning_core.core.kinds import Kind, Kinds
 from reasoning_core.core.task import Search, Solved, Spec, Task
 from reasoning_core.core.wordings import Say, read_phrases
+from reasoning_core.kits.graphs.facts import GraphFacts
 from reasoning_core.kits.graphs.graph import Edge, Graph, Names, shape_key
 from reasoning_core.kits.graphs.notation import NODE_ITEMS
 from reasoning_core.kits.graphs.presentation import DIRECTIONS, draw_directed, present
@@ -151,6 +153,9 @@ class CycleDetection(Task[Graph, frozenset[str], Kind]):
 
     def search(self, problem: Graph) -> Search:
         return search_for_cycles(problem)
+
+    def facts(self, problem: Graph) -> Facts:
+        return GraphFacts(problem, is_trimmed=True)
 
     def split_key(self, problem: Graph) -> str:
         return problem.key()

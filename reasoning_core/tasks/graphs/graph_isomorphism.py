@@ -5,11 +5,13 @@ from itertools import islice, zip_longest
 from msgspec import Struct
 
 from reasoning_core.core.answer_types import Label
+from reasoning_core.core.claims import Facts
 from reasoning_core.core.draw import Draw
 from reasoning_core.core.errors import Reject
 from reasoning_core.core.kinds import Kind, Kinds
 from reasoning_core.core.task import Search, Solved, Spec, Task
 from reasoning_core.core.wordings import Say, read_phrases
+from reasoning_core.kits.graphs.facts import GraphFacts
 from reasoning_core.kits.graphs.graph import Edge, adjacency, degrees, shape_key
 from reasoning_core.kits.graphs.presentation import present
 from reasoning_core.kits.graphs.renderings import describe
@@ -133,6 +135,9 @@ class Isomorphism(Task[Pair, str, Kind]):
 
     def search(self, problem: Pair) -> Search:
         return search_for_mapping(problem)
+
+    def facts(self, problem: Pair) -> Facts:
+        return GraphFacts(problem.first, problem.second)
 
     def split_key(self, problem: Pair) -> str:
         # Both graphs of a generated pair have the same key. Those of a user's own pair may not.

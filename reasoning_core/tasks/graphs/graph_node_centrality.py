@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 from msgspec import Struct
 
 from reasoning_core.core.answer_types import SetOf
+from reasoning_core.core.claims import Facts
 from reasoning_core.core.draw import Draw
 from reasoning_core.core.errors import Reject
 from reasoning_core.core.fields import Field, Integer, listed, number_off
@@ -19,6 +20,7 @@ from reasoning_core.kits.graphs.presentation import draw_edges, draw_names, draw
 from reasoning_core.kits.graphs.renderings import describe
 from reasoning_core.kits.graphs.search import rings, total_distance
 from reasoning_core.kits.graphs.topologies import looped, scattered
+from reasoning_core.tasks.graphs.facts import RankingFacts
 
 PHRASES = read_phrases(__file__)
 PRODUCT = Field(r"\d{1,6}(?: ?\* ?\d{1,6})*+")
@@ -164,6 +166,9 @@ class Centrality(Task[Ranking, frozenset[str], Kind]):
         closeness_share = min(max(0, draw.level - 2) * 0.1, 0.5)
         measure = draw.variant or ("closeness" if draw.whole(closeness_share) else "degree")
         return _by_degree(draw) if measure == "degree" else _by_closeness(draw)
+
+    def facts(self, problem: Ranking) -> Facts:
+        return RankingFacts(problem.graph, by_degree=problem.measure == "degree")
 
     def split_key(self, problem: Ranking) -> str:
         return problem.graph.key()

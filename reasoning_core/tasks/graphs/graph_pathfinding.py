@@ -6,6 +6,7 @@ from math import floor
 from msgspec import Struct
 
 from reasoning_core.core.answer_types import Judgement
+from reasoning_core.core.claims import Facts
 from reasoning_core.core.draw import Draw
 from reasoning_core.core.kinds import Kinds
 from reasoning_core.core.task import Solved, Spec, Task
@@ -15,6 +16,7 @@ from reasoning_core.kits.graphs.notation import NodePath
 from reasoning_core.kits.graphs.presentation import DIRECTIONS, draw_directed, present
 from reasoning_core.kits.graphs.renderings import describe
 from reasoning_core.kits.graphs.search import Settled, dijkstra, path_length, path_to
+from reasoning_core.tasks.graphs.facts import RouteFacts
 from reasoning_core.tasks.graphs.pathfinding_steps import Offer, Route, Search, Visit
 
 PHRASES = read_phrases(__file__)
@@ -146,6 +148,9 @@ class Pathfinding(Task[Route, Names, Visit]):
         settled = dijkstra(graph.costs(), start)
         answer = " -> ".join(graph.named(path_to(goal, settled))) if goal in settled else "none"
         return Solved(Route(graph, start, goal), answer, _visits(graph.names, settled, goal))
+
+    def facts(self, problem: Route) -> Facts:
+        return RouteFacts(problem)
 
     def split_key(self, problem: Route) -> str:
         return problem.graph.key()

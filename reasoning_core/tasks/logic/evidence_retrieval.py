@@ -6,11 +6,13 @@ from math import ceil
 
 from reasoning_core.core.answer_types import AnswerType, Items, Judgement
 from reasoning_core.core.answers import f1
+from reasoning_core.core.claims import Facts
 from reasoning_core.core.draw import Draw
 from reasoning_core.core.errors import Reject, Skipped
 from reasoning_core.core.kinds import Kinds
 from reasoning_core.core.task import Search, Solved, Spec, Task
 from reasoning_core.core.wordings import Say
+from reasoning_core.tasks.logic.facts import PremiseFacts
 from reasoning_core.tasks.logic.ladders import Ladder, in_words, proof_steps
 from reasoning_core.tasks.logic.layers import LANES, Contrast, Lexicon
 from reasoning_core.tasks.logic.problem import Problem, outline
@@ -132,6 +134,9 @@ class EvidenceRetrieval(Task[Evidence, Numbers, Infer]):
         searcher = Searcher(problem)
         proof = (yield from searcher.settle()) or (yield from searcher.settle_indirectly())
         return labels_of(set(proof.numbers)) if proof and searcher.is_minimal(proof) else None
+
+    def facts(self, problem: Evidence) -> Facts:
+        return PremiseFacts(problem)
 
     def split_key(self, problem: Evidence) -> str:
         return problem.split_key()

@@ -1,11 +1,13 @@
 """Say whether premises in English entail a hypothesis, contradict it, or leave it open."""
 
 from reasoning_core.core.answer_types import Label
+from reasoning_core.core.claims import Facts
 from reasoning_core.core.draw import Draw
 from reasoning_core.core.errors import Reject, Skipped
 from reasoning_core.core.kinds import Kind, Kinds
 from reasoning_core.core.task import Search, Solved, Spec, Task
 from reasoning_core.core.wordings import Say
+from reasoning_core.tasks.logic.facts import PremiseFacts
 from reasoning_core.tasks.logic.ladders import Ladder, in_words, proof_steps
 from reasoning_core.tasks.logic.layers import LANES, PROPERTIES, Contrast, Layer, Lexicon, Subject, draw_layer
 from reasoning_core.tasks.logic.problem import Problem, outline
@@ -149,6 +151,9 @@ class LogicNli(Task[Problem, str, Kind]):
         if proof := proof or (yield from searcher.settle_indirectly()):
             return "entailment" if proof.of_hypothesis else "contradiction"
         return None
+
+    def facts(self, problem: Problem) -> Facts:
+        return PremiseFacts(problem)
 
     def split_key(self, problem: Problem) -> str:
         return problem.split_key()

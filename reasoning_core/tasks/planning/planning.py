@@ -3,6 +3,7 @@
 from typing import Any
 
 from reasoning_core.core.answer_types import AnswerType, Judgement, Label
+from reasoning_core.core.claims import Facts
 from reasoning_core.core.draw import Draw
 from reasoning_core.core.errors import Refuted
 from reasoning_core.core.kinds import Kinds
@@ -10,6 +11,7 @@ from reasoning_core.core.task import Search, Solved, Spec, Task
 from reasoning_core.core.wordings import Say
 from reasoning_core.tasks.planning.backward_search import backward_search
 from reasoning_core.tasks.planning.domains import sample_domain, shape
+from reasoning_core.tasks.planning.facts import PlanFacts
 from reasoning_core.tasks.planning.plan_reading import read_plan
 from reasoning_core.tasks.planning.puzzle import GOAL_NAMES, NEARER_GOAL, STYLES, Puzzle
 from reasoning_core.tasks.planning.sampling import Landscape
@@ -80,6 +82,9 @@ class Planning(Task[Puzzle, Any, Act]):
 
     def search(self, problem: Puzzle) -> Search:
         return backward_search(problem)
+
+    def facts(self, problem: Puzzle) -> Facts:
+        return PlanFacts(problem.problem)
 
     def split_key(self, problem: Puzzle) -> str:
         return shape(problem.problem.domain)

@@ -6,6 +6,7 @@ from typing import Annotated
 
 from msgspec.structs import replace
 
+from reasoning_core.core.claims import Facts
 from reasoning_core.core.draw import Draw
 from reasoning_core.core.errors import Skipped
 from reasoning_core.core.fields import Slipping, number_off
@@ -16,6 +17,7 @@ from reasoning_core.core.wordings import Say, read_phrases
 from reasoning_core.kits.regex.matching import matcher
 from reasoning_core.kits.regex.patterns import Item, parse, text_of
 from reasoning_core.kits.regex.sampling import Random
+from reasoning_core.kits.statements import PositionFacts
 from reasoning_core.tasks.regex.fields import (
     CHARACTERS,
     STRING,
@@ -232,6 +234,9 @@ class RegexFollowing(Task[Request, str, Match | Join]):
             return None
         yield from witness.steps
         return text
+
+    def facts(self, problem: Request) -> Facts:
+        return PositionFacts()
 
     def split_key(self, problem: Request) -> str:
         """The length, the number of alternatives and the repeat counts, which no renaming or reordering changes."""

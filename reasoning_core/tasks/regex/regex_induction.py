@@ -5,6 +5,7 @@ from functools import lru_cache
 
 from msgspec import Struct
 
+from reasoning_core.core.claims import Facts
 from reasoning_core.core.draw import Draw
 from reasoning_core.core.errors import Reject
 from reasoning_core.core.kinds import Kind
@@ -12,6 +13,7 @@ from reasoning_core.core.task import Judgement, Search, Solved, Spec, Task
 from reasoning_core.core.wordings import Say, read_phrases
 from reasoning_core.kits.regex.matching import matcher
 from reasoning_core.kits.regex.patterns import Item
+from reasoning_core.kits.statements import PositionFacts
 from reasoning_core.tasks.regex.blind_patterns import BLIND_PATTERNS, Examples, balanced_accuracy
 from reasoning_core.tasks.regex.examples import draw_column, draw_items, draw_near_misses
 from reasoning_core.tasks.regex.fields import PrintableLine
@@ -107,6 +109,9 @@ class RegexInduction(Task[Examples, str, Kind]):
 
     def search(self, problem: Examples) -> Search:
         return search(problem)
+
+    def facts(self, problem: Examples) -> Facts:
+        return PositionFacts()
 
     def split_key(self, problem: Examples) -> str:
         return _key(problem.positives)

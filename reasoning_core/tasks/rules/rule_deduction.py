@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from reasoning_core.core.answer_types import Label
+from reasoning_core.core.claims import Facts
 from reasoning_core.core.draw import Draw
 from reasoning_core.core.kinds import Kind
 from reasoning_core.core.task import Search, Solved, Spec, Task
@@ -11,6 +12,7 @@ from reasoning_core.engines.chaining import Literal, Rule, Y
 from reasoning_core.notation.rule_english import as_sentence
 from reasoning_core.tasks.rules.backward_search import BackwardSearch, remember
 from reasoning_core.tasks.rules.english import NAMES, clause, word_rule
+from reasoning_core.tasks.rules.facts import TheoryFacts
 from reasoning_core.tasks.rules.sampling import Tracks, layer_kinds
 from reasoning_core.tasks.rules.solving import failure_along, proof_along
 from reasoning_core.tasks.rules.steps import STEPS
@@ -88,6 +90,9 @@ class RuleDeduction(Task[Problem, str, Kind]):
 
     def search(self, problem: Problem) -> Search:
         return BackwardSearch(problem).run()
+
+    def facts(self, problem: Problem) -> Facts:
+        return TheoryFacts(problem)
 
     def split_key(self, problem: Problem) -> str:
         return _key(read_problem(problem)[0].rules)

@@ -7,6 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from reasoning_core.core.answer_types import Number
+from reasoning_core.core.claims import Facts
 from reasoning_core.core.draw import Draw
 from reasoning_core.core.errors import Refuted, Skipped
 from reasoning_core.core.fields import Field, Integer, Slipping
@@ -16,6 +17,7 @@ from reasoning_core.core.task import Solved, Spec, Task
 from reasoning_core.core.wordings import Say, read_phrases
 from reasoning_core.kits.items.kinds import KINDS, KindName
 from reasoning_core.kits.items.sampling import ITEM_VARIANTS, random_kind, sum_key
+from reasoning_core.kits.statements import PositionFacts
 
 PHRASES = read_phrases(__file__)
 STRETCH = 5
@@ -123,6 +125,9 @@ class CountElements(Task[Entries, Fraction, Tally]):
 
     def variants_of(self, problem: Entries) -> list[str]:
         return [KINDS[problem.kind].variant]
+
+    def facts(self, problem: Entries) -> Facts:
+        return PositionFacts()
 
     def split_key(self, problem: Entries) -> str:
         return sum_key([KINDS[problem.kind].value(problem.target)])

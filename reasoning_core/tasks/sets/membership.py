@@ -34,6 +34,9 @@ class Sets(Struct, frozen=True, omit_defaults=True):
     def values(self) -> list[set[int]]:
         return [set(self.reader.values(", ".join(items))) for items in self.sets]
 
+    def by_name(self) -> dict[str, set[int]]:
+        return dict(zip(NAMES, self.values(), strict=False))
+
     def split_key(self) -> str:
         return sum_key(set().union(*self.values()))
 
@@ -44,7 +47,7 @@ class Lookups(Ledger[Sets, A]):
     def __init__(self, problem: Sets) -> None:
         super().__init__(problem)
         self.kind = problem.reader
-        self.sets = dict(zip(NAMES, problem.values(), strict=False))
+        self.sets = problem.by_name()
 
 
 class InEvery(Kind):

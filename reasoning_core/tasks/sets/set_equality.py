@@ -7,6 +7,7 @@ occur once, or be among the few that are repeated, and a bare count would find i
 from collections.abc import Sequence
 
 from reasoning_core.core.answer_types import Label
+from reasoning_core.core.claims import Facts
 from reasoning_core.core.draw import Draw
 from reasoning_core.core.errors import Reject
 from reasoning_core.core.kinds import Kind, Kinds
@@ -14,6 +15,7 @@ from reasoning_core.core.task import Solved, Spec, Task
 from reasoning_core.core.wordings import Say, read_phrases
 from reasoning_core.kits.items.kinds import KINDS, KindName
 from reasoning_core.kits.items.sampling import ITEM_VARIANTS, random_kind, window_start
+from reasoning_core.tasks.sets.facts import MemberFacts
 from reasoning_core.tasks.sets.membership import SETS_DIFFER, Absent, InBoth, InEvery, Lookups, Sets
 
 PHRASES = read_phrases(__file__)
@@ -108,6 +110,9 @@ class SetEquality(Task[Sets, str, Kind]):
 
     def variants_of(self, problem: Sets) -> list[str]:
         return [KINDS[problem.kind].variant]
+
+    def facts(self, problem: Sets) -> Facts:
+        return MemberFacts(problem.reader, problem.by_name())
 
     def split_key(self, problem: Sets) -> str:
         return problem.split_key()

@@ -2,6 +2,7 @@
 
 from reasoning_core.core.answer_types import AnswerType, Judgement
 from reasoning_core.core.answers import overlap
+from reasoning_core.core.claims import Facts
 from reasoning_core.core.draw import Draw
 from reasoning_core.core.errors import Skipped
 from reasoning_core.core.kinds import Kind, Kinds
@@ -9,6 +10,7 @@ from reasoning_core.core.task import Solved, Spec, Task
 from reasoning_core.core.wordings import Say, read_phrases
 from reasoning_core.kits.items.kinds import KINDS
 from reasoning_core.kits.items.sampling import ITEM_VARIANTS, random_kind, window
+from reasoning_core.tasks.sets.facts import MemberFacts
 from reasoning_core.tasks.sets.membership import NAMES, Absent, InBoth, InEvery, Lookups, Sets, common_kind
 
 PHRASES = read_phrases(__file__)
@@ -82,6 +84,9 @@ class SetIntersection(Task[Sets, frozenset[int], Kind]):
 
     def variants_of(self, problem: Sets) -> list[str]:
         return [KINDS[problem.kind].variant]
+
+    def facts(self, problem: Sets) -> Facts:
+        return MemberFacts(problem.reader, problem.by_name())
 
     def split_key(self, problem: Sets) -> str:
         return problem.split_key()

@@ -6,6 +6,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from reasoning_core.core.answer_types import AnswerType
+from reasoning_core.core.claims import Facts
 from reasoning_core.core.draw import Draw
 from reasoning_core.core.fields import Field, Slipping
 from reasoning_core.core.kinds import Kind, Kinds
@@ -14,6 +15,7 @@ from reasoning_core.core.task import Solved, Spec, Task
 from reasoning_core.core.wordings import Say, read_phrases
 from reasoning_core.kits.items.kinds import KINDS, ItemText, KindName
 from reasoning_core.kits.items.sampling import ITEM_VARIANTS, random_kind, sum_key, window
+from reasoning_core.tasks.sets.facts import LIST, MemberFacts
 
 PHRASES = read_phrases(__file__)
 SPACINGS = {
@@ -144,6 +146,9 @@ class SetMissingElement(Task[Terms, int, Kind]):
 
     def variants_of(self, problem: Terms) -> list[str]:
         return [KINDS[problem.kind].variant]
+
+    def facts(self, problem: Terms) -> Facts:
+        return MemberFacts(KINDS[problem.kind], {LIST: set(problem.values())})
 
     def split_key(self, problem: Terms) -> str:
         return sum_key(problem.values())

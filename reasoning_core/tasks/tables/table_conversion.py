@@ -9,11 +9,13 @@ from msgspec.structs import replace
 
 from reasoning_core.core.answer_types import AnswerType, Judgement
 from reasoning_core.core.answers import f1, unwrap
+from reasoning_core.core.claims import Facts
 from reasoning_core.core.draw import Draw
 from reasoning_core.core.errors import Reject, Unreadable
 from reasoning_core.core.kinds import Kind, Kinds
 from reasoning_core.core.task import Solved, Spec, Task
 from reasoning_core.core.wordings import Say, read_phrases
+from reasoning_core.kits.statements import PositionFacts
 from reasoning_core.kits.tables.contents import random_tables
 from reasoning_core.kits.tables.formats import FORMATS, KEYED, Cell, Format, Grid, cell_text, read_table, write_table
 from reasoning_core.kits.tables.table import Column, Table
@@ -207,6 +209,9 @@ class TableConversion(Task[Problem, Any, Kind]):
 
     def candidates(self, problem: Problem) -> Sequence[str]:
         return problem.tables[0].columns[0].cells if problem.asks_cell else ()
+
+    def facts(self, problem: Problem) -> Facts:
+        return PositionFacts()
 
     def split_key(self, problem: Problem) -> str:
         return problem.tables[0].split_key()

@@ -7,11 +7,13 @@ from itertools import dropwhile
 
 from reasoning_core.core.answer_types import AnswerType, Judgement
 from reasoning_core.core.answers import read_number, unwrap
+from reasoning_core.core.claims import Facts
 from reasoning_core.core.draw import Draw
 from reasoning_core.core.errors import GenerationError, Unreadable
 from reasoning_core.core.kinds import Kind, Kinds
 from reasoning_core.core.task import Solved, Spec, Task
 from reasoning_core.core.wordings import Say, read_phrases
+from reasoning_core.kits.statements import PositionFacts
 from reasoning_core.kits.tables.contents import random_tables
 from reasoning_core.kits.tables.formats import Cell, cell_text, csv_cell, plain_cell, read_csv, read_markdown
 from reasoning_core.kits.tables.table import Column
@@ -147,6 +149,9 @@ class TableQa(Task[Problem, Result, Kind]):
         derivation = Derivation(problem, evaluation)
         rests_on = derivation.result()
         return Solved(problem, result_text(evaluation.result), derivation.steps, rests_on)
+
+    def facts(self, problem: Problem) -> Facts:
+        return PositionFacts()
 
     def split_key(self, problem: Problem) -> str:
         return problem.tables[0].split_key()

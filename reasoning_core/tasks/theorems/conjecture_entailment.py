@@ -1,12 +1,14 @@
 """Do these axioms entail this clause?"""
 
 from reasoning_core.core.answer_types import Label
+from reasoning_core.core.claims import Facts
 from reasoning_core.core.draw import Draw
 from reasoning_core.core.errors import Reject
 from reasoning_core.core.kinds import Kind
 from reasoning_core.core.rng import Rng
 from reasoning_core.core.task import Search, Solved, Spec, Task
 from reasoning_core.core.wordings import Say
+from reasoning_core.kits.statements import LabelFacts
 from reasoning_core.tasks.theorems.clause_text import SHOWN_VARIABLES, printing_table
 from reasoning_core.tasks.theorems.clauses import is_equation, literals, variables_of
 from reasoning_core.tasks.theorems.conjecture_entailment_steps import (
@@ -97,6 +99,9 @@ class ConjectureEntailment(Task[Conjecture, str, Kind]):
 
     def search(self, problem: Conjecture) -> Search:
         return search(problem)
+
+    def facts(self, problem: Conjecture) -> Facts:
+        return LabelFacts()
 
     def split_key(self, problem: Conjecture) -> str:
         return shapes_key(map(loose_shape, problem.premises))

@@ -6,6 +6,7 @@ from typing import Annotated, Any
 from msgspec.structs import replace
 
 from reasoning_core.core.answer_types import AnswerType, Number
+from reasoning_core.core.claims import Facts
 from reasoning_core.core.draw import Draw
 from reasoning_core.core.errors import Refuted
 from reasoning_core.core.fields import INTEGER, Integer, Slipping, listed, number_off
@@ -13,6 +14,7 @@ from reasoning_core.core.kinds import Kind
 from reasoning_core.core.ledger import Ledger, require
 from reasoning_core.core.task import Search, Solved, Spec, Task
 from reasoning_core.core.wordings import Say
+from reasoning_core.kits.statements import LabelFacts
 from reasoning_core.tasks.theorems.chains import derive_chain, draw_axioms
 from reasoning_core.tasks.theorems.clause_text import printing_table
 from reasoning_core.tasks.theorems.clauses import inferences, is_negative, is_variant, pivot
@@ -195,6 +197,9 @@ class ProofReconstruction(Task[ShuffledProof, Any, Kind]):
 
     def answer_type_of(self, problem: ShuffledProof) -> AnswerType[Any]:
         return _NUMBER if problem.in_order else _PARENT_LIST
+
+    def facts(self, problem: ShuffledProof) -> Facts:
+        return LabelFacts()
 
     def split_key(self, problem: ShuffledProof) -> str:
         numbered = enumerate(problem.clauses, 1)

@@ -1,0 +1,29 @@
+"""Nothing that we write, and no line of a model's correct replies, is called false."""
+
+import json
+
+import pytest
+
+import reasoning_core as rc
+from reasoning_core.grading import search_trace
+from reasoning_core.registry import list_tasks
+
+
+def accused(text, row):
+    return [claim.text for claim in rc.check_claims(text, row).claims if not claim.holds]
+
+
+@pytest.mark.parametrize("task", list_tasks())
+def test_no_line_of_a_prompt_or_a_trace_is_called_false(task):
+    row = rc.generate(task, level=1, seed=5)
+    assert accused(row["prompt"], row) == []
+    if row["trace"]:
+        assert accused(row["trace"], row) == []
+        assert accused(search_trace(row) or "", row) == []
+
+
+def test_no_line_of_a_correct_free_form_reply_is_called_false(shared_data):
+    for line in (shared_data.parent / "faults" / "free-form.jsonl").read_text().splitlines():
+        case = json.loads(line)
+        assert accused(case["reply"], case["row"]) == []
+        assert [step.text for step in rc.check_trace(case["row"], case["reply"]).steps if step.is_false] == []
