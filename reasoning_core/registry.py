@@ -63,6 +63,8 @@ FAMILIES = {
     "belief_tracking": "state",
     "coreference": "state",
     "pointer_chasing": "state",
+    "game_value": "games",
+    "model_checking": "games",
 }
 
 PLUGIN_GROUP = "reasoning_core.tasks"

@@ -1,0 +1,1 @@
+"""Games for two players, and the behaviour of transition systems."""

@@ -1,0 +1,89 @@
+"""Two piles, and a few moves that each take fixed numbers from them. A position reads `(7, 5)`."""
+
+from collections.abc import Callable, Sequence
+from itertools import product
+
+from msgspec import Struct
+
+from reasoning_core.core.draw import Draw
+from reasoning_core.core.errors import Reject
+from reasoning_core.kits.graphs.graph import Names
+
+Counts = tuple[int, int]
+MOVE_NAMES = "ABCDE"
+TAKES = [(one, other) for one, other in product(range(5), repeat=2) if 0 < one + other < 6]
+THINGS = ("bead", "button", "card", "chip", "coin", "counter", "marble", "pebble", "shell", "stone")
+SPREAD = 5
+"""How many sizes each pile may start with at one level."""
+
+
+def named(one: int, other: int) -> str:
+    return f"({one}, {other})"
+
+
+def losing_counts(takes: Sequence[Counts], stuck_wins: bool, most: Counts) -> set[Counts]:
+    """The positions up to `most` at which the player who is to move loses."""
+    losing, winning = set(), set()
+    for counts in product(range(most[0] + 1), range(most[1] + 1)):
+        if counts not in winning:
+            one, other = counts
+            if not stuck_wins or any(a <= one and b <= other for a, b in takes):
+                losing.add(counts)
+                winning.update([(one + a, other + b) for a, b in takes])
+    return losing
+
+
+class Piles(Struct, frozen=True, tag="piles"):
+    things: tuple[str, str]
+    counts: Counts
+    takes: list[Counts]
+    stuck_wins: bool
+    """Whether a player who cannot move wins."""
+
+    @property
+    def start(self) -> str:
+        return named(*self.counts)
+
+    def key(self) -> str:
+        return _key(self.takes, self.stuck_wins)
+
+    def mover(self) -> Callable[[str], Names]:
+        def moves(position: str) -> Names:
+            one, other = map(int, position.strip("()").split(","))
+            return tuple([named(one - a, other - b) for a, b in self.takes if a <= one and b <= other])
+
+        return moves
+
+    def openings(self) -> dict[str, str]:
+        one, other = self.counts
+        lettered = zip(MOVE_NAMES, self.takes, strict=False)
+        return {name: named(one - a, other - b) for name, (a, b) in lettered if a <= one and b <= other}
+
+    def outcomes(self) -> dict[str, bool]:
+        losing = losing_counts(self.takes, self.stuck_wins, self.counts)
+        positions = product(range(self.counts[0] + 1), range(self.counts[1] + 1))
+        return {named(*counts): counts not in losing for counts in positions}
+
+
+def _key(takes: Sequence[Counts], stuck_wins: bool) -> str:
+    return f"{min(sorted(takes), sorted([(b, a) for a, b in takes]))} {stuck_wins}"
+
+
+def draw_piles(draw: Draw, first_wins: bool | None) -> Piles:
+    """Piles with this outcome or, for None, with one winning first move. The rules would allow every other answer."""
+    stuck_wins, moves = draw.chance(0.5), draw.whole(min(3.5 + draw.level / 4, len(MOVE_NAMES)))
+    takes = draw.in_split(lambda: draw.sample(TAKES, moves), lambda takes: _key(takes, stuck_wins))
+    if any(all((a * x + b * y) % 2 for a, b in takes) for x, y in ((0, 1), (1, 0), (1, 1))):
+        raise Reject("every move changes one parity")
+    least = draw.whole(6 + 1.8 * draw.level)
+    losing = losing_counts(takes, stuck_wins, (least + SPREAD - 1, least + SPREAD - 1))
+    starts: dict[tuple[Counts, ...], list[Counts]] = {}
+    for one, other in product(range(least, least + SPREAD), repeat=2):
+        winners = tuple([(a, b) for a, b in takes if (one - a, other - b) in losing])
+        starts.setdefault(winners, []).append((one, other))
+    answers = [(take,) for take in takes if (take,) in starts]
+    if len(answers) < len(takes) or () not in starts:
+        raise Reject("the rules rule out an answer")
+    counts = draw.choice(starts[() if first_wins is False else draw.choice(answers)])
+    one_thing, other_thing = draw.sample(THINGS, 2)
+    return Piles((one_thing, other_thing), counts, takes, stuck_wins)
