@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from string import Formatter
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from reasoning_core.core.errors import Unreadable
 
@@ -50,13 +50,18 @@ class Phrasebook:
     @classmethod
     def from_file(cls, name: str) -> "Phrasebook":
         """Read `phrasebooks/NAME.toml`, which has the tables `sentences` and `slots`."""
-        table = tomllib.loads((Path(__file__).parent / "phrasebooks" / f"{name}.toml").read_text(encoding="utf-8"))
+        table = _table(name)
         return cls(table["sentences"], table.get("slots", {}))
 
     def extended(self, sentences: Mapping[str, Sequence[str]], slots: Mapping[str, str] | None = None) -> "Phrasebook":
         """A phrasebook that also knows these, for a new task whose data is shown as another's is."""
         merged = {meaning: [*self._sentences.get(meaning, ()), *wordings] for meaning, wordings in sentences.items()}
         return Phrasebook({**self._sentences, **merged}, {**self._slots, **(slots or {})})
+
+    def extended_from_file(self, name: str) -> "Phrasebook":
+        """A phrasebook that also knows `phrasebooks/NAME.toml`."""
+        table = _table(name)
+        return self.extended(table["sentences"], table.get("slots"))
 
     def read(self, prompt: str) -> Reading:
         """Take the longest known sentence each time. Only white space may lie between two."""
@@ -70,6 +75,10 @@ class Phrasebook:
             reading.append(Sentence(meaning, match.groupdict()))
             position = match.end()
         return reading
+
+
+def _table(name: str) -> dict[str, Any]:
+    return tomllib.loads((Path(__file__).parent / "phrasebooks" / f"{name}.toml").read_text(encoding="utf-8"))
 
 
 def _pattern(wording: str, slots: Mapping[str, str]) -> re.Pattern[str]:
