@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable
 from functools import cache, partial
-from statistics import fmean
+from statistics import fmean, median_high
 
 from msgspec.structs import replace
 
@@ -18,6 +18,7 @@ from reasoning_core.tasks.games.tree import Option, Tree
 
 PLAYOUTS = 10
 FEW_SCORES = 6
+SMALL_PILE = 4
 Estimate = Callable[[Board | Piles, str], float]
 """The chance that the player who is to move at a position wins."""
 
@@ -34,17 +35,13 @@ def _by(estimate: Estimate, match: Match) -> str | None:
     return min(openings, key=lambda move: estimate(game, openings[move]))
 
 
-def _wins_at_end(game: Board | Piles, position: str) -> bool:
-    return game.stuck_wins if isinstance(game, Piles) else position != game.goal
-
-
 def _playouts(count: int, game: Board | Piles, start: str) -> float:
     moves, rng, wins = game.mover(), Rng(start), 0
     for _ in range(count):
         position, swapped = start, False
         while targets := moves(position):
             position, swapped = rng.choice(targets), not swapped
-        wins += _wins_at_end(game, position) != swapped
+        wins += game.wins_at_end(position) != swapped
     return wins / count
 
 
@@ -52,7 +49,7 @@ def _first_moves(game: Board | Piles, position: str) -> float:
     moves, swapped = game.mover(), False
     while targets := moves(position):
         position, swapped = targets[0], not swapped
-    return _wins_at_end(game, position) != swapped
+    return game.wins_at_end(position) != swapped
 
 
 def _look_ahead(game: Board | Piles, start: str) -> float:
@@ -61,7 +58,7 @@ def _look_ahead(game: Board | Piles, start: str) -> float:
     @cache
     def chance(position: str, left: int) -> float:
         if not (targets := moves(position)):
-            return _wins_at_end(game, position)
+            return game.wins_at_end(position)
         return 1 - min(chance(target, left - 1) for target in targets) if left else 0.5
 
     return chance(start, 4)
@@ -90,6 +87,47 @@ def _greedy(contrary: bool, match: Match) -> str | None:
         best = max if aims[option] != contrary else min
         option = best(tree.options[option], key=lambda to: fmean(_scores(tree, to)))
     return str(tree.values()[option] if isinstance(option, str) else option)
+
+
+def _looking_down(moves_ahead: int, match: Match) -> str | None:
+    """Choose each move by minimax over the next few, and take the mean score for what lies beyond."""
+    if not isinstance(tree := match.game, Tree):
+        return None
+    best = {position: max if high else min for position, high in tree.wants_high().items()}
+
+    def estimate(left: int, option: Option) -> float:
+        if isinstance(option, int) or not left:
+            return fmean(_scores(tree, option))
+        return best[option]([estimate(left - 1, below) for below in tree.options[option]])
+
+    option: Option = tree.start
+    while isinstance(option, str):
+        option = best[option](tree.options[option], key=partial(estimate, moves_ahead - 1))
+    return str(option)
+
+
+def _median_of_twigs(match: Match) -> str | None:
+    """Solve the positions that have only scores, and take the median of the numbers that are left."""
+    if not isinstance(tree := match.game, Tree):
+        return None
+    values, left = tree.values(), list[int]()
+    for position, options in tree.options.items():
+        scores = [option for option in options if isinstance(option, int)]
+        left += [values[position]] if len(scores) == len(options) else scores
+    return str(median_high(left))
+
+
+def _on_small_piles(match: Match) -> str | None:
+    """Assume that the two largest moves cancel each other, and solve the small piles that are then left."""
+    if not isinstance(piles := match.game, Piles):
+        return None
+    (a, b), (c, d) = sorted(piles.takes, key=sum)[-2:]
+    one, other = piles.counts
+    while min(one - a - c, other - b - d) >= SMALL_PILE:
+        one, other = one - a - c, other - b - d
+    small = replace(piles, counts=(one, other))
+    outcomes = small.outcomes()
+    return _by(lambda _, position: outcomes[position], replace(match, game=small))
 
 
 def _largest_take(match: Match) -> str | None:
@@ -146,6 +184,9 @@ GAME_VALUE: Probes[Match] = Probes(
         "four moves ahead": partial(_by, _look_ahead),
         "towards the best mean score": partial(_greedy, False),
         "away from the best mean score": partial(_greedy, True),
+        "three moves down the tree": partial(_looking_down, 3),
+        "the median after one round": _median_of_twigs,
+        "small piles, by pairing moves": _on_small_piles,
     },
     disguised=_disguised_match,
     structure=_match_structure,
@@ -200,6 +241,7 @@ MODEL_CHECKING: Probes[Query] = Probes(
         "two rounds a term": partial(_cut_short, rounds=2),
         "three rounds a term": partial(_cut_short, rounds=3),
         "the last two terms": partial(_cut_short, kept=2),
+        "the last four terms": partial(_cut_short, kept=4),
         "every read as some": partial(_cut_short, every=False),
         "some read as every": partial(_cut_short, every=True),
     },

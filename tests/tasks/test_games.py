@@ -4,11 +4,13 @@ import msgspec
 import pytest
 
 import reasoning_core as rc
+from reasoning_core.audit.games import game_value
 from reasoning_core.generation import get_source
 from reasoning_core.kits.graphs.graph import Graph
 from reasoning_core.tasks.games.board import Board
 from reasoning_core.tasks.games.ctl import Condition, Definition, Query
 from reasoning_core.tasks.games.game_steps import Match
+from reasoning_core.tasks.games.game_value import TASK
 from reasoning_core.tasks.games.piles import Piles, losing_counts
 from reasoning_core.tasks.games.tree import Tree
 
@@ -100,6 +102,21 @@ def test_false_and_leaping_lines_are_told_apart(row, lines, reason):
 )
 def test_spellings_of_answers(row, right, wrong):
     assert [reply for reply in right + wrong if rc.score_answer(f"<answer>{reply}</answer>", row) == 1] == right
+
+
+def test_a_search_also_settles_the_moves_that_fail():
+    search = TASK.search(Match(BOARD, ("Ada", "Ben"), "move"))
+    assert [step.position for step in search] == ["X", "B", "Y", "Z", "C"]
+
+
+def test_the_auditor_refuses_a_winning_move_that_is_not_the_only_one():
+    prompt = (
+        "Two piles hold 2 coins and 1 bead. Ada and Ben take turns, Ada first. "
+        "A turn is one of these moves, made in full:\nA: take {}\nB: take 2 coins and 1 bead\n"
+        "A player who cannot move loses. Exactly one first move lets Ada force a win. Give its letter."
+    )
+    assert game_value(prompt.format("1 coin"), "B")
+    assert not game_value(prompt.format("2 coins"), "B")
 
 
 def test_losing_piles_of_a_known_game():

@@ -31,13 +31,17 @@ class Board(Struct, frozen=True, tag="graph"):
         """The first moves, as an answer names them, with where each leads."""
         return {node: node for node in self.mover()(self.start)}
 
+    def wins_at_end(self, position: str) -> bool:
+        """Whether the player on turn wins at a position that has no move."""
+        return position != self.goal
+
     def outcomes(self) -> dict[str, bool]:
         """For each position, whether the player who is to move there wins."""
         moves = self.mover()
 
         @cache
         def wins(node: str) -> bool:
-            return not all(map(wins, moves(node))) if moves(node) else node != self.goal
+            return not all(map(wins, moves(node))) if moves(node) else self.wins_at_end(node)
 
         return {node: wins(node) for node in self.graph.names}
 

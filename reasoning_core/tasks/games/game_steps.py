@@ -1,6 +1,7 @@
 """The steps of backward induction. "Winning" and "losing" are said of the player who is to move."""
 
 import re
+from collections.abc import Iterator
 from typing import Annotated, Any, Literal
 
 from msgspec import Struct
@@ -8,6 +9,7 @@ from msgspec import Struct
 from reasoning_core.core.fields import INTEGER, Field, Integer, Slipping, flipped, listed
 from reasoning_core.core.kinds import Kind, Kinds
 from reasoning_core.core.ledger import Ledger, require
+from reasoning_core.core.task import Search
 from reasoning_core.kits.graphs.graph import Names
 from reasoning_core.kits.graphs.notation import NAME
 from reasoning_core.tasks.games.board import Board
@@ -179,6 +181,39 @@ def outcome_steps(game: Board | Piles, outcomes: dict[str, bool], last: str) -> 
 
     settled(last)
     return steps
+
+
+def search_outcomes(game: Board | Piles, match: Match) -> Search:
+    """Try each position's moves in order, until one leads to a losing position. No position is settled twice."""
+    moves, lines, losing = game.mover(), dict[str, int](), set[str]()
+
+    def settle(position: str) -> Iterator[Kind]:
+        if position in lines:
+            return
+        targets = moves(position)
+        for target in targets:
+            if losing.isdisjoint(targets):
+                yield from settle(target)
+        if not targets:
+            wins = game.wins_at_end(position)
+            yield End(position, wins)
+        elif wins := not losing.isdisjoint(targets):
+            target = next(filter(losing.__contains__, targets))
+            yield Win(position, target, cites=(lines[target],))
+        else:
+            yield Loss(position, targets, cites=tuple([lines[target] for target in targets]))
+        lines[position] = len(lines)
+        if not wins:
+            losing.add(position)
+
+    if match.question == "winner":
+        yield from settle(game.start)
+        return match.players[game.start in losing]
+    for move, position in game.openings().items():
+        yield from settle(position)
+        if position in losing:
+            return move
+    return None
 
 
 def minimax_steps(tree: Tree, values: dict[str, int]) -> list[Kind]:

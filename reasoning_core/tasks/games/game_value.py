@@ -7,13 +7,13 @@ from typing import Any
 from reasoning_core.core.answer_types import AnswerType, Label, Number
 from reasoning_core.core.answers import unwrap
 from reasoning_core.core.draw import Draw
-from reasoning_core.core.task import Solved, Spec, Task
+from reasoning_core.core.task import Search, Solved, Spec, Task
 from reasoning_core.core.wordings import Say, read_phrases
 from reasoning_core.kits.graphs.renderings import describe
 from reasoning_core.kits.names.inflection import with_s
 from reasoning_core.kits.names.people import FIRST_NAMES
 from reasoning_core.tasks.games.board import Board, draw_board
-from reasoning_core.tasks.games.game_steps import GAME_RULES, Match, minimax_steps, outcome_steps
+from reasoning_core.tasks.games.game_steps import GAME_RULES, Match, minimax_steps, outcome_steps, search_outcomes
 from reasoning_core.tasks.games.piles import MOVE_NAMES, Counts, Piles, draw_piles
 from reasoning_core.tasks.games.tree import Tree, draw_tree
 
@@ -88,6 +88,9 @@ class GameValue(Task[Match, Any, Any]):
             return Solved(Match(game, (first, second), "move"), move, outcome_steps(game, outcomes, position))
         winner = first if outcomes[game.start] else second
         return Solved(Match(game, (first, second), "winner"), winner, outcome_steps(game, outcomes, game.start))
+
+    def search(self, problem: Match) -> Search | None:
+        return None if isinstance(problem.game, Tree) else search_outcomes(problem.game, problem)
 
     def split_key(self, problem: Match) -> str:
         return problem.game.key()

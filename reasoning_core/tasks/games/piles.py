@@ -59,6 +59,9 @@ class Piles(Struct, frozen=True, tag="piles"):
         lettered = zip(MOVE_NAMES, self.takes, strict=False)
         return {name: named(one - a, other - b) for name, (a, b) in lettered if a <= one and b <= other}
 
+    def wins_at_end(self, position: str) -> bool:
+        return self.stuck_wins
+
     def outcomes(self) -> dict[str, bool]:
         losing = losing_counts(self.takes, self.stuck_wins, self.counts)
         positions = product(range(self.counts[0] + 1), range(self.counts[1] + 1))

@@ -98,7 +98,7 @@ def _demands(rng: Rng, children: list[list[int]], result: int, high: bool) -> De
 
 def draw_tree(draw: Draw) -> Tree:
     """The result is any leaf, and is drawn before the scores are."""
-    children, high = _shape(draw, draw.whole(13 + 8 * draw.level)), draw.chance(0.5)
+    children, high = _shape(draw, draw.whole(13 + 16 * draw.level)), draw.chance(0.5)
     leaves = [node for node, below in enumerate(children) if not below]
     result = draw.choice(leaves)
     demands = _demands(draw, children, result, high)
