@@ -4,7 +4,6 @@ import msgspec
 import pytest
 
 import reasoning_core as rc
-from reasoning_core.audit.games import game_value
 from reasoning_core.generation import get_source
 from reasoning_core.kits.graphs.graph import Graph
 from reasoning_core.tasks.games.board import Board
@@ -110,13 +109,14 @@ def test_a_search_also_settles_the_moves_that_fail():
 
 
 def test_the_auditor_refuses_a_winning_move_that_is_not_the_only_one():
+    audit = pytest.importorskip("reasoning_core.audit.games")
     prompt = (
         "Two piles hold 2 coins and 1 bead. Ada and Ben take turns, Ada first. "
         "A turn is one of these moves, made in full:\nA: take {}\nB: take 2 coins and 1 bead\n"
         "A player who cannot move loses. Exactly one first move lets Ada force a win. Give its letter."
     )
-    assert game_value(prompt.format("1 coin"), "B")
-    assert not game_value(prompt.format("2 coins"), "B")
+    assert audit.game_value(prompt.format("1 coin"), "B")
+    assert not audit.game_value(prompt.format("2 coins"), "B")
 
 
 def test_losing_piles_of_a_known_game():

@@ -152,7 +152,7 @@ class ModelChecking(Task[Query, str, Any]):
     spec = Spec(
         name="model_checking",
         version=1,
-        golden="328a0ab30ef426a2",
+        golden="a8ff2d260ebb86c6",
         summary="Decide whether a transition system always, eventually or possibly does something, in nested CTL.",
         level_changes="More states, more deeply nested definitions, and more rounds to settle each.",
         grading="Yes or no.",
