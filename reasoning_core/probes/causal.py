@@ -107,18 +107,23 @@ def _certain_if_firm(row: Table) -> Table:
     return _certain(row) if max(row) >= Decimal("0.85") else row
 
 
-def _typical(row: Table) -> Table:
-    """The likeliest state gets 0.9, if it has half or more and is not certain."""
+def _typical(row: Table, share: str = "0.9") -> Table:
+    """The likeliest state gets `share`, if it has half or more and is not certain."""
     if not Decimal("0.5") <= max(row) < ONE:
         return row
-    return [Decimal("0.9") if value == max(row) else round(Decimal("0.1") / (len(row) - 1), 3) for value in row]
+    peak = Decimal(share)
+    return [peak if value == max(row) else round((1 - peak) / (len(row) - 1), 3) for value in row]
 
 
-def _roughly(question: Question, rough: Callable[[Table], Table], far: bool) -> str | None:
-    """Exact, but for `rough` rows in the tables beyond two edges if `far`, or else in those within two edges."""
+def _firm_or_weak(row: Table) -> Table:
+    return _typical(row, "0.96" if max(row) >= Decimal("0.86") else "0.76")
+
+
+def _roughly(question: Question, rough: Callable[[Table], Table], far: bool, radius: int = 2) -> str | None:
+    """Exact, but for `rough` rows in the tables beyond `radius` edges if `far`, or else in those within it."""
     around = _surroundings(question)
     world, tables = around.world, list(around.world.tables)
-    chosen = [node for node in around.plan.tables if (around.distances[node] > 2) == far]
+    chosen = [node for node in around.plan.tables if (around.distances[node] > radius) == far]
     for node in chosen:
         size = world.graph.sizes[node]
         rows = [tables[node][start : start + size] for start in range(0, len(tables[node]), size)]
@@ -223,14 +228,13 @@ _CUT_SHORT: dict[str, Probe[Question]] = {
     "roots at their likeliest": _with_likeliest_roots,
     "far links taken as certain": partial(_roughly, rough=_certain, far=True),
     "far links taken as typical": partial(_roughly, rough=_typical, far=True),
+    "far links taken as firm or weak": partial(_roughly, rough=_firm_or_weak, far=True),
+    "links beyond four edges taken as 0.9": partial(_roughly, rough=_typical, far=True, radius=4),
+    "links beyond four edges taken as 0.8": partial(_roughly, rough=partial(_typical, share="0.8"), far=True, radius=4),
     "near links taken as certain": partial(_roughly, rough=_certain, far=False),
+    "firm near links taken as certain": partial(_roughly, rough=_certain_if_firm, far=False),
     "prior, then a typical shift": _by_a_typical_shift,
     "loops cut": _with_loops_cut,
-}
-
-# In a structural model this would round only one or two priors, and so be the complete method.
-_CUT_SHORT_IN_NETWORKS = _CUT_SHORT | {
-    "firm near links taken as certain": partial(_roughly, rough=_certain_if_firm, far=False)
 }
 
 
@@ -238,6 +242,6 @@ def _probes(fingerprints: dict[str, Probe[Question]], weak_solvers: dict[str, Pr
     return Probes(fingerprints=fingerprints, weak_solvers=weak_solvers, disguised=_disguised, structure=_structure)
 
 
-ASSOCIATION = _probes(_BLIND | _OF_TABLES, _CUT_SHORT_IN_NETWORKS)
-INTERVENTION = _probes(_BLIND | _OF_TABLES | _OF_ACTIONS, _CUT_SHORT_IN_NETWORKS)
+ASSOCIATION = _probes(_BLIND | _OF_TABLES, _CUT_SHORT)
+INTERVENTION = _probes(_BLIND | _OF_TABLES | _OF_ACTIONS, _CUT_SHORT)
 COUNTERFACTUAL = _probes(_BLIND | _OF_ACTIONS | _OF_TWINS, _CUT_SHORT)

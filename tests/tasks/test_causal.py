@@ -11,6 +11,8 @@ from hypothesis import strategies as st
 import reasoning_core as rc
 from reasoning_core.core.rng import Rng
 from reasoning_core.generation import Source
+from reasoning_core.grading import grader_of
+from reasoning_core.probes.causal import INTERVENTION
 from reasoning_core.registry import get_task
 from reasoning_core.tasks.causal.elimination import Plan
 from reasoning_core.tasks.causal.networks import Node, table
@@ -180,9 +182,18 @@ def test_replies_that_earn_nothing(reply):
 
 
 def test_partial_credit_falls_with_distance():
-    near, far = (rc.score_answer(reply, SEEN, partial=True) for reply in ("0.2, 0.8", "0.22, 0.78"))
+    near, far = (rc.score_answer(reply, SEEN, partial=True) for reply in ("0.2, 0.8", "0.205, 0.795"))
     assert 0 < far < near < 1
     assert rc.score_answer("0.2, 0.8", SEEN) == 0
+
+
+def test_rough_numbers_for_far_tables_earn_little():
+    probe, earned = INTERVENTION.weak_solvers["links beyond four edges taken as 0.9"], []
+    for index in range(100):
+        row = rc.generate("bayesian_intervention.unobserved", level=5, index=index)
+        if guess := probe(grader_of(row).problem):
+            earned.append(rc.score_answer(guess, row, partial=True))
+    assert sum(earned) < 0.35 * len(earned)
 
 
 def test_another_route_is_sound():

@@ -15,8 +15,8 @@ from reasoning_core.tasks.causal.questions import Question
 
 Distribution = tuple[Fraction, ...]
 
-REACH = 0.05
-"""The Jensen-Shannon distance at which partial credit ends. A wider one would pay constant guesses."""
+REACH = 0.015
+"""The Jensen-Shannon distance at which partial credit ends. A wider one would pay for not reading far tables."""
 
 # Values are kept far from a rounding boundary, so a quotient's 30th digit decides nothing.
 QUOTIENT = Context(prec=30, rounding=ROUND_HALF_UP)
