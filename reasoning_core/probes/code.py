@@ -166,6 +166,7 @@ CODE_EXECUTION = Probes[Listing](
         "run only the beginning and the end": _answer_if(_keeping(lambda line, depth: not 0.4 < depth < 0.7)),
         "stop each loop after two rounds": _answer_if(_everywhere(partial(_first_rounds, 2))),
         "stop each loop after three rounds": _answer_if(_everywhere(partial(_first_rounds, 3))),
+        "stop each loop after four rounds": _answer_if(_everywhere(partial(_first_rounds, 4))),
         "take every `if`": _answer_if(_everywhere(partial(_one_arm, True))),
         "take every `else`": _answer_if(_everywhere(partial(_one_arm, False))),
         "run each loop's body backwards": _answer_if(_everywhere(_backwards_rounds)),

@@ -288,3 +288,8 @@ def test_the_arms_of_a_branch_differ():
         arms = re.findall(r"if .*:\n +(.*)\n +else:\n +(.*)", solved.problem.text)
         assert all(then != otherwise for then, otherwise in arms)
         assert re.search(r"(?m)^(for|while) .*(\n .*)*\n    if ", solved.problem.text)
+
+
+def test_four_rounds_of_each_loop_seldom_give_the_answer():
+    probe = CODE_EXECUTION.weak_solvers["stop each loop after four rounds"]
+    assert sum(probe(solved.problem) == solved.answer for solved in generated(5, 100)) < 20

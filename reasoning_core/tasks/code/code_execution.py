@@ -108,7 +108,7 @@ class CodeExecution(Task[Listing, Any, Event]):
     spec = Spec(
         name="code_execution",
         version=2,
-        golden="3b8fc846a612776e",
+        golden="83083c9c6c9896d9",
         summary="Predict what a Python program prints, or the last value of one variable.",
         level_changes="More variables, statements, nested blocks and functions; recursion above level 2.",
         grading="The output, exactly, or the variable's value as a number. A near miss earns nothing.",

@@ -68,7 +68,7 @@ class Line(Struct, gc=False):
         return control + sources[self.y] if self.z is self.y else control + sources[self.y] + sources[self.z]
 
     def run(self, frame: Frame, control: Cites) -> None:
-        """Most steps are made here and in `test`, so `causes` and `record` are written out."""
+        """Most steps are made here, in `test` and in `ForLoop`, so `causes` and `record` are written out."""
         values, sources = frame.values, frame.sources
         steps, times = frame.steps, frame.times
         code, compute, target = self.code, self.compute, self.target
@@ -125,9 +125,15 @@ class ForLoop(Struct, gc=False):
         code, name = header.code, header.target
         values, sources, body = frame.values, frame.sources, self.body
         control = header.causes(frame, control)
-        for item in header.value(frame):
+        if len(items := header.value(frame)) > MAX_LENGTH:
+            raise Reject("a value grows too large")
+        steps, times = frame.steps, frame.times
+        for item in items:
             values[name] = item
-            control = sources[name] = frame.record(Set, code, name, f"{item!r}", control)
+            time = times.get(code, NEXT_TIME)
+            times[code] = (time or 1) + 1
+            steps.append(Set(code, time, name, f"{item!r}", cites=control))
+            control = sources[name] = (len(steps) - 1,)
             if skip:
                 holds, control = skip.test(frame, control)
                 if holds:

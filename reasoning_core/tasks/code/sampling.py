@@ -21,6 +21,7 @@ from reasoning_core.tasks.code.templates import (
     FOLDS,
     LETTERS,
     REDUCTIONS,
+    Rounds,
     Templates,
     Type,
     compiled,
@@ -34,8 +35,10 @@ FUNCTION_VARIANTS = ("no_functions", "functions", "recursion")
 KEY_STATEMENTS = 3
 RECURSION_FROM = 2
 CONTAINER_SHARE = 0.5
-LONG_LOOPS_FROM = 3
-"""From this level, every outer loop has three to five rounds or so. Below it, more and more of them do."""
+SOME_ROUNDS_FROM = 3
+"""From this level, the first loop has three rounds or more. Below it, more and more first loops do."""
+MANY_ROUNDS_FROM = 5
+"""From this level, the first loop has five to seven rounds, and no `break`. Above level 1, more and more do."""
 TESTED_ROUNDS_FROM = 4
 """From this level, the first loop always has a branch, so guessing one outcome for every test does not work."""
 REDUCED_ABOVE = 120
@@ -208,30 +211,41 @@ class _Writer:
                 body.append(self.update())
         return body
 
+    def rounds(self, nested: bool) -> Rounds:
+        """One long loop defeats a reader who stops early, so the others stay short until the level is higher still."""
+        level, luck = self.draw.level, self.random()
+        if nested:
+            return "few"
+        if self.loops or self.margin:
+            return "some" if luck < level / MANY_ROUNDS_FROM - 1 else "few"
+        if luck < 1 + (level - MANY_ROUNDS_FROM) / 4:
+            return "many"
+        return "some" if luck < level / SOME_ROUNDS_FROM else "few"
+
     def loop(self, nested: bool = False) -> ForLoop | WhileLoop:
         random, source, margin, start = self.random, self.latest, self.margin, len(self.changed)
         kind = _TYPE_OF[source]
-        long = not nested and random() < self.draw.level / LONG_LOOPS_FROM
+        rounds = self.rounds(nested)
         if kind == "int" and not nested and random() < 0.35:
-            return self.while_loop(long)
+            return self.while_loop(rounds)
         item: Type = "letter" if kind == "text" or (kind == "dict" and random() < 0.4) else "int"
         names = _LETTERS if item == "letter" else _INDICES if kind == "int" else _ELEMENTS
         # An inner loop has the last name, which no outer loop takes.
         name = self.latest = names[-1] if nested else names[floor(random() * (len(names) - 1))]
-        header = self.heading(f"for {name} in", loop_sources(kind, item, long), source, name)
+        header = self.heading(f"for {name} in", loop_sources(kind, item, rounds), source, name)
         self.margin = margin + INDENT
         # Below level 1 a program is one short loop, which a jump might leave with nothing to do.
         jump = random() if self.draw.level >= 1 else 1
         skip = self.guard("continue") if jump < 0.08 else None
         body = self.loop_body(source, nested)
-        stop = self.guard("break") if 0.08 <= jump < 0.16 else None
+        stop = self.guard("break") if 0.08 <= jump < 0.16 and rounds != "many" else None
         self.margin = margin
         return ForLoop(header, skip, body, stop, self.changed[start:])
 
-    def while_loop(self, long: bool) -> WhileLoop:
+    def while_loop(self, rounds: Rounds) -> WhileLoop:
         counter, name, margin = self.draw.choice(COUNTERS), self.draw.choice(_COUNTERS), self.margin
         first, source = len(self.changed), self.latest
-        start = self.assignment(compiled(counter.long_start if long else counter.short_start), name, source)
+        start = self.assignment(compiled((counter.starts[rounds],)), name, source)
         test = self.heading("while", compiled(counter.test), name)
         self.margin = margin + INDENT
         body, latest = self.loop_body(source, False), self.latest

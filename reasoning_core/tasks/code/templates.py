@@ -4,7 +4,7 @@ Capitals are blanks. X is the variable that a line changes, Y is the one that ch
 variable. K is a digit from 3 up, M is a prime and C is a letter. V is a number that is read from Y.
 
 No line can fail, because:
-- A variable keeps its type. Strings and lists have two items or more, and a dictionary is never empty.
+- A variable keeps its type. Strings and lists have three items or more, and a dictionary is never empty.
 - An index is one that such a list must have, or is taken modulo the length. Divisors are constants or lengths.
 - No two variables share a list or dictionary, and a `for` loop runs over a copy.
 """
@@ -19,6 +19,8 @@ from msgspec import Struct
 
 Type = Literal["int", "list", "text", "dict", "letter"]
 Lines = tuple[str, ...]
+Rounds = Literal["few", "some", "many"]
+"""How often a loop goes round: about two to four times, three to five, or five to seven."""
 
 LETTERS = "aenors"
 CONSTANTS = tuple(product(range(3, 10), (19, 23, 29, 31, 37, 41, 43, 47), LETTERS))
@@ -100,37 +102,54 @@ _TESTS: dict[Type, Lines] = {
     "dict": ("sum(Y.values()) % 2 == 0", "Y.get(C, 0) < K", "max(Y.values()) % 2 == 1"),
     "letter": ("Y in 'aeiou'", "ord(Y) % 2 == 0", "ord(Y) % 3 != 0", "Y < 'm'", "Y > 'k'"),
 }
-_SHORT_SLICES = ("Y[:3]", "Y[-3:]", "Y[-3:]", "Y[-2:]", "sorted(Y[-3:])")
-_LONG_SLICES = ("Y[:4]", "Y[-4:]", "Y[-5:]", "sorted(Y[-4:])", "Y[:5]")
-# By the types of Y and of the items, and by whether the loop is a long one.
-_LOOP_SOURCES: dict[tuple[Type, Type, bool], Lines] = {
-    ("int", "int", False): ("range(Y % 2 + 2)", "range(Y % 3, 4)", "range(1, Y % 2 + 3)", "range(Y % 4, 7, 2)"),
-    ("int", "int", True): ("range(Y % 2 + 4)", "range(Y % 2, 5)", "range(1, Y % 2 + 5)", "range(Y % 4, 10, 2)"),
-    ("list", "int", False): _SHORT_SLICES,
-    ("list", "int", True): _LONG_SLICES,
-    ("text", "letter", False): _SHORT_SLICES,
-    ("text", "letter", True): _LONG_SLICES,
-    ("dict", "int", False): ("sorted(Y.values())", "list(Y.values())"),
-    ("dict", "int", True): ("sorted(Y.values()) + [K]", "[K] + list(Y.values())"),
-    ("dict", "letter", False): ("sorted(Y)", "list(Y)"),
-    ("dict", "letter", True): ("sorted(Y) + [C]", "[C] + list(Y)"),
+_SLICES: dict[Rounds, Lines] = {
+    "few": ("Y[:3]", "Y[-3:]", "Y[-3:]", "Y[-2:]", "sorted(Y[-3:])"),
+    "some": ("Y[:4]", "Y[-4:]", "Y[-5:]", "sorted(Y[-4:])", "Y[:5]"),
+    "many": ("Y[:3] + Y[-3:]", "Y[-4:] + Y[:2]", "Y[:2] + Y[-4:]", "sorted(Y[-3:] + Y[:2])", "Y[-3:] + Y[:3]"),
+}
+# By the types of Y and of the items.
+_LOOP_SOURCES: dict[tuple[Type, Type], dict[Rounds, Lines]] = {
+    ("int", "int"): {
+        "few": ("range(Y % 2 + 2)", "range(Y % 3, 4)", "range(1, Y % 2 + 3)", "range(Y % 4, 7, 2)"),
+        "some": ("range(Y % 2 + 4)", "range(Y % 2, 5)", "range(1, Y % 2 + 5)", "range(Y % 4, 10, 2)"),
+        "many": ("range(Y % 3 + 5)", "range(Y % 2, 6)", "range(1, Y % 2 + 6)", "range(Y % 4, 12, 2)"),
+    },
+    ("list", "int"): _SLICES,
+    ("text", "letter"): _SLICES,
+    ("dict", "int"): {
+        "few": ("sorted(Y.values())", "list(Y.values())"),
+        "some": ("sorted(Y.values()) + [K]", "[K] + list(Y.values())"),
+        "many": ("[2, K] + sorted(Y.values()) + [11]", "[K, 1, 10] + list(Y.values())"),
+    },
+    ("dict", "letter"): {
+        "few": ("sorted(Y)", "list(Y)"),
+        "some": ("sorted(Y) + [C]", "[C] + list(Y)"),
+        "many": ("['t', C] + sorted(Y) + ['i']", "[C, 'l', 'i'] + list(Y)"),
+    },
 }
 
 
 class Counter(Struct, frozen=True):
     """The lines that make a `while` loop go round a few times."""
 
-    short_start: Lines
-    long_start: Lines
+    starts: dict[Rounds, str]
     test: Lines
     step: Lines
 
 
 COUNTERS = (
-    Counter(("X = Y % K + 4",), ("X = Y % M + 10",), ("Y > 1",), ("X //= 2",)),
-    Counter(("X = Y % 4 + 3",), ("X = Y % 3 + 1",), ("Y < 14", "Y <= 15"), ("X *= 2",)),
-    Counter(("X = Y % 3 + 4",), ("X = Y % 4 + 7",), ("Y > 0",), ("X -= 2", "X -= 3")),
-    Counter(("X = Y % 4 + 5",), ("X = Y % 5",), ("Y <= 12", "Y < 13"), ("X += 3", "X += 4")),
+    Counter({"few": "X = Y % K + 4", "some": "X = Y % M + 10", "many": "X = Y % M + 40"}, ("Y > 1",), ("X //= 2",)),
+    Counter(
+        {"few": "X = Y % 9 + 8", "some": "X = Y % 5 + 3", "many": "X = Y % 2 + 1"}, ("Y < 40", "Y <= 45"), ("X *= 2",)
+    ),
+    Counter(
+        {"few": "X = Y % 3 + 4", "some": "X = Y % 4 + 7", "many": "X = Y % 2 + 13"}, ("Y > 0",), ("X -= 2", "X -= 3")
+    ),
+    Counter(
+        {"few": "X = Y % 4 + 11", "some": "X = Y % 5 + 6", "many": "X = Y % 3"},
+        ("Y <= 18", "Y < 19"),
+        ("X += 3", "X += 4"),
+    ),
 )
 
 _BLANK = re.compile(r"\b[XYZKMC]\b")
@@ -187,8 +206,8 @@ def definitions(target: Type, source: Type) -> Templates:
 
 
 @cache
-def loop_sources(source: Type, item: Type, long: bool) -> Templates:
-    return compiled(_LOOP_SOURCES[source, item, long])
+def loop_sources(source: Type, item: Type, rounds: Rounds) -> Templates:
+    return compiled(_LOOP_SOURCES[source, item][rounds])
 
 
 @cache
