@@ -179,6 +179,21 @@ def _with_only(choose: Callable[[list[list[Hunk]]], list[list[Hunk]]]) -> Probe[
     return answer
 
 
+def _guessing_last_shift(share: float) -> Probe[Series]:
+    """Follow the line up to the last patch, and take the shift of the gap that is `share` of the way through that."""
+
+    def answer(problem: Series) -> str | None:
+        if (line := problem.line) is None:
+            return None
+        *earlier, last = map(read_diff, problem.patches)
+        for hunks in earlier:
+            line += _shift_at(line, hunks)
+        span = last[round(share * (len(last) - 1))].span
+        return str(line + 1 + span.new_end - span.old_end)
+
+    return answer
+
+
 def _shifted(shift: Callable[[Series, int], int]) -> Probe[Series]:
     return lambda problem: None if problem.line is None else str(problem.line + 1 + shift(problem, problem.line))
 
@@ -261,6 +276,9 @@ DIFF_PATCHING = Probes[Series](
     weak_solvers={
         "the first patch only": _with_only(lambda patches: patches[:1]),
         "all patches but the last": _with_only(lambda patches: patches[:-1]),
+        "all patches but the last, then its middle gap": _guessing_last_shift(0.5),
+        "all patches but the last, then a late gap": _guessing_last_shift(0.75),
+        "all patches but the last, then its last gap": _guessing_last_shift(1),
         "all patches but the first": _with_only(lambda patches: patches[1:]),
         "the last patch only": _with_only(lambda patches: patches[-1:]),
         "the first hunk of each patch": _with_only(lambda patches: [hunks[:1] for hunks in patches]),

@@ -9,15 +9,15 @@ from hypothesis import strategies as st
 
 import reasoning_core as rc
 from reasoning_core.audit import diffs as audit
-from reasoning_core.core.errors import Reject, Unreadable
+from reasoning_core.core.errors import Unreadable
 from reasoning_core.core.rng import Rng
 from reasoning_core.core.rows import user_row
 from reasoning_core.core.task import Solved
 from reasoning_core.grading import grader_of
 from reasoning_core.tasks.diffs import diff_patching, diff_prediction, patching_steps, prediction_steps
-from reasoning_core.tasks.diffs.alignment import Change, cost, earliest_changes, least_cost, minimal_changes
+from reasoning_core.tasks.diffs.alignment import cost, earliest_changes, least_cost, minimal_changes
 from reasoning_core.tasks.diffs.history import repeats
-from reasoning_core.tasks.diffs.patches import line_to_follow
+from reasoning_core.tasks.diffs.patches import plan_course
 from reasoning_core.tasks.diffs.unified import apply, numbered, read_diff, write_diff
 
 OLD = ["a:", "  one", "", "b:", "  two", "  three", "", "c:"]
@@ -51,14 +51,19 @@ def test_diffs_are_minimal_and_apply(old, new, context):
         assert [line.text for line in audit._patched(old, [diff + "\n"])] == new
 
 
-def test_every_shift_is_asked_equally_often_however_many_lines_have_it():
-    rng = Rng("shifts")
-    changes = [Change(at, at, at + shift, at + shift + 1) for shift, at in enumerate(range(10, 17))]
-    moves = [line_to_follow(rng, 40, [changes]) for _ in range(700)]
-    counts = Counter(place - line for line, place in moves)
-    assert sorted(counts) == list(range(1, 8)) and max(counts.values()) < 130
-    with pytest.raises(Reject):
-        line_to_follow(rng, 40, [changes[:-1]])
+def test_each_gap_of_a_patch_holds_the_line_about_as_often_and_has_its_own_shift():
+    rng, gaps = Rng("shifts"), [Counter(), Counter()]
+    for _ in range(840):
+        series, line, last_place = plan_course(rng, 32, 3)
+        for changes, counts in zip(series, [gaps[0], Counter(), gaps[1]], strict=True):
+            shifts = [change.new_end - change.old_end for change in changes]
+            assert len({0, *shifts}) == len(changes) + 1
+            above = sum(change.old_end <= line for change in changes)
+            counts[above] += 1
+            line += shifts[above - 1]
+        assert line == last_place
+    assert [sorted(counts) for counts in gaps] == [list(range(1, 7)), list(range(1, 8))]
+    assert all(max(counts.values()) < 0.2 * 840 for counts in gaps)
 
 
 @pytest.mark.parametrize("level", [0, 5, 10])

@@ -17,15 +17,7 @@ from reasoning_core.core.wordings import Say, read_phrases
 from reasoning_core.kits.statements import PositionFacts
 from reasoning_core.tasks.diffs.alignment import Change, least_cost
 from reasoning_core.tasks.diffs.history import first_version, repeats
-from reasoning_core.tasks.diffs.patches import (
-    CHANGES,
-    EVEN,
-    GROWING,
-    MOST_ADDED,
-    line_to_follow,
-    plan_series,
-    with_changes,
-)
+from reasoning_core.tasks.diffs.patches import MOST_ADDED, plan_course, plan_series, with_changes
 from reasoning_core.tasks.diffs.patching_steps import Add, Keep, Patching, Remove, Series, derive
 from reasoning_core.tasks.diffs.position_steps import AddedAbove, Move, RemovedAbove, follow
 from reasoning_core.tasks.diffs.texts import GENRES, Style, genres_of, new_lines
@@ -85,7 +77,7 @@ def _history(draw: Draw, name: str, style: Style, old: list[str], series: list[l
 
 def _ask_file(draw: Draw) -> Solved[Series, Kind]:
     name, style, original = first_version(draw, draw.whole(16 + 2.4 * draw.level) + draw.below(3))
-    series = plan_series(draw, EVEN, len(original), draw.whole(1 + 0.4 * draw.level))
+    series = plan_series(draw, len(original), draw.whole(1 + 0.4 * draw.level))
     history = _history(draw, name, style, original, series, context=draw.choice((1, 1, 1, 2)))
     final = history.versions[-1]
     if not final[-1]:
@@ -97,16 +89,10 @@ def _ask_file(draw: Draw) -> Solved[Series, Kind]:
 
 
 def _ask_position(draw: Draw) -> Solved[Series, Kind]:
-    name, style, original = first_version(draw, draw.whole(28 + 0.4 * draw.level) + draw.below(3))
-    # A short series would give too few different shifts, so it has two patches at least, and more changes in each.
+    name, style, original = first_version(draw, draw.whole(30 + 0.4 * draw.level) + draw.below(3))
+    # One patch would give too few different shifts.
     count = draw.whole(2 + 0.4 * draw.level)
-    parts = max(CHANGES, 15 // count)
-
-    def planned() -> tuple[list[list[Change]], tuple[int, int]]:
-        series = plan_series(draw, GROWING, len(original), count, parts)
-        return series, line_to_follow(draw, len(original), series)
-
-    series, (line, place) = draw.retry(planned)
+    series, line, place = plan_course(draw, len(original), count)
     patches = _history(draw, name, style, original, series, context=1).patches
     return Solved(Series(name, original, patches, line), str(place + 1), follow(line, series))
 
@@ -115,7 +101,7 @@ class DiffPatching(Task[Series, Any, Kind]):
     spec = Spec(
         name="diff_patching",
         version=2,
-        golden="63e1bde770a3ea04",
+        golden="7d7f2161be6b0609",
         summary="Apply unified diffs, in turn, to a file of prose, code or configuration, and give the resulting "
         "file or the last number of one line.",
         level_changes="The length of the file and the number of patches.",

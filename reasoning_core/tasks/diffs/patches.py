@@ -2,62 +2,71 @@
 
 from collections.abc import Sequence
 from math import floor
+from typing import NamedTuple
 
 from reasoning_core.core.errors import Reject
 from reasoning_core.core.rng import Rng
 from reasoning_core.tasks.diffs.alignment import Change
 
-LEAST_SHIFTS = 7
-"""The patches must move lines by this many different amounts, so that no one amount is a good guess."""
 CHANGES = 4
+CHANGES_AROUND = 6
+"""In a patch that moves a line, and so how many shifts a guess has to choose from. The last patch has one more."""
 MOST_ADDED = 6
 
 Edits = Sequence[tuple[int, int]]
 """The choices for how many lines a change removes, and how many it adds."""
 EVEN: Edits = ((1, 0), (2, 0), (2, 0), (0, 1), (0, 3), (1, 1), (2, 1), (1, 2))
-GROWING: Edits = ((2, 0), (1, 2), (0, 2), (0, 3), (0, 5), (0, 6))
-"""These carry a line far from its first number, so that later patches' hunks come to lie on its other side."""
+GROWING: Edits = ((1, 2), (1, 2), (0, 1), (0, 1), (0, 1), (0, 1), (0, 1), (0, 2), (0, 2), (0, 3))
+"""Each makes the file longer, so every gap between changes has its own shift, and a line moves past later hunks."""
+_LEAST_PART = 1 + max(removed for removed, _ in GROWING)
 
 
-def plan_series(rng: Rng, edits: Edits, length: int, count: int, parts: int = CHANGES) -> list[list[Change]]:
-    """The changes of `count` patches. Each patch cuts the file into equal `parts`, and makes one change in each.
+def _add_changes(rng: Rng, changes: list[Change], edits: Edits, lines: range, parts: int) -> int:
+    """Cut `lines` into equal `parts`, add one change in each to `changes`, and give the shift of the lines below.
 
     A part's first line stays. So changes never touch, and the file's first line is kept, since a reply cannot be
     trusted to keep the indentation of another.
     """
-    random, series = rng.random, []
-    for _ in range(count):
-        changes, top, shift = [], 0, 0
-        for part in range(1, parts + 1):
-            bottom = length * part // parts
-            removed, added = edits[floor(random() * len(edits))]
-            if top + removed >= bottom:
-                raise Reject("the file has become too short")
-            start = top + 1 + floor(random() * (bottom - top - removed))
-            changes.append(Change(start, start + removed, start + shift, start + shift + added))
-            top, shift = bottom, shift + added - removed
-        series.append(changes)
-        length += shift
+    random, first, length = rng.random, lines.start, len(lines)
+    top, shift = first, changes[-1].new_end - changes[-1].old_end if changes else 0
+    for part in range(1, parts + 1):
+        bottom = first + length * part // parts
+        removed, added = edits[floor(random() * len(edits))]
+        if top + removed >= bottom:
+            raise Reject("the file has become too short")
+        start = top + 1 + floor(random() * (bottom - top - removed))
+        changes.append(Change(start, start + removed, start + shift, start + shift + added))
+        top, shift = bottom, shift + added - removed
+    return shift
+
+
+def plan_series(rng: Rng, length: int, count: int) -> list[list[Change]]:
+    """The changes of `count` patches, each spread evenly over the file."""
+    series: list[list[Change]] = [[] for _ in range(count)]
+    for changes in series:
+        length += _add_changes(rng, changes, EVEN, range(length), CHANGES)
     return series
 
 
-def line_to_follow(rng: Rng, length: int, series: Sequence[Sequence[Change]]) -> tuple[int, int]:
-    """The first and last place of a line that survives. Every amount by which some line moves is equally likely.
+class Course(NamedTuple):
+    """The changes of some patches, and the places of one line before and after them all."""
 
-    Lines in the top quarter are passed over, because few hunks are above them.
-    """
-    top = length // 4
-    origins: list[int | None] = [None] * top
-    origins += range(top, length)
+    series: list[list[Change]]
+    first_place: int
+    last_place: int
+
+
+def plan_course(rng: Rng, length: int, count: int) -> Course:
+    """`count` patches that keep one line. In each, every count of changes above it from one up is equally likely."""
+    line = first_place = rng.between(_LEAST_PART * CHANGES_AROUND, length - _LEAST_PART * CHANGES_AROUND)
+    series: list[list[Change]] = [[] for _ in range(count)]
     for changes in series:
-        for change in reversed(changes):
-            origins[change.old_start : change.old_end] = [None] * (change.new_end - change.new_start)
-    moves = [(origin, place) for place, origin in enumerate(origins) if origin is not None and origin != place]
-    shifts = sorted({place - origin for origin, place in moves})
-    if len(shifts) < LEAST_SHIFTS:
-        raise Reject("too many lines move by the same amount")
-    shift = rng.choice(shifts)
-    return rng.choice([(origin, place) for origin, place in moves if place - origin == shift])
+        parts = CHANGES_AROUND + 1 if changes is series[-1] else CHANGES_AROUND
+        above = rng.between(1, parts)
+        shift = _add_changes(rng, changes, GROWING, range(line), above)
+        length += _add_changes(rng, changes, GROWING, range(line, length), parts - above)
+        line += shift
+    return Course(series, first_place, line)
 
 
 def with_changes(rng: Rng, old: list[str], changes: Sequence[Change], stock: list[str]) -> list[str]:
