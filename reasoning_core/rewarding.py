@@ -8,14 +8,17 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from reasoning_core.claims.reader import ClaimReader
+from reasoning_core.claims.prose import sentences
+from reasoning_core.claims.reader import LONGEST_LINE, ClaimReader, find_claims, without_lead_in
 from reasoning_core.core.completions import reply_text
 from reasoning_core.core.errors import InputError
+from reasoning_core.core.extraction import last_marked
 from reasoning_core.core.grader import Grade
-from reasoning_core.core.thinking import split_thinking
+from reasoning_core.core.thinking import CLOSE, OPEN, in_common_form, split_thinking
 from reasoning_core.core.trace_check import StepReport, Walk, walk_reply
 from reasoning_core.core.trace_styles import run_search
 from reasoning_core.core.trace_text import read_line, stated_answer
+from reasoning_core.core.withdrawals import standing
 from reasoning_core.grading import AnyGrader, grader_of, regenerated
 
 BARE_ANSWER = 0.25
@@ -68,24 +71,23 @@ def checked_process(process: float) -> float:
 
 def _work(grader: AnyGrader, row: Mapping[str, Any], reply: str, grade: Grade) -> tuple[float, list[LineValue]]:
     walk = _walked(grader, reply)
-    is_sound = walk.report().sound
+    lucky = walk.in_prose if walk.in_prose and _has_undecided_miss(grader, walk) else set()
+    is_sound = walk.report().sound and not lucky
     columns = [_text_in(row, name) for name in ("id", "instance", "trace")]
     needed, times_said = ({}, Counter()) if is_sound else _needed_steps(grader, *columns)
     _excuse_solver_steps(grader, walk, needed, times_said)
     used = [place for place, step in enumerate(walk.steps) if not step.idle]
-    if used and grade.correct and all(walk.steps[place].verdict == "valid" for place in used):
+    if used and grade.correct and all(walk.steps[at].verdict == "valid" and at not in lucky for at in used):
         # A whole derivation counts in full, whichever route it takes.
         share, earning = 1.0, {place for place in used if place in walk.stated}
     else:
-        earning = _showing(grader, walk, needed)
+        earning = _showing(grader, walk, needed) - lucky
         share = len(earning) / len(needed) if needed else 0.0
     lines = [
-        LineValue(step.text, -1 if _is_false_claim(step) else int(place in earning))
+        LineValue(step.text, -1 if _is_false_claim(step, grade) else int(place in earning))
         for place, step in enumerate(walk.steps)
     ]
-    thinking, visible = split_thinking(reply)
-    if thinking.strip():
-        lines += [LineValue(step.text, -1) for step in _walked(grader, visible).steps if _is_false_claim(step)]
+    lines += [LineValue(text, -1) for text in _false_elsewhere(grader, reply, walk, grade)]
     false = sum(line.value < 0 for line in lines)
     if is_sound and grade.correct and not false:
         return 1.0, lines
@@ -102,9 +104,61 @@ def _text_in(row: Mapping[str, Any], column: str) -> str:
     return value if isinstance(value, str) else ""
 
 
-def _is_false_claim(step: StepReport) -> bool:
-    """A wrong answer has already cost the answer's part."""
-    return step.is_false and stated_answer(read_line(step.text.strip(), False).body) is None
+def _is_answer_line(step: StepReport) -> bool:
+    return stated_answer(read_line(step.text.strip(), False).body) is not None
+
+
+def _is_false_claim(step: StepReport, grade: Grade) -> bool:
+    """A reply whose answer is wrong has already paid for that in the answer's part."""
+    return step.is_false and (grade.correct or not _is_answer_line(step))
+
+
+def _has_undecided_miss(grader: AnyGrader, walk: AnyWalk) -> bool:
+    """Whether a lead-in hides a false step from the reader. Steps in prose may then be mere lucky guesses."""
+    bare = Walk(grader)
+    for place, text in enumerate(standing([step.text for step in walk.steps])):
+        # A correction that cannot be read is reported as withdrawn, though it stands.
+        is_undecided = walk.steps[place].verdict in ("unchecked", "withdrawn")
+        if text is not None:
+            report = bare.add(without_lead_in(text) if is_undecided or place in walk.in_prose else text)
+            if is_undecided and report.is_false:
+                return True
+    return False
+
+
+def _false_elsewhere(grader: AnyGrader, reply: str, walk: AnyWalk, grade: Grade) -> list[str]:
+    """The false claims that `walk` did not judge: around the thinking, after the answer, or in a line it passed by."""
+    thinking, visible = split_thinking(reply)
+    outside = [visible] if thinking.strip() else []
+    before = in_common_form(reply).rpartition(OPEN)[0].replace(OPEN, "\n").replace(CLOSE, "\n")
+    if before != visible and not thinking.startswith(before):
+        outside.append(before)
+    steps = [step for text in outside for step in _walked(grader, text).steps]
+    passed_by = [
+        step.text
+        for step in walk.steps + steps
+        if step.verdict == "unchecked" and (len(step.text) > LONGEST_LINE or _is_answer_line(step))
+    ]
+    remarks = _readable("\n".join([*passed_by, _after_the_answer(visible, grade)]))
+    claims = dict.fromkeys(claim.text for claim in find_claims(remarks, grader.facts).claims if not claim.holds)
+    return [*(step.text for step in steps if _is_false_claim(step, grade)), *claims]
+
+
+def _after_the_answer(visible: str, grade: Grade) -> str:
+    """The text from the answer's marker on, less the answer itself: a program's output may well be a false equation."""
+    marked = last_marked(visible)
+    closing = visible[marked.start :] if marked else ""
+    if not grade.extracted or grade.reason == "unreadable":
+        return closing
+    return closing.replace(grade.extracted, "it", 1) if grade.extracted in closing else ""
+
+
+def _readable(text: str) -> str:
+    """`text` with no code fences, and with each line that is too long for the reader cut into its sentences."""
+    lines = text.replace("```", "").split("\n")
+    return "\n".join(
+        "\n".join(sentences(" ".join(line.split()))) if len(line) > LONGEST_LINE else line for line in lines
+    )
 
 
 def _said(grader: AnyGrader, step: Any) -> tuple[str, ...]:

@@ -58,7 +58,8 @@ class Equations:
                 if self._may_accuse(chain, verdicts.index(False), sentence, stance, is_supposed):
                     yield Statement(text, False)
             elif True in verdicts and stance not in (Stance.SUPPOSES, Stance.WONDERS):
-                yield Statement(text, True)
+                is_hedged = not self._may_accuse(chain, verdicts.index(True), sentence, stance, is_supposed)
+                yield Statement(text, True, hedged=is_hedged)
             self._define(chain, stance is Stance.ASSERTS)
             self.tail = sentence[last.tokens[0].start :] if last.end == len(sentence) else ""
 

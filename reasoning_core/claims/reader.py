@@ -43,7 +43,8 @@ class ClaimReader:
             self._is_supposed |= taken is Stance.SUPPOSES
             found += self._equations.read(sentence, taken, self._is_supposed)
             if taken is Stance.ASSERTS:
-                found += [said for said in self._facts.statements(sentence) if said.holds or not self._is_supposed]
+                stated = self._facts.statements(sentence)
+                found += [said._replace(hedged=True) for said in stated if said.holds] if self._is_supposed else stated
             if self._is_supposed and ends_supposition(sentence):
                 self._is_supposed = False
         return found
@@ -51,6 +52,11 @@ class ClaimReader:
     def says_only(self, line: str, statement: Statement) -> bool:
         before, found, after = plain(line).partition(statement.text)
         return bool(found and _LEAD_IN.fullmatch(before + after))
+
+
+def without_lead_in(line: str) -> str:
+    """A line without its markup, and without a label or words such as "So" that open it."""
+    return _LEAD_IN.sub("", plain(line), count=1) if len(line) <= LONGEST_LINE else ""
 
 
 def find_claims(text: str, facts: Facts) -> ClaimReport:

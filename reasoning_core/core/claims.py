@@ -30,6 +30,8 @@ class Statement(NamedTuple):
     holds: bool
     step: Any = None
     """A step that says the same, if there is one. Later lines of a trace may then use a true statement."""
+    hedged: bool = False
+    """Whether it is put so that it would not have been called false. Such a guess risks nothing, and is no step."""
 
 
 class Facts:

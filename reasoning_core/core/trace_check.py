@@ -58,6 +58,8 @@ class Walk(Generic[P, A, C]):
         self.steps: list[StepReport] = []
         self.stated: dict[int, Step[C]] = {}
         """The step that each line was read as, valid or not, by position."""
+        self.in_prose: set[int] = set()
+        """The positions of the lines that were read as a step only once their lead-in was taken off."""
         self._prose = prose
         self._unread: list[str] = []
         self._grader = grader
@@ -73,6 +75,9 @@ class Walk(Generic[P, A, C]):
         stated = stated_answer(line.body)
         if stated is not None:
             return self.add_answer(text, *self._grader.grade_span(stated))
+        if len(line.body) > self._rules.max_line:
+            # Spaces must not carry a false step past the limit.
+            line = read_line(" ".join(text.split()), self._rules.shows_citations)
         try:
             report = self._record(text, *self._check(line))
             self._unread.append(line.body)
@@ -96,7 +101,8 @@ class Walk(Generic[P, A, C]):
             return self._record_failure(text, Refuted(f"it is false that {false.text}"))
         if statements and isinstance(error, Unreadable):
             error = Skipped("what it claims is true, but it is not one step of this task")
-            if len(statements) == 1 and prose.says_only(line.body, statements[0]):
+            if len(statements) == 1 and not statements[0].hedged and prose.says_only(line.body, statements[0]):
+                self.in_prose.add(len(self.steps))
                 with suppress(Unreadable, Refuted, RecursionError):
                     return self._record(text, *self._check(line._replace(body=statements[0].text)))
         for statement in statements:

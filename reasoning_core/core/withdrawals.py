@@ -17,26 +17,34 @@ _WITHDRAWAL = re.compile(
     r"|scratch that|i made (?:a mistake|an error)|my mistake)\b)",
     re.IGNORECASE,
 )
+_END_OF_SENTENCE = re.compile(r"[^.!:]*+[.!] ++")
 
 
 def standing(texts: Sequence[str]) -> list[str | None]:
-    """What is left to check of each line: itself, the step after its "Correction:", or None.
+    """What is left to check of each line: itself, the step after its "Correction:", what follows a withdrawal, or None.
 
     >>> standing(["1. 2 + 2 = 5", "Correction: 2 + 2 = 4", "4 + 1 = 6", "Wait, that is wrong."])
     [None, '1. 2 + 2 = 4', None, None]
     """
     left: list[str | None] = []
-    number = None
+    number, previous = None, ""
     for text in texts:
         line = read_line(text.strip(), False)
         marker = _WITHDRAWAL.match(line.body)
         if marker is None:
             left.append(text)
-            number = line.number
+            number, previous = line.number, line.body
             continue
         if left:
             left[-1] = None
-        step, number = line.body[marker.end() :] if marker["correction"] else "", line.number or number
+        rest, number = line.body[marker.end() :], line.number or number
+        step = rest if marker["correction"] else _later_sentences(rest, previous)
         # Later lines cite a correction by the number of the line that it replaces.
         left.append(f"{number}. {step}" if step and number and not read_line(step, False).number else step or None)
     return left
+
+
+def _later_sentences(rest: str, withdrawn: str) -> str:
+    """What a withdrawal goes on to say, unless that quotes the line that it takes back."""
+    end = _END_OF_SENTENCE.match(rest)
+    return rest[end.end() :] if end and withdrawn.rstrip(".") not in rest else ""
