@@ -36,6 +36,14 @@ DOMAIN = {
     ],
 }
 PLAN = {"domain": DOMAIN, "objects": {"cat1": "cat", "cat2": "cat"}, "init": ["busy cat1"], "goal": {}}
+BOOKS = {
+    "name": "books",
+    "style": "CSV",
+    "columns": [
+        {"name": "title", "kind": "text", "cells": ["Tide: Part 1", "Dawn"]},
+        {"name": "pages", "kind": "integer", "cells": ["476", "20"]},
+    ],
+}
 RULES = ["Bob is red.", "Ann is not big.", "If something is red then it is big.", "If something is big then it is shy."]
 PREMISES = ["Rita is a poet.", "Everyone who is a poet is lucky.", "Jin is not lucky."]
 PROGRAM = "x = 3\nys = [1]\nfor i in range(2):\n    x = x * 2 + i\n    ys.append(x)\nif x > 50:\n    x = 0\nprint(x)"
@@ -148,6 +156,36 @@ CASES = {
         ["102 is in both.", "So 101 is not in B.", "103 ∈ B"],
         ["101 is in both sets.", "- 102: not in B", "Also, 103 is in A."],
         ["Entries 1-2 = 1"],
+    ),
+    "counts": (
+        row("count_elements", "3", kind="numbers", items=["7", "8", "7", "9", "8", "8", "7"], target="7"),
+        ["Entries 1-5: 2", "6-7: 8, 7 → 1 (total 3)", "Entries 6-7: 3"],
+        ["Entries 1-5: 4 matches", "6-7: 8, 7 → 2"],
+        ["Entries 1-5: 7, 8, 7, 9, 8"],
+    ),
+    "rounding": (
+        row("arithmetics", "-3", expression="round(-2.5)"),
+        ["round(-2.5) = -3", "round((1/3) * 2, 2) = 0.67"],
+        ["round(-2.5) = -2"],
+        ["round(x) = 2"],
+    ),
+    "grammars": (
+        row("parsability", "unambiguous", grammar="S -> a S b | T\nT -> c | ε", tokens="a c b"),
+        ["We use S → a S b.", "S derives a a T b b.", "By S → ε, we are done."],
+        ["We use S → b S a.", "S derives a c b b."],
+        ["There is no rule S → b.", "Goal: S ⇒ a b b", "Using S → a S, and so on."],
+    ),
+    "tables": (
+        row("table_qa", "476", tables=[BOOKS], query={"select": []}),
+        ["Tide: Part 1 has 476 pages.", "- Dawn: pages = 20 > 10"],
+        ["Dawn (pages 21) is kept."],
+        ["Dawn: pages = 20 + 1", "Dawn has 3 copies."],
+    ),
+    "versions": (
+        row("diff_prediction", "1", name="f", old=["a", "b"], new=["c", "a", "b"], sum_only=True),
+        ["Old lines 1-2 match new lines 2-3."],
+        ["Old line 1 = new line 1."],
+        ["Old line 1 ↔ new line 1"],
     ),
 }
 

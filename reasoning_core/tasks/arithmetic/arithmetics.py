@@ -4,12 +4,14 @@ import re
 from fractions import Fraction
 
 from reasoning_core.core.answer_types import Number
+from reasoning_core.core.claims import Facts
 from reasoning_core.core.draw import Draw
 from reasoning_core.core.errors import Reject
 from reasoning_core.core.kinds import Kinds
 from reasoning_core.core.task import Solved, Spec, Task
 from reasoning_core.core.wordings import Say, read_phrases
 from reasoning_core.kits.expressions.reduction import Formula
+from reasoning_core.tasks.arithmetic.facts import RoundingFacts
 from reasoning_core.tasks.arithmetic.sampling import DECIMALS, FRACTIONS, INTEGERS, grow
 from reasoning_core.tasks.arithmetic.steps import Calculating, Reduce
 
@@ -41,6 +43,9 @@ class Arithmetics(Task[Formula, Fraction, Reduce]):
         if draw.variant and draw.variant not in self.variants_of(solved.problem):
             raise Reject("no number is of the kind asked for")
         return solved
+
+    def facts(self, problem: Formula) -> Facts:
+        return RoundingFacts()
 
     def split_key(self, problem: Formula) -> str:
         return problem.numbers()

@@ -12,8 +12,8 @@ from reasoning_core.core.errors import Reject
 from reasoning_core.core.kinds import Kind, Kinds
 from reasoning_core.core.task import Search, Solved, Spec, Task
 from reasoning_core.core.wordings import Say, read_phrases
-from reasoning_core.kits.statements import PositionFacts
 from reasoning_core.tasks.diffs.alignment import Change, cost, earliest_changes, least_cost, minimal_changes
+from reasoning_core.tasks.diffs.facts import VersionFacts
 from reasoning_core.tasks.diffs.history import first_version, rearranged, repeats
 from reasoning_core.tasks.diffs.prediction_search import Ends, NoGain, search
 from reasoning_core.tasks.diffs.prediction_steps import (
@@ -122,7 +122,7 @@ class DiffPrediction(Task[Versions, Any, Kind]):
         return search(problem, CONTEXT)
 
     def facts(self, problem: Versions) -> Facts:
-        return PositionFacts()
+        return VersionFacts(problem.old, problem.new)
 
     def split_key(self, problem: Versions) -> str:
         return repeats(problem.old)

@@ -5,7 +5,7 @@ from reasoning_core.core.kinds import Kind
 from reasoning_core.core.steps import A
 from reasoning_core.core.task import Task
 from reasoning_core.core.wordings import Say, read_phrases
-from reasoning_core.kits.statements import PositionFacts
+from reasoning_core.tasks.grammars.facts import GrammarFacts
 from reasoning_core.tasks.grammars.language import EMPTY, P, read_rules, shape_key
 from reasoning_core.tasks.grammars.sampling import VOCABULARIES
 
@@ -15,7 +15,7 @@ VARIANTS = tuple(VOCABULARIES)
 
 class GrammarTask(Task[P, A, Kind]):
     def facts(self, problem: P) -> Facts:
-        return PositionFacts()
+        return GrammarFacts(problem.language())
 
     def split_key(self, problem: P) -> str:
         return shape_key(read_rules(problem.grammar)[0])

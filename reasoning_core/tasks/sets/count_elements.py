@@ -17,7 +17,7 @@ from reasoning_core.core.task import Solved, Spec, Task
 from reasoning_core.core.wordings import Say, read_phrases
 from reasoning_core.kits.items.kinds import KINDS, KindName
 from reasoning_core.kits.items.sampling import ITEM_VARIANTS, random_kind, sum_key
-from reasoning_core.kits.statements import PositionFacts
+from reasoning_core.tasks.sets.facts import CountFacts
 
 PHRASES = read_phrases(__file__)
 STRETCH = 5
@@ -127,7 +127,7 @@ class CountElements(Task[Entries, Fraction, Tally]):
         return [KINDS[problem.kind].variant]
 
     def facts(self, problem: Entries) -> Facts:
-        return PositionFacts()
+        return CountFacts(problem.items, problem.target)
 
     def split_key(self, problem: Entries) -> str:
         return sum_key([KINDS[problem.kind].value(problem.target)])

@@ -1,4 +1,4 @@
-"""What sets and lists decide of claims in free text: which of them hold an item."""
+"""What sets and lists decide of claims in free text: which of them hold an item, and how often."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -19,6 +19,11 @@ _MEMBER = re.compile(
 )
 _SIGN = re.compile(rf"{START}(?<!\d, ){_ITEM} (?:∈|(?P<no>∉)) (?P<where>[A-Z]){END}")
 _LISTED = re.compile(rf"{START}(?<!\d, ){_ITEM} is (?P<where>(?P<no>missing|absent|not present)|present|listed){END}")
+_COUNT = r"(?P<count>\d{1,4})(?: match(?:es)?| occurrences?)?"
+_STRETCH = re.compile(
+    r"^(?i:(?:entries|items|positions) )?(?P<first>\d{1,5})(?:[-–]| to )(?P<last>\d{1,5}): "
+    rf"(?:[^→]++→ )?{_COUNT}(?:\.?$|(?=,? \(?(?:running |total|so far)))"
+)
 
 
 class MemberFacts(PositionFacts):
@@ -48,3 +53,22 @@ class MemberFacts(PositionFacts):
         else:
             return None
         return is_member != bool(said["no"]) if any(value in members for members in sets.values()) else None
+
+
+class CountFacts(PositionFacts):
+    """Reads `Entries 11-20: 3`, where the count may also be a running one."""
+
+    def __init__(self, items: list[str], target: str) -> None:
+        self._matches = [item == target for item in items]
+
+    def statements(self, sentence: str) -> Iterator[Statement]:
+        return decided(_STRETCH, sentence, self._is_count)
+
+    def _is_count(self, said: re.Match[str]) -> bool | None:
+        first, last, count = (int(said[name]) for name in ("first", "last", "count"))
+        if first % 5 != 1 or not first < last <= len(self._matches):
+            return None
+        if count in (sum(self._matches[first - 1 : last]), sum(self._matches[:last])):
+            return True
+        # The number may be the place of a match.
+        return None if first <= count <= last and self._matches[count - 1] else False

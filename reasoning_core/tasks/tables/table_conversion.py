@@ -15,13 +15,13 @@ from reasoning_core.core.errors import Reject, Unreadable
 from reasoning_core.core.kinds import Kind, Kinds
 from reasoning_core.core.task import Solved, Spec, Task
 from reasoning_core.core.wordings import Say, read_phrases
-from reasoning_core.kits.statements import PositionFacts
 from reasoning_core.kits.tables.contents import random_tables
 from reasoning_core.kits.tables.formats import FORMATS, KEYED, Cell, Format, Grid, cell_text, read_table, write_table
 from reasoning_core.kits.tables.table import Column, Table
 from reasoning_core.tasks.tables.conditions import random_order, random_where
 from reasoning_core.tasks.tables.derivation import Derivation
 from reasoning_core.tasks.tables.evaluation import Evaluation, Rows, reshaped
+from reasoning_core.tasks.tables.facts import CellFacts
 from reasoning_core.tasks.tables.omissions import without_a_part
 from reasoning_core.tasks.tables.queries import Problem, Query, Reshaping, Term, where_sql
 from reasoning_core.tasks.tables.stages import QueryLedger
@@ -211,7 +211,7 @@ class TableConversion(Task[Problem, Any, Kind]):
         return problem.tables[0].columns[0].cells if problem.asks_cell else ()
 
     def facts(self, problem: Problem) -> Facts:
-        return PositionFacts()
+        return CellFacts(problem.tables)
 
     def split_key(self, problem: Problem) -> str:
         return problem.tables[0].split_key()

@@ -13,11 +13,11 @@ from reasoning_core.core.errors import GenerationError, Unreadable
 from reasoning_core.core.kinds import Kind, Kinds
 from reasoning_core.core.task import Solved, Spec, Task
 from reasoning_core.core.wordings import Say, read_phrases
-from reasoning_core.kits.statements import PositionFacts
 from reasoning_core.kits.tables.contents import random_tables
 from reasoning_core.kits.tables.formats import Cell, cell_text, csv_cell, plain_cell, read_csv, read_markdown
 from reasoning_core.kits.tables.table import Column
 from reasoning_core.tasks.tables.derivation import Derivation
+from reasoning_core.tasks.tables.facts import CellFacts
 from reasoning_core.tasks.tables.omissions import same_result
 from reasoning_core.tasks.tables.queries import Problem, query_sql, squeezed, term_sql
 from reasoning_core.tasks.tables.sampling import ASKED_SHAPES, Outline, random_outline, random_query, shape_of
@@ -151,7 +151,7 @@ class TableQa(Task[Problem, Result, Kind]):
         return Solved(problem, result_text(evaluation.result), derivation.steps, rests_on)
 
     def facts(self, problem: Problem) -> Facts:
-        return PositionFacts()
+        return CellFacts(problem.tables)
 
     def split_key(self, problem: Problem) -> str:
         return problem.tables[0].split_key()
