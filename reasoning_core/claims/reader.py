@@ -31,6 +31,7 @@ class ClaimReader:
         self._facts = facts
         self._equations = Equations(facts, text)
         self._is_supposed = False
+        self._open_cases = 0
 
     def read(self, line: str) -> list[Statement]:
         text = plain(line) if len(line) <= LONGEST_LINE else ""
@@ -44,7 +45,9 @@ class ClaimReader:
             found += self._equations.read(sentence, taken, self._is_supposed)
             if taken is Stance.ASSERTS:
                 stated = self._facts.statements(sentence)
-                found += [said._replace(hedged=True) for said in stated if said.holds] if self._is_supposed else stated
+                is_in_a_case = self._is_supposed or self._open_cases
+                found += [said._replace(hedged=True) for said in stated if said.holds] if is_in_a_case else stated
+            self._open_cases = max(0, self._open_cases + self._facts.cases_opened(sentence))
             if self._is_supposed and ends_supposition(sentence):
                 self._is_supposed = False
         return found

@@ -58,6 +58,10 @@ class Facts:
         """Whether a chain such as `3 - 7 = 12` is about numbers, and not about nodes, dates or positions."""
         return True
 
+    def cases_opened(self, sentence: str) -> int:
+        """1 if any sentence opens a case, and -1 if it closes one. Within a case, no statement is called false."""
+        return 0
+
     def statements(self, sentence: str) -> Iterable[Statement]:
         """What a sentence states about the problem. It has no markup, and is neither a question nor a supposition."""
         return ()

@@ -7,10 +7,12 @@ from typing import Any, TypeVar
 import msgspec
 
 from reasoning_core.core.answer_types import AnswerType
+from reasoning_core.core.claims import Facts
 from reasoning_core.core.task import Search, Solved, Task
 from reasoning_core.core.wordings import read_phrases
 from reasoning_core.kits.constraints.answers import Value
 from reasoning_core.kits.constraints.clues import Clue
+from reasoning_core.kits.constraints.facts import PuzzleFacts
 from reasoning_core.kits.constraints.puzzle import Puzzle
 from reasoning_core.kits.constraints.solver import Solver
 from reasoning_core.kits.constraints.steps import Fact
@@ -49,6 +51,9 @@ def searched(puzzle: Puzzle) -> Search:
 class PuzzleTask(Task[Puzzle, str, Any]):
     problem_type = Puzzle
     answer_type: AnswerType[str] = Value()
+
+    def facts(self, problem: Puzzle) -> Facts:
+        return PuzzleFacts(problem)
 
     def candidates(self, problem: Puzzle) -> Sequence[str]:
         return problem.candidates()

@@ -6,6 +6,7 @@ from typing import Any
 
 from reasoning_core.core.answer_types import AnswerType, Label, Number
 from reasoning_core.core.answers import unwrap
+from reasoning_core.core.claims import Facts
 from reasoning_core.core.draw import Draw
 from reasoning_core.core.task import Search, Solved, Spec, Task
 from reasoning_core.core.wordings import Say, read_phrases
@@ -13,6 +14,7 @@ from reasoning_core.kits.graphs.renderings import describe
 from reasoning_core.kits.names.inflection import with_s
 from reasoning_core.kits.names.people import FIRST_NAMES
 from reasoning_core.tasks.games.board import Board, draw_board
+from reasoning_core.tasks.games.facts import OutcomeFacts, TreeFacts
 from reasoning_core.tasks.games.game_steps import GAME_RULES, Match, minimax_steps, outcome_steps, search_outcomes
 from reasoning_core.tasks.games.piles import MOVE_NAMES, Counts, Piles, draw_piles
 from reasoning_core.tasks.games.tree import Tree, draw_tree
@@ -94,6 +96,9 @@ class GameValue(Task[Match, Any, Any]):
 
     def split_key(self, problem: Match) -> str:
         return problem.game.key()
+
+    def facts(self, problem: Match) -> Facts:
+        return TreeFacts(problem.game) if isinstance(problem.game, Tree) else OutcomeFacts(problem.game)
 
     def word(self, problem: Match, say: Say) -> str:
         rules = _rules(problem, say)

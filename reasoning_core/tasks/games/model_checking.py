@@ -8,6 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from reasoning_core.core.answer_types import Label
+from reasoning_core.core.claims import Facts
 from reasoning_core.core.draw import Draw
 from reasoning_core.core.errors import Reject
 from reasoning_core.core.rng import Rng
@@ -18,6 +19,7 @@ from reasoning_core.kits.graphs.presentation import present
 from reasoning_core.kits.graphs.renderings import describe
 from reasoning_core.tasks.games.ctl import Condition, Definition, Query, System, Tense, mask_of
 from reasoning_core.tasks.games.ctl_steps import LABELLING_RULES, labelling_steps
+from reasoning_core.tasks.games.facts import SystemFacts
 
 PHRASES = read_phrases(__file__)
 LABELS = ("armed", "busy", "charged", "full", "lit", "locked", "muted", "online", "warm")
@@ -189,6 +191,9 @@ class ModelChecking(Task[Query, str, Any]):
 
     def split_key(self, problem: Query) -> str:
         return _key(len(problem.graph.names), problem.graph.edges, problem.labels.values())
+
+    def facts(self, problem: Query) -> Facts:
+        return SystemFacts(problem)
 
     def word(self, problem: Query, say: Say) -> str:
         graph = problem.graph

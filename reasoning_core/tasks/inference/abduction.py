@@ -8,6 +8,7 @@ a rule from every track to every track, so a reader who skips one switch knows n
 
 from collections.abc import Iterator, Sequence
 
+from reasoning_core.core.claims import Facts
 from reasoning_core.core.draw import Draw
 from reasoning_core.core.kinds import Kind
 from reasoning_core.core.rng import Rng
@@ -16,6 +17,7 @@ from reasoning_core.core.wordings import Say
 from reasoning_core.kits.names.people import FIRST_NAMES
 from reasoning_core.kits.names.words import THIRD_PERSON_VERBS
 from reasoning_core.tasks.inference.common import PHRASES, STORIES
+from reasoning_core.tasks.inference.facts import GapFacts
 from reasoning_core.tasks.inference.missing_facts import STEPS, Gap, OfferedFact, Reduce, Rule, work_back
 from reasoning_core.tasks.inference.traits import TRAITS, all_of, is_denial, opposite, signed
 
@@ -167,6 +169,9 @@ class Abduction(Task[Gap, str, Kind]):
 
     def candidates(self, problem: Gap) -> Sequence[str]:
         return problem.offers
+
+    def facts(self, problem: Gap) -> Facts:
+        return GapFacts(problem)
 
     def word(self, problem: Gap, say: Say) -> str:
         return say(

@@ -9,12 +9,14 @@ from collections.abc import Sequence
 from itertools import product
 
 from reasoning_core.core.answer_types import AnswerType, Label
+from reasoning_core.core.claims import Facts
 from reasoning_core.core.draw import Draw
 from reasoning_core.core.kinds import Kind
 from reasoning_core.core.rng import Rng
 from reasoning_core.core.task import Search, Solved, Spec, Task
 from reasoning_core.core.wordings import Say
 from reasoning_core.tasks.inference.common import PHRASES, STORIES, capitalised, in_words
+from reasoning_core.tasks.inference.facts import DiagramFacts
 from reasoning_core.tasks.inference.trails import (
     ADJUSTMENT,
     DEPENDENCE,
@@ -248,6 +250,9 @@ class CausalStructure(Task[Study, str, Kind]):
 
     def answer_type_of(self, problem: Study) -> AnswerType[str]:
         return DIRECTION if problem.question == SIGN else TRUTH
+
+    def facts(self, problem: Study) -> Facts:
+        return DiagramFacts(problem)
 
     def word(self, problem: Study, say: Say) -> str:
         quantity, story = SETTINGS[problem.setting]["quantity"].format, []

@@ -11,6 +11,7 @@ from itertools import combinations, permutations, product
 from typing import NamedTuple
 
 from reasoning_core.core.answer_types import Label
+from reasoning_core.core.claims import Facts
 from reasoning_core.core.draw import Draw
 from reasoning_core.core.kinds import Kind
 from reasoning_core.core.rng import Rng
@@ -19,6 +20,7 @@ from reasoning_core.core.wordings import Say
 from reasoning_core.kits.names.people import FIRST_NAMES
 from reasoning_core.tasks.inference.common import PHRASES, STORIES
 from reasoning_core.tasks.inference.defaults import LABELS, STEPS, Default, Reasoner, Theory
+from reasoning_core.tasks.inference.facts import DefaultFacts
 from reasoning_core.tasks.inference.traits import TRAITS, is_denial, opposite, signed, trait_of
 
 EXCEPTIONS, PRIORITIES, MIXED = VARIANTS = ("exceptions", "priorities", "mixed")
@@ -193,6 +195,9 @@ class DefeasibleDeduction(Task[Theory, str, Kind]):
 
     def variants_of(self, problem: Theory) -> list[str]:
         return [problem.variant]
+
+    def facts(self, problem: Theory) -> Facts:
+        return DefaultFacts(problem)
 
     def word(self, problem: Theory, say: Say) -> str:
         lines = [f"{number}. {_sentence(rule, problem.form)}" for number, rule in enumerate(problem.rules, 1)]

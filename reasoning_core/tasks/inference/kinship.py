@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from reasoning_core.core.answer_types import AnswerType
 from reasoning_core.core.answers import read_label, read_number, unwrap
+from reasoning_core.core.claims import Facts
 from reasoning_core.core.draw import Draw
 from reasoning_core.core.errors import Reject, Unreadable
 from reasoning_core.core.kinds import Kind
@@ -20,6 +21,7 @@ from reasoning_core.core.wordings import Say
 from reasoning_core.kits.graphs.graph import shape_key
 from reasoning_core.tasks.inference.cohorts import COPIES, NAMES, TIE_FORMS, Pattern
 from reasoning_core.tasks.inference.common import PHRASES, in_words
+from reasoning_core.tasks.inference.facts import ClanFacts
 from reasoning_core.tasks.inference.relatives import (
     COUNT,
     FAMILY,
@@ -252,6 +254,9 @@ class Kinship(Task[Puzzle, str, Kind]):
 
     def candidates(self, problem: Puzzle) -> Sequence[str]:
         return problem.offers
+
+    def facts(self, problem: Puzzle) -> Facts:
+        return ClanFacts(problem)
 
     def word(self, problem: Puzzle, say: Say) -> str:
         setting, terms, clan = problem.setting, TERMS[problem.setting], Clan(problem.setting, (), problem.marked)

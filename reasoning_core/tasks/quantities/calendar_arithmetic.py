@@ -8,12 +8,14 @@ from typing import Any
 
 from reasoning_core.core.answer_types import AnswerType, Number
 from reasoning_core.core.answers import unwrap, without_latex
+from reasoning_core.core.claims import Facts
 from reasoning_core.core.draw import Draw
 from reasoning_core.core.errors import Reject, Unreadable
 from reasoning_core.core.kinds import Kind, Kinds
 from reasoning_core.core.task import Solved, Spec, Task
 from reasoning_core.core.wordings import Say, read_phrases
 from reasoning_core.tasks.quantities import calendars
+from reasoning_core.tasks.quantities.calendar_facts import ScheduleFacts
 from reasoning_core.tasks.quantities.calendar_steps import (
     DATE,
     DURATION,
@@ -220,6 +222,9 @@ class CalendarArithmetic(Task[Schedule, Any, Kind]):
 
     def answer_type_of(self, problem: Schedule) -> AnswerType[Any]:
         return ANSWER_TYPES[problem.asks]
+
+    def facts(self, problem: Schedule) -> Facts:
+        return ScheduleFacts(problem)
 
     def word(self, problem: Schedule, say: Say) -> str:
         start = problem.start

@@ -8,6 +8,7 @@ from typing import Annotated, Any
 from msgspec.structs import asdict
 
 from reasoning_core.core.answer_types import Number
+from reasoning_core.core.claims import Facts
 from reasoning_core.core.draw import Draw
 from reasoning_core.core.errors import Reject, Unreadable
 from reasoning_core.core.fields import Field, number_off
@@ -16,6 +17,7 @@ from reasoning_core.core.ledger import require
 from reasoning_core.core.task import Solved, Spec, Task
 from reasoning_core.core.wordings import Say, read_phrases
 from reasoning_core.tasks.quantities import number_steps
+from reasoning_core.tasks.quantities.facts import DefinitionFacts
 from reasoning_core.tasks.quantities.number_operations import (
     Congruence,
     Definition,
@@ -283,6 +285,9 @@ class NumberTheory(Task[Definitions, Fraction, Kind]):
 
     def variants_of(self, problem: Definitions) -> list[str]:
         return [VARIANT_OF[type(problem.definitions[-1])]]
+
+    def facts(self, problem: Definitions) -> Facts:
+        return DefinitionFacts(problem)
 
     def word(self, problem: Definitions, say: Say) -> str:
         lines = [_sentence(definition) for definition in problem.definitions]

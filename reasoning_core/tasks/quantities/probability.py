@@ -8,6 +8,7 @@ from msgspec.structs import asdict, replace
 
 from reasoning_core.core.answer_types import AnswerType, Label, Number
 from reasoning_core.core.answers import unwrap, without_latex
+from reasoning_core.core.claims import Facts
 from reasoning_core.core.draw import Draw
 from reasoning_core.core.errors import Reject
 from reasoning_core.core.kinds import Kind, Kinds
@@ -33,6 +34,7 @@ from reasoning_core.tasks.quantities.chances import (
     Stage,
     Taking,
 )
+from reasoning_core.tasks.quantities.facts import ChanceFacts
 from reasoning_core.tasks.quantities.probability_steps import (
     Chance,
     Compared,
@@ -246,6 +248,9 @@ class Probability(Task[Experiment, Any, Kind]):
 
     def answer_type_of(self, problem: Experiment) -> AnswerType[Any]:
         return LETTER if problem.asks == LIKELIER else self.answer_type
+
+    def facts(self, problem: Experiment) -> Facts:
+        return ChanceFacts(problem)
 
     def word(self, problem: Experiment, say: Say) -> str:
         if problem.setting == DICE:

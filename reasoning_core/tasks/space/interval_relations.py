@@ -11,11 +11,13 @@ from itertools import pairwise, product
 from typing import NamedTuple, cast, get_args
 
 from reasoning_core.core.answer_types import Label
+from reasoning_core.core.claims import Facts
 from reasoning_core.core.draw import Draw
 from reasoning_core.core.kinds import Kind
 from reasoning_core.core.task import Search, Solved, Spec, Task
 from reasoning_core.core.wordings import Say, read_phrases
 from reasoning_core.kits.names.people import FIRST_NAMES, GIVEN_NAMES, SHORT_NAMES
+from reasoning_core.tasks.space.facts import TimingFacts
 from reasoning_core.tasks.space.interval_steps import RULES, search, solve
 from reasoning_core.tasks.space.intervals import (
     COMPLETE_RELATIONS,
@@ -184,6 +186,9 @@ class IntervalRelations(Task[Schedule, str, Kind]):
 
     def split_key(self, problem: Schedule) -> str:
         return _key(problem.facts, problem.statement.relation)
+
+    def facts(self, problem: Schedule) -> Facts:
+        return TimingFacts(problem)
 
     def word(self, problem: Schedule, say: Say) -> str:
         events = {name: f"{name}'s {noun}" for name, noun in problem.activities.items()}

@@ -7,12 +7,14 @@ from typing import Any, NamedTuple, get_args
 
 from reasoning_core.core.answer_types import AnswerType, Number
 from reasoning_core.core.answers import unwrap, without_latex
+from reasoning_core.core.claims import Facts
 from reasoning_core.core.draw import Draw
 from reasoning_core.core.errors import Reject
 from reasoning_core.core.kinds import Kind
 from reasoning_core.core.task import Solved, Spec, Task
 from reasoning_core.core.wordings import Say, read_phrases
 from reasoning_core.kits.names.people import SHORT_NAMES
+from reasoning_core.tasks.space.facts import OutingFacts
 from reasoning_core.tasks.space.navigation_steps import RULES, solve
 from reasoning_core.tasks.space.stories import FORMS, STORIES
 from reasoning_core.tasks.space.walks import COMPASS, OWN_WAYS, Action, Offset, Outing, Placement, Question, read_offset
@@ -161,6 +163,9 @@ class Navigation(Task[Outing, Any, Kind]):
 
     def split_key(self, problem: Outing) -> str:
         return _key([one.offset for one in problem.placements], [one.length for one in problem.actions if one.moves])
+
+    def facts(self, problem: Outing) -> Facts:
+        return OutingFacts(problem)
 
     def word(self, problem: Outing, say: Say) -> str:
         setting = STORIES.settings[problem.setting]

@@ -7,12 +7,14 @@ from typing import Any, get_args
 
 from reasoning_core.core.answer_types import AnswerType, Label, Number
 from reasoning_core.core.answers import read_number, unwrap, without_latex
+from reasoning_core.core.claims import Facts
 from reasoning_core.core.draw import Draw
 from reasoning_core.core.errors import Reject, Unreadable
 from reasoning_core.core.kinds import Kind
 from reasoning_core.core.task import Solved, Spec, Task
 from reasoning_core.core.wordings import Say, read_phrases
 from reasoning_core.tasks.space import plane
+from reasoning_core.tasks.space.facts import FigureFacts
 from reasoning_core.tasks.space.geometry_steps import RULES, Derivation
 from reasoning_core.tasks.space.plane import METHODS, VERDICTS, Construction, Figure, Point, Question, Rule
 from reasoning_core.tasks.space.stories import FORMS, STORIES
@@ -198,6 +200,9 @@ class PlanarGeometry(Task[Figure, Any, Kind]):
 
     def split_key(self, problem: Figure) -> str:
         return _key(point for name, point in problem.given.items() if name not in problem.asked)
+
+    def facts(self, problem: Figure) -> Facts:
+        return FigureFacts(problem)
 
     def word(self, problem: Figure, say: Say) -> str:
         given = ", ".join([f"{name} = {point}" for name, point in problem.given.items()])

@@ -6,6 +6,7 @@ from typing import Any
 
 from msgspec import Struct
 
+from reasoning_core.core.claims import Facts
 from reasoning_core.core.draw import Draw
 from reasoning_core.core.errors import Reject
 from reasoning_core.core.kinds import Kinds
@@ -24,6 +25,7 @@ from reasoning_core.tasks.state.beliefs import (
     derivation,
     thoughts,
 )
+from reasoning_core.tasks.state.facts import BeliefFacts
 from reasoning_core.tasks.state.rotations import rotated, rotation_text, rotations_key
 from reasoning_core.tasks.state.telling import PHRASES, STORIES, VOICES, Named, form_of, numbered, series
 
@@ -260,6 +262,9 @@ class BeliefTracking(Task[Scene, str, Any]):
 
     def candidates(self, problem: Scene) -> Sequence[str]:
         return problem.spots
+
+    def facts(self, problem: Scene) -> Facts:
+        return BeliefFacts(problem)
 
     def word(self, problem: Scene, say: Say) -> str:
         opening = form_of(DATA["opening"], problem.voice).format(

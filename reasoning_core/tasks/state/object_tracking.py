@@ -4,12 +4,14 @@ from collections.abc import Collection, Sequence
 from functools import partial
 from typing import Any
 
+from reasoning_core.core.claims import Facts
 from reasoning_core.core.draw import Draw
 from reasoning_core.core.errors import Reject
 from reasoning_core.core.kinds import Kinds
 from reasoning_core.core.task import Solved, Spec, Task
 from reasoning_core.core.wordings import Say
 from reasoning_core.kits.names.people import SHORT_NAMES
+from reasoning_core.tasks.state.facts import TrackingFacts
 from reasoning_core.tasks.state.placements import (
     Action,
     Event,
@@ -185,6 +187,9 @@ class ObjectTracking(Task[Tracking, str, Any]):
 
     def candidates(self, problem: Tracking) -> Sequence[str]:
         return problem.spots
+
+    def facts(self, problem: Tracking) -> Facts:
+        return TrackingFacts(problem)
 
     def word(self, problem: Tracking, say: Say) -> str:
         setting = SETTINGS[problem.setting]

@@ -6,12 +6,14 @@ from typing import Annotated, Any
 from msgspec import Struct
 from msgspec.structs import replace
 
+from reasoning_core.core.claims import Facts
 from reasoning_core.core.draw import Draw
 from reasoning_core.core.fields import Field, Integer, Slipping
 from reasoning_core.core.kinds import Kind, Kinds
 from reasoning_core.core.ledger import Ledger, require
 from reasoning_core.core.task import Solved, Spec, Task
 from reasoning_core.core.wordings import Say
+from reasoning_core.tasks.state.facts import RouteFacts
 from reasoning_core.tasks.state.telling import PHRASES, STORIES, VOICES, Name, Named, form_of, the
 
 SETTINGS = STORIES["pointer_chasing"]["settings"]
@@ -176,6 +178,9 @@ class PointerChasing(Task[Journey, str, Any]):
 
     def candidates(self, problem: Journey) -> Sequence[str]:
         return problem.vocabulary
+
+    def facts(self, problem: Journey) -> Facts:
+        return RouteFacts(problem.links, not (problem.asks_start or any(hop.reverse for hop in problem.route)))
 
     def word(self, problem: Journey, say: Say) -> str:
         setting = SETTINGS[problem.setting]

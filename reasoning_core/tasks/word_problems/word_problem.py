@@ -4,11 +4,13 @@ from collections.abc import Iterable
 from fractions import Fraction
 from math import gcd
 
+from reasoning_core.core.claims import Facts
 from reasoning_core.core.draw import Draw
 from reasoning_core.core.kinds import Kinds
 from reasoning_core.core.task import Solved, Spec, Task
 from reasoning_core.core.wordings import Say
 from reasoning_core.tasks.word_problems.english import Teller
+from reasoning_core.tasks.word_problems.facts import StoryFacts
 from reasoning_core.tasks.word_problems.sampling import Plot
 from reasoning_core.tasks.word_problems.solving import solve, working
 from reasoning_core.tasks.word_problems.steps import Amount, Workings, WorkOut
@@ -72,6 +74,9 @@ class WordProblem(Task[Story, Fraction, WorkOut]):
     def variants_of(self, problem: Story) -> list[str]:
         last = solve(problem).routes[problem.asked].fact
         return [RESULT if last.subject == problem.asked or last.kind == "gap" else HIDDEN_START]
+
+    def facts(self, problem: Story) -> Facts:
+        return StoryFacts(problem)
 
     def word(self, problem: Story, say: Say) -> str:
         return Teller(problem).prompt(say)
