@@ -6,8 +6,9 @@ from functools import cached_property
 from typing import NamedTuple
 
 from reasoning_core.core.claims import Statement
+from reasoning_core.core.errors import Undecided
 from reasoning_core.kits.constraints.puzzle import Puzzle
-from reasoning_core.kits.constraints.solver import Solver, Undecided
+from reasoning_core.kits.constraints.solver import Solver
 from reasoning_core.kits.mentions import any_of, is_concluded, opens_clause, subject
 from reasoning_core.kits.statements import END, NEGATION, PositionFacts
 
