@@ -1,4 +1,4 @@
-"""What stories, puzzles, calendars, figures, families and diagrams decide of free text."""
+"""What stories, puzzles, calendars, figures, families, diagrams and games decide of free text."""
 
 from datetime import date
 
@@ -8,6 +8,9 @@ from reasoning_core.claims.reader import find_claims
 from reasoning_core.kits.constraints.clues import Clue
 from reasoning_core.kits.constraints.facts import PuzzleFacts
 from reasoning_core.kits.constraints.puzzle import Puzzle
+from reasoning_core.kits.graphs.graph import Graph
+from reasoning_core.tasks.games import ctl, piles, tree
+from reasoning_core.tasks.games.facts import OutcomeFacts, SystemFacts, TreeFacts
 from reasoning_core.tasks.inference import defaults, missing_facts, relatives, trails
 from reasoning_core.tasks.inference.facts import ClanFacts, DefaultFacts, DiagramFacts, GapFacts
 from reasoning_core.tasks.quantities import chances, number_operations
@@ -17,6 +20,8 @@ from reasoning_core.tasks.quantities.calendars import Shift
 from reasoning_core.tasks.quantities.facts import ChanceFacts, DefinitionFacts
 from reasoning_core.tasks.space import intervals, plane, walks
 from reasoning_core.tasks.space.facts import FigureFacts, OutingFacts, TimingFacts
+from reasoning_core.tasks.state import beliefs, placements
+from reasoning_core.tasks.state.facts import BeliefFacts, RouteFacts, TrackingFacts
 from reasoning_core.tasks.word_problems.facts import StoryFacts
 from reasoning_core.tasks.word_problems.story import Fact, Quantity, Story
 
@@ -70,9 +75,9 @@ def figure():
 
 
 def outing():
-    placements = (walks.Placement("Ann", "the well", walks.Offset(2, 3)),)
+    start = (walks.Placement("Ann", "the well", walks.Offset(2, 3)),)
     actions = walks.Action("Ann", "turn", 1), walks.Action("Ann", "walk", 0, 4)
-    return OutingFacts(walks.Outing("", placements, {"Ann": 0}, actions, "compass", "Ann", "the well"))
+    return OutingFacts(walks.Outing("", start, {"Ann": 0}, actions, "compass", "Ann", "the well"))
 
 
 def timings():
@@ -101,7 +106,40 @@ def gap():
     return GapFacts(missing_facts.Gap(("Tom is wise",), rules, "Tom is loud", ("Tom is calm",)))
 
 
+def route():
+    return RouteFacts({"ferry": {"Kos": "Ios", "Ios": "Symi", "Symi": "Kos"}}, is_one_way=True)
+
+
+def things():
+    events = (placements.Event("rotate", ("hall", "study")),)
+    return TrackingFacts(placements.Tracking(("hall", "study", "attic"), {"key": "hall"}, events, "key", 1))
+
+
+def minds():
+    events = beliefs.Event("leave", people=("Ann",)), beliefs.Event("move", "Bob", spots=("desk",))
+    return BeliefFacts(beliefs.Scene(("Ann", "Bob"), ("shelf", "desk"), "shelf", events, ("Ann",)))
+
+
+def scores():
+    return TreeFacts(tree.Tree({"P1": ["P2", 30], "P2": [20, 50]}, "P1", True))
+
+
+def heaps():
+    return OutcomeFacts(piles.Piles(("coin", "bead"), (3, 3), [(1, 0), (0, 1)], False))
+
+
+def system():
+    graph = Graph(("A", "B", "C"), [(0, 1), (1, 0), (2, 0)], None, directed=True)
+    return SystemFacts(ctl.Query(graph, {"lit": [0]}, [ctl.Definition("jade", False, "next", ctl.Condition("lit"))], 0))
+
+
 TRUE = {
+    route: ["1. Ferry: Kos → Ios", "| 2 | ferry | Ios | Symi |"],
+    things: ["After step 1, the key is in the study."],
+    minds: ["Ann still thinks it is on the shelf."],
+    scores: ["P2 (min) = 20"],
+    heaps: ["(0,0) is a losing position."],
+    system: ["So jade = {B, C}.", "State A is not jade."],
     story: ["Tom has 65.", "- **Tom:** 3 × 20 + 5 = 65"],
     order: ["Bob is in seat 8.", "So Bob = 8", "Bob is 8th."],
     grid: ["The cat owner is in house 2.", "Ann owns the dog.", "cat = 2"],
@@ -119,6 +157,12 @@ TRUE = {
     gap: ["Tom is wise (given)."],
 }
 FALSE = {
+    route: ["Hop 1 (ferry): Kos → Symi"],
+    things: ["After step 1, the key is in the hall.", "The key moves to the attic."],
+    minds: ["After step 2, Ann thinks the key is on the desk."],
+    scores: ["P2 = max(20, 50) = 50"],
+    heaps: ["So (1, 1) is winning."],
+    system: ["A is jade.", "lit = {A, B}"],
     story: ["Tom has 55.", "- **Tom:** 3 × 20 − 5 = 55", "So Tom = 55 portraits."],
     order: ["Bob is in seat 2.", "So Bob = 5 - 3 = 2.", "If Bob = 2, that violates clue 3.\nSo Bob is 9th."],
     grid: ["The cat owner is in house 1.", "So Ann owns the cat."],
@@ -144,6 +188,12 @@ FALSE = {
     gap: ["Tom is tall (given)."],
 }
 NOT_FALSE = {
+    route: ["Undo the ferry: Kos → Symi", "Twice by ferry: Kos → Symi"],
+    things: ["The key is in the hall.", "The key is not in the attic."],
+    minds: ["Bob thinks Ann thinks it is on the shelf."],
+    scores: ["So far, P1 = 20.", "P2: 20, 50"],
+    heaps: ["Moving to (1, 1) is winning."],
+    system: ["Start from jade = {A}.", "Not jade = {A}", "lit and jade = {}"],
     story: ["Tom has 45 more than Mia.", "Tom: 3 × 20 = 60", "Mia and Tom have 85.", "Tom: 3x + 5 = 50 + 15"],
     order: [
         "Bob = 2 or 8",
