@@ -40,7 +40,8 @@ class ClaimReader:
         found: list[Statement] = []
         parts = sentences(text)
         for sentence, following in zip(parts, [*parts[1:], ""], strict=False):
-            taken = stance(sentence, following)
+            own_words = self._facts.own_words
+            taken = stance(own_words.sub("_", sentence) if own_words else sentence, following)
             self._is_supposed |= taken is Stance.SUPPOSES
             found += self._equations.read(sentence, taken, self._is_supposed)
             if taken is Stance.ASSERTS:

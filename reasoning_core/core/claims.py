@@ -44,6 +44,8 @@ class Facts:
     """Whether letters stand for numbers, so that they may be defined, and may form identities."""
     terms: re.Pattern[str] | None = None
     """Notation for a number that the problem fixes, such as `P(A = yes)` or `deg(B)`. `value` gives that number."""
+    own_words: re.Pattern[str] | None = None
+    """Words that are the problem's subject, such as "thinks" or "false", and so show no doubt or denial."""
     tolerance = 0.0
     """How far a stated value of a term may be off, through honest rounding on the way, before it is called false."""
 

@@ -143,7 +143,7 @@ TRUE = {
     story: ["Tom has 65.", "- **Tom:** 3 × 20 + 5 = 65"],
     order: ["Bob is in seat 8.", "So Bob = 8", "Bob is 8th."],
     grid: ["The cat owner is in house 2.", "Ann owns the dog.", "cat = 2"],
-    island: ["So Bob is a knave.", "Therefore, Ann is not a knave."],
+    island: ["His statement is false, so Bob is a knave.", "Therefore, Ann is not a knave."],
     dates: ["Gala: Saturday 5 June 2032", "16 May 2032 is a Sunday.", "May 16, 2032 + 3 weeks = June 6, 2032"],
     times: ["Gala: 23:00 + 2 h 35 min = Tuesday 01:35 (Lima)"],
     numbers: ["So g = 17."],
@@ -207,6 +207,7 @@ NOT_FALSE = {
     grid: ["Ann is not the cat owner.", "The cat owner is in house 1 or 2.", "Clues 1 + 2 = 5"],
     island: [
         "Ann says Bob is a knight.",
+        "So Bob is a knight, which is false.",
         "If Ann is a knave, she lies. So Bob is a knight.",
         "**Ann is a knave:**\nSo Bob is a knight.",
         "Suppose Ann is a knave.\nIf Bob is a knave, contradiction.\nSo Bob is a knight.",

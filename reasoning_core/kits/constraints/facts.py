@@ -41,6 +41,8 @@ class Mention(NamedTuple):
 
 
 class PuzzleFacts(PositionFacts):
+    own_words = re.compile(r"(?<= is |. = )(?<!which is )(?<![Tt]h(?:at|is) is )false\b")
+
     def __init__(self, puzzle: Puzzle) -> None:
         self._puzzle = puzzle
         names = [name.removeprefix("the ") for name in puzzle.names]

@@ -91,6 +91,8 @@ class TrackingFacts(LabelFacts):
 
 
 class BeliefFacts(LabelFacts):
+    own_words = re.compile(r"\bthinks\b")
+
     def __init__(self, scene: Scene) -> None:
         self._scene = scene
         self._people = {person.lower(): person for person in scene.people}
