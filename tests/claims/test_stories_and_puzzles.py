@@ -144,7 +144,11 @@ TRUE = {
     order: ["Bob is in seat 8.", "So Bob = 8", "Bob is 8th."],
     grid: ["The cat owner is in house 2.", "Ann owns the dog.", "cat = 2"],
     island: ["His statement is false, so Bob is a knave.", "Therefore, Ann is not a knave."],
-    dates: ["Gala: Saturday 5 June 2032", "16 May 2032 is a Sunday.", "May 16, 2032 + 3 weeks = June 6, 2032"],
+    dates: [
+        "Gala: Saturday 5 June 2032",
+        "16 May 2032 is a Sunday, 17 May 2032 is a Monday.",
+        "May 16, 2032 + 3 weeks = June 6, 2032",
+    ],
     times: ["Gala: 23:00 + 2 h 35 min = Tuesday 01:35 (Lima)"],
     numbers: ["So g = 17."],
     urn: ["P(A) = 3/5", "P(3 after step 1) = 0.4"],

@@ -21,7 +21,8 @@ _CLOCK = r"\b(?:[01]\d|2[0-3]):[0-5]\d\b"
 _ON = rf"(?:(?P<weekday>{_WEEKDAY}),? (?:at )?)?"
 _MOMENT = re.compile(rf"{_DAY_AND_MONTH}(?:,? \d{{4}})?|\d\d?:\d\d|\([^()]*+\)")
 _NAMED_DAYS = (
-    re.compile(rf"(?P<weekday>{_WEEKDAY}),? (?P<date>{_DATE})"),
+    # A date that opens the next clause does not go with the weekday before it.
+    re.compile(rf"(?P<weekday>{_WEEKDAY})(?: |, (?!{_DATE}(?::| is| was| falls| [-+=(→])))(?P<date>{_DATE})"),
     re.compile(rf"{START}(?P<date>{_DATE})(?: is a| was a| falls on a| is| \() ?(?P<weekday>{_WEEKDAY}){END}"),
 )
 _SHIFTED = re.compile(

@@ -55,7 +55,7 @@ class OutingFacts(Facts):
             self._places[action.walker.lower()].append(starts[action.walker].offset.plus(outcome.total))
         thing, leg = any_of(self._places), rf"\d{{1,4}} (?:[a-z]++ )?{_WAY}"
         turn = r"(?: turns (?:left|right|around)(?:,| and|:| →)?)?(?: is)?(?: now)?"
-        faces = rf"{turn} (?:faces|facing|(?:turns )?to face) (?P<heading>(?i:{_WAY}))"
+        faces = rf"{turn} (?:faces|facing|(?:turns )?to face) (?P<heading>(?ai:{_WAY}))"
         self._faces = re.compile(subject(any_of(self._headings)) + faces + END)
         lies = rf" (?:is|ends up|starts) (?P<legs>{leg}(?:(?:,| and) {leg})?) of (?:the )?(?P<other>{thing})"
         self._lies = re.compile(subject(thing) + lies + END)
