@@ -65,6 +65,9 @@ FAMILIES = {
     "pointer_chasing": "state",
     "game_value": "games",
     "model_checking": "games",
+    "regex_relations": "automata",
+    "automaton_run": "automata",
+    "bracket_completion": "automata",
 }
 
 PLUGIN_GROUP = "reasoning_core.tasks"

@@ -1,0 +1,1 @@
+"""Finite automata: permutation machines, the automata of patterns, and the check of a run."""

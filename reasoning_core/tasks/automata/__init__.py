@@ -1,0 +1,1 @@
+"""Patterns compared, machines run and brackets matched."""
