@@ -82,6 +82,12 @@ def test_each_side_of_a_law_is_one_language_and_the_wide_one_is_larger(law):
     assert narrow[0] < wide[0]
 
 
+def test_respellings_keep_the_language():
+    among = words("wxyz", 4)
+    for spellings in [*TABLE["repeats"].values(), *[join["spellings"] for join in TABLE["joins"]]]:
+        assert all(language(spelling, among) == language(spellings[0], among) for spelling in spellings)
+
+
 @pytest.mark.parametrize("question", regex_relations.QUESTIONS)
 def test_relations_agree_with_trying_every_short_string(question):
     source = get_source(f"regex_relations.{question}", 0, 0, "train")

@@ -8,7 +8,7 @@ from msgspec import Struct
 from reasoning_core.core.answer_types import AnswerType, Number
 from reasoning_core.core.answers import read_label, unwrap, without_latex
 from reasoning_core.core.draw import Draw
-from reasoning_core.core.fields import Field, Integer, Slipping
+from reasoning_core.core.fields import Field, Integer, Slip, Slipping
 from reasoning_core.core.kinds import Kinds
 from reasoning_core.core.task import Solved, Spec, Task
 from reasoning_core.core.wordings import Say, read_phrases
@@ -49,22 +49,29 @@ def _other_state(state: str, at: Slipping) -> str:
     return str(at.rng.choice(at.problem.machine.states.replace(state, "")))
 
 
+STATE_SLIPS: dict[str, Slip] = {"next_state": _other_state}
+
+
 class Transition(Move):
     """the next symbol of the input, with the state before it and the state after"""
 
     form = "Symbol {place} is {symbol}: {state} -> {next_state}."
-    slips = {"next_state": _other_state}
+    slips = STATE_SLIPS
 
     symbol: Annotated[str, Field("[a-z]", read=str.lower)]
     state: State
     next_state: State
 
 
+def _other_digit(digit: int, at: Slipping) -> int:
+    return at.rng.choice([other for other in OUTPUTS if other != digit])
+
+
 class Output(Transition):
     """the same for a transducer, with the digit that it writes"""
 
     form = "Symbol {place} is {symbol}: {state} -> {next_state}, writing {digit}."
-    slips = {**Transition.slips, "digit": lambda digit, at: at.rng.choice([one for one in OUTPUTS if one != digit])}
+    slips = {**STATE_SLIPS, "digit": _other_digit}
 
     digit: Integer
 
@@ -79,7 +86,7 @@ class Update(Transition):
     form = (
         "Symbol {place} is {symbol}: {state} -> {next_state}, and ({value} {sign} {number}) mod {modulus} = {result}."
     )
-    slips = {**Transition.slips, "result": _other_value}
+    slips = {**STATE_SLIPS, "result": _other_value}
 
     value: Integer
     sign: Annotated[str, Field("[+*]")]
@@ -172,7 +179,7 @@ class AutomatonRun(Task[Run, Any, Move]):
         question, symbols, choice = draw.pick(*QUESTIONS), draw.choice(ALPHABETS), draw.choice
         length = draw.whole(7 + 3.8 * draw.level) + draw.below(4)
         word = draw.in_split(lambda: "".join([choice(symbols) for _ in range(length)]), word_key)
-        size = draw.whole((2 if question == "modes" else 5.5) + 0.45 * draw.level)
+        size = draw.whole((2 if question == "modes" else 6) + 0.45 * draw.level)
         machine = draw_machine(draw, size, symbols)
         if question == "state":
             return solve(Run(question, machine, word))

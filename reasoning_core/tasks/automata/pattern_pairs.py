@@ -17,6 +17,9 @@ from reasoning_core.core.rng import Rng
 from reasoning_core.kits.regex.patterns import Item, parse
 
 NESTING_SHARE = 0.4
+# The nth narrow and wide spellings look alike. In this share of forks the two patterns may both use number n, so that
+# an exchange brings lookalikes together. With more, unequal pairs are the more alike; with fewer, equivalent ones are.
+LOOKALIKE_SHARE = 0.4
 
 
 class Law(NamedTuple):
@@ -81,7 +84,9 @@ def _written(item: Item, node: Node, spelling: Spelling, rng: Rng) -> list[str]:
         options = [inner] if isinstance(inner, str) else _written(spelling[inner], inner, spelling, rng)
     if quantifier := item.text[len(item.atom) :]:
         body = "|".join(options)
-        return [body + quantifier if len(body) == 1 else f"({body}){quantifier}"]
+        if len(body) > 1:
+            return [f"({body}){quantifier}"]
+        return [rng.choice(TABLE["repeats"][quantifier]).replace("y", body)]
     return options
 
 
@@ -113,11 +118,11 @@ class _Tree:
     def _fork(self, choices_above: int) -> Node:
         rng = self.rng
         law, inside = rng.choice(LAWS), self._some_letters()
-        fork = Fork(Node(inside), Node(inside), choices_above)
-        # Spellings of one number look alike. If the patterns shared a number, an exchange would show.
-        numbers, cut = rng.shuffled(range(len(law.narrow))), rng.between(1, len(law.narrow) - 1)
-        for spelling, own in ((self.first, numbers[:cut]), (self.second, numbers[cut:])):
-            spelling[fork.narrow], spelling[fork.wide] = law.narrow[rng.choice(own)], law.wide[rng.choice(own)]
+        fork = Fork(self._node(inside, law.narrow), self._node(inside, law.wide), choices_above)
+        if not rng.chance(LOOKALIKE_SHARE):
+            numbers, cut = rng.shuffled(range(len(law.narrow))), rng.between(1, len(law.narrow) - 1)
+            for spelling, own in ((self.first, numbers[:cut]), (self.second, numbers[cut:])):
+                spelling[fork.narrow], spelling[fork.wide] = law.narrow[rng.choice(own)], law.wide[rng.choice(own)]
         self.forks.append(fork)
         return self._node(self._some_letters() | {"x": fork.narrow, "w": fork.wide}, [rng.choice(FORKS)])
 

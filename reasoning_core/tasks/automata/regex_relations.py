@@ -83,7 +83,7 @@ class RegexRelations(Task[Comparison, str, Kind]):
 
     def sample(self, draw: Draw) -> Solved[Comparison, Kind]:
         question = draw.pick(*QUESTIONS)
-        size = draw.whole(2.5 + 1.8 * draw.level)
+        size = draw.whole(3 + 1.7 * draw.level)
         letters = draw.sample(LETTERS, draw.whole(3 + 0.1 * draw.level))
         shown = "no" if question == "witness" else draw.label
 
