@@ -20,13 +20,17 @@ class Machine(Struct, frozen=True):
 
 
 def draw_machine(rng: Rng, size: int, symbols: str) -> Machine:
-    """One symbol leads round all the states, so that any of them can end a run."""
-    tour = rng.shuffled(range(size))
-    cycle = [0] * size
-    for place, state in enumerate(tour):
-        cycle[tour[place - 1]] = state
-    targets = [rng.shuffled(tour) for _ in symbols[1:]]
-    targets.insert(rng.below(len(symbols)), cycle)
+    """Each symbol keeps a state of its own, and leads round all the others. There must be a state for each symbol.
+
+    With one state kept, to drop a symbol or to reorder a few leaves the end of a run the same no more than by chance.
+    """
+    targets = []
+    for kept in rng.sample(range(size), len(symbols)):
+        tour = rng.shuffled([state for state in range(size) if state != kept])
+        following = [kept] * size
+        for place, state in enumerate(tour):
+            following[tour[place - 1]] = state
+        targets.append(following)
     return Machine("".join(sorted(rng.sample(STATE_NAMES, size))), symbols, targets, rng.below(size))
 
 

@@ -161,7 +161,7 @@ class AutomatonRun(Task[Run, Any, Move]):
     spec = Spec(
         name="automaton_run",
         version=1,
-        golden="",
+        golden="811ec8e8056002f3",
         summary="Run a finite automaton, a transducer or a machine with modes on an input.",
         level_changes="A longer input, and more states.",
         grading="The final state, the digits written or the final value.",
@@ -179,7 +179,7 @@ class AutomatonRun(Task[Run, Any, Move]):
         question, symbols, choice = draw.pick(*QUESTIONS), draw.choice(ALPHABETS), draw.choice
         length = draw.whole(7 + 3.8 * draw.level) + draw.below(4)
         word = draw.in_split(lambda: "".join([choice(symbols) for _ in range(length)]), word_key)
-        size = draw.whole((2 if question == "modes" else 6) + 0.45 * draw.level)
+        size = draw.whole((3 if question == "modes" else 6) + 0.45 * draw.level)
         machine = draw_machine(draw, size, symbols)
         if question == "state":
             return solve(Run(question, machine, word))

@@ -90,7 +90,7 @@ class BracketCompletion(Task[Nesting, Any, Move]):
     spec = Spec(
         name="bracket_completion",
         version=1,
-        golden="",
+        golden="bbfeb81905d700b7",
         summary="Close a string of nested brackets, find its first error, or run a stack machine.",
         level_changes="Longer strings and programs, and an error that is further from its opening bracket.",
         grading="The closing brackets in order, the position of the error, or the final stack.",

@@ -67,7 +67,7 @@ class RegexRelations(Task[Comparison, str, Kind]):
     spec = Spec(
         name="regex_relations",
         version=1,
-        golden="",
+        golden="076ccbcffe561a61",
         summary="Compare two regular expressions: equivalence, containment, or a shortest string that parts them.",
         level_changes="Longer and more deeply nested patterns, which agree on ever longer strings.",
         grading="Yes or no; or any string of the least length that exactly one pattern matches.",
