@@ -1,10 +1,10 @@
-"""Audit the automata tasks with greenery, automata-lib and lark, which take no part in generating them."""
+"""Audit the automata tasks with automata-lib and lark, which take no part in generating them."""
 
 from collections import deque
 from functools import cache
 
-import greenery
 from automata.fa.dfa import DFA
+from automata.fa.nfa import NFA
 from lark import Lark, UnexpectedInput, UnexpectedToken
 
 from reasoning_core.audit.phrasebook import Phrasebook
@@ -38,17 +38,19 @@ def _only(book: Phrasebook, text: str, *meanings: str) -> tuple[str, dict[str, s
 
 
 def regex_relations(prompt: str, answer: str) -> bool:
-    question, slots = _only(_RELATIONS, prompt, "asks_if_equal", "asks_if_a_is_within_b", "asks_for_shortest_difference")
+    question, slots = _only(
+        _RELATIONS, prompt, "asks_if_equal", "asks_if_a_is_within_b", "asks_for_shortest_difference"
+    )
     _, notation = _only(_RELATIONS, slots["notation"], "matches_are_whole")
     defined = {_only(_RELATIONS, sign, *_SIGNS.values())[0] for sign in notation["signs"].split("; ")}
     if any(sign in slots["a"] + slots["b"] and meaning not in defined for sign, meaning in _SIGNS.items()):
         raise Unreadable("a sign is used and not defined")
-    a, b = (greenery.parse(slots[name]).to_fsm() for name in "ab")
+    letters = {character for character in slots["a"] + slots["b"] if character.isalpha()}
+    a, b = (DFA.from_nfa(NFA.from_regex(slots[name], input_symbols=letters)) for name in "ab")
     if question == "asks_for_shortest_difference":
         difference = a ^ b
-        # greenery lists a language's strings shortest first.
-        return bool(difference.accepts(answer)) and len(answer) == len(next(difference.strings([])))
-    holds = a.equivalent(b) if question == "asks_if_equal" else a.issubset(b)
+        return bool(difference.accepts_input(answer) and len(answer) == difference.minimum_word_length())
+    holds = a == b if question == "asks_if_equal" else a.issubset(b)
     return answer == ("yes" if holds else "no")
 
 

@@ -47,6 +47,34 @@ def _pattern_features(problem: Comparison) -> list[float]:
     return [problem.question == "containment", *sizes, *gaps, *likeness, shared, *overlaps]
 
 
+def _forks(item: Item) -> Iterator[tuple[Hashable, list[str]]]:
+    """Each choice between two branches that start or end with different letters: what names it, and the branches."""
+    if len(item.branches) == 2 and min(map(len, item.branches)) > 1:
+        for end in (0, -1):
+            by_letter = {branch[end].text: "".join(part.text for part in branch) for branch in item.branches}
+            if [len(letter) for letter in by_letter] == [1, 1]:
+                name = end, *sorted(by_letter), frozenset(filter(str.isalpha, item.text))
+                yield name, [by_letter[letter] for letter in sorted(by_letter)]
+    for branch in item.branches:
+        for part in branch:
+            yield from _forks(part)
+
+
+def _forks_lean_alike(weight: Callable[[str], int], problem: Comparison) -> str | None:
+    """Whether the heavier branch of each fork goes with the same letter in both patterns."""
+    if problem.question == "witness":
+        return None
+    first, second = (
+        {name: weight(left) - weight(right) for name, (left, right) in _forks(item)}
+        for item in parse(f"({problem.first})({problem.second})")
+    )
+    return "no" if any(lean * second.get(name, 0) < 0 for name, lean in first.items()) else "yes"
+
+
+def _loops_less_options(text: str) -> int:
+    return text.count("*") + text.count("+") - text.count("?")
+
+
 def _verdict(problem: Comparison, tried: list[str]) -> str:
     """The answer of one who believes that only these strings could tell the patterns apart."""
     product = problem.product()
@@ -70,22 +98,25 @@ def _some_match(item: Item, rng: Rng) -> str:
     return "".join(_some_match(part, rng) for _ in range(count) for part in rng.choice(item.branches))
 
 
-def _blind_tries(problem: Comparison) -> str:
+def _blind_tries(count: int, problem: Comparison) -> str:
     rng, items = Rng(problem.first), parse(f"({problem.first})({problem.second})")
-    return _verdict(problem, [_some_match(item, rng) for item in items for _ in range(3)])
+    return _verdict(problem, [_some_match(item, rng) for item in items for _ in range(count)])
 
 
-def _neighbours(machine: PositionAutomaton) -> set[tuple[str, str]]:
-    """The letters that can stand side by side in a match, and at its ends."""
+def _windows(machine: PositionAutomaton, size: int) -> set[tuple[str, ...]]:
+    """The runs of `size` letters that a match can hold. Its two ends count as letters."""
     kinds = [name.rstrip("0123456789") for name in machine.names]
-    follow = [machine.start, *machine.follow[1:]]
-    return {(kinds[one], kinds[other]) for one, mask in enumerate(follow) for other in positions_in(mask)}
+    follow = [positions_in(mask) for mask in [machine.start, *machine.follow[1:]]]
+    runs: set[tuple[tuple[str, ...], int]] = {((kind,), position) for position, kind in enumerate(kinds)}
+    for _ in range(size - 1):
+        runs = {((*run, kinds[position]), position) for run, last in runs for position in follow[last]}
+    return {run for run, _ in runs}
 
 
-def _same_neighbours(problem: Comparison) -> str | None:
+def _same_windows(size: int, problem: Comparison) -> str | None:
     if problem.question == "witness":
         return None
-    first, second = _neighbours(automaton(problem.first)), _neighbours(automaton(problem.second))
+    first, second = _windows(automaton(problem.first), size), _windows(automaton(problem.second), size)
     return "yes" if (first <= second if problem.question == "containment" else first == second) else "no"
 
 
@@ -119,12 +150,16 @@ REGEX_RELATIONS: Probes[Comparison] = Probes(
     fingerprints={
         "counts and likeness": Boosting(_pattern_features),
         "a shortest match of A": _shortest_match,
+        "the branch with more loops": partial(_forks_lean_alike, _loops_less_options),
+        "the longer branch": partial(_forks_lean_alike, len),
         "the same least length": _same_least_length,
     },
     weak_solvers={
         "all strings of up to five letters": _short_strings,
-        "three random matches of each": _blind_tries,
-        "the same neighbouring letters": _same_neighbours,
+        "three random matches of each": partial(_blind_tries, 3),
+        "ten random matches of each": partial(_blind_tries, 10),
+        "the same neighbouring letters": partial(_same_windows, 2),
+        "the same runs of four letters": partial(_same_windows, 4),
     },
     disguised=_disguised_patterns,
     structure=lambda problem: tuple(sorted(map(_pattern_shape, parse(f"({problem.first})({problem.second})")))),
@@ -212,9 +247,9 @@ def _near_mismatches(brackets: str, window: int) -> Iterator[int]:
 
 
 def _short_sighted(problem: Nesting) -> str:
-    """Only the pairs within five places of each other are seen, or the last five instructions."""
+    """Only the pairs within nine places of each other are seen, or the last five instructions."""
     if problem.question == "first_error":
-        return str(next(_near_mismatches(problem.brackets, 5), len(problem.brackets)))
+        return str(next(_near_mismatches(problem.brackets, 9), len(problem.brackets)))
     if problem.question == "stack":
         return bracket_completion.solve(
             replace(problem, digits=problem.digits * 2, program=problem.program[-5:])

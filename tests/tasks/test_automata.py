@@ -73,13 +73,18 @@ def test_containment_has_a_direction():
     assert comparison("containment", "ab*", "ab?")["answer"] == "no"
 
 
-@pytest.mark.parametrize("law", TABLE["laws"], ids=lambda law: law["narrow"][0])
+@pytest.mark.parametrize("law", TABLE["laws"] + TABLE["fork_laws"], ids=lambda law: law["narrow"][0])
 def test_each_side_of_a_law_is_one_language_and_the_wide_one_is_larger(law):
     among = words("xyz", 6)
     narrow, wide = ([language(spelling, among) for spelling in law[side]] for side in ("narrow", "wide"))
     assert narrow == [narrow[0]] * len(wide)
     assert wide == [wide[0]] * len(narrow)
     assert narrow[0] < wide[0]
+
+
+def test_no_count_tells_the_sides_of_a_fork_apart():
+    for law in TABLE["fork_laws"]:
+        assert list(map(sorted, law["narrow"])) == list(map(sorted, law["wide"]))
 
 
 def test_respellings_keep_the_language():

@@ -90,13 +90,13 @@ class BracketCompletion(Task[Nesting, Any, Move]):
     spec = Spec(
         name="bracket_completion",
         version=1,
-        golden="bbfeb81905d700b7",
+        golden="26542defa843d1ef",
         summary="Close a string of nested brackets, find its first error, or run a stack machine.",
         level_changes="Longer strings and programs, and an error that is further from its opening bracket.",
         grading="The closing brackets in order, the position of the error, or the final stack.",
         trace_shows="The stack after every bracket or instruction.",
         auditor="reasoning_core.audit.automata:bracket_completion",
-        audited_by="lark",
+        audited_by="lark, or a separate stack machine",
         probes="reasoning_core.probes.automata:BRACKET_COMPLETION",
         variants=QUESTIONS,
         max_level=20,
@@ -114,7 +114,7 @@ class BracketCompletion(Task[Nesting, Any, Move]):
             pairs = draw.whole(8 + 4 * draw.level)
             shape = draw.in_split(lambda: draw_unfinished_shape(draw, pairs, unclosed, persistence), str)
             return solve(Nesting(question, draw_brackets(draw, shape)))
-        pairs = draw.whole(11 + 4.6 * draw.level)
+        pairs = draw.whole(11 + 7 * draw.level)
         shape = draw.in_split(lambda: draw_shape(draw, pairs, unclosed, persistence), str)
         return solve(Nesting(question, draw_brackets(draw, shape, draw_fault(draw, shape))))
 

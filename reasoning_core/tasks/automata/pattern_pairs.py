@@ -1,8 +1,8 @@
 """Matched sets of patterns: one, the same respelled, and that respelling with two of its parts exchanged.
 
 A pattern is a tree of slots. Each slot holds the narrow or the wide side of a law, in one of its spellings. A fork
-is a choice between the two sides of one law, over the same letters, each beside a letter of its own. To exchange
-those sides changes the meaning, and on the page it changes only which letter stands beside which.
+is a choice between the two sides of one law, over the same letters, each with a letter of its own. To exchange
+those sides changes the meaning, and on the page it changes only which letter goes with which.
 """
 
 import tomllib
@@ -16,7 +16,7 @@ from msgspec.structs import replace
 from reasoning_core.core.rng import Rng
 from reasoning_core.kits.regex.patterns import Item, parse
 
-NESTING_SHARE = 0.4
+NESTING_SHARE = 0.5
 # The nth narrow and wide spellings look alike. In this share of forks the two patterns may both use number n, so that
 # an exchange brings lookalikes together. With more, unequal pairs are the more alike; with fewer, equivalent ones are.
 LOOKALIKE_SHARE = 0.4
@@ -40,11 +40,15 @@ def _backwards(item: Item) -> Item:
     return replace(item, branches=tuple(tuple(map(_backwards, branch[::-1])) for branch in item.branches))
 
 
+def _both_ways(entries: list[dict[str, list[str]]]) -> list[Law]:
+    laws = [Law(_parsed(entry["narrow"]), _parsed(entry["wide"])) for entry in entries]
+    return laws + [Law(list(map(_backwards, law.narrow)), list(map(_backwards, law.wide))) for law in laws]
+
+
 TABLE = tomllib.loads(Path(__file__).with_name("laws.toml").read_text(encoding="utf-8"))
 JOINS = [Join(join["is_choice"], _parsed(join["spellings"])) for join in TABLE["joins"]]
 FORKS = _parsed(TABLE["forks"])
-LAWS = [Law(_parsed(law["narrow"]), _parsed(law["wide"])) for law in TABLE["laws"]]
-LAWS += [Law(list(map(_backwards, law.narrow)), list(map(_backwards, law.wide))) for law in LAWS]
+LAWS, FORK_LAWS = _both_ways(TABLE["laws"]), _both_ways(TABLE["fork_laws"])
 
 
 class Node(Struct, eq=False):
@@ -58,7 +62,7 @@ class Fork(NamedTuple):
 
 
 Parts = dict[str, Node | str]
-"""What stands for each variable of a spelling: a smaller tree or a letter."""
+"""What stands for each variable of a spelling: a smaller tree or some letters."""
 Spelling = dict[Node, Item]
 
 
@@ -91,8 +95,8 @@ def _written(item: Item, node: Node, spelling: Spelling, rng: Rng) -> list[str]:
 
 
 class _Tree:
-    def __init__(self, rng: Rng, letters: list[str], size: int) -> None:
-        self.rng, self.letters = rng, letters
+    def __init__(self, rng: Rng, letters: list[str], size: int, gap: int) -> None:
+        self.rng, self.letters, self.gap = rng, letters, gap
         self.forks: list[Fork] = []
         self.lone_slots: list[Node] = []
         self.first: Spelling = {}
@@ -117,14 +121,16 @@ class _Tree:
 
     def _fork(self, choices_above: int) -> Node:
         rng = self.rng
-        law, inside = rng.choice(LAWS), self._some_letters()
+        law, inside = rng.choice(FORK_LAWS), self._some_letters()
         fork = Fork(self._node(inside, law.narrow), self._node(inside, law.wide), choices_above)
         if not rng.chance(LOOKALIKE_SHARE):
             numbers, cut = rng.shuffled(range(len(law.narrow))), rng.between(1, len(law.narrow) - 1)
             for spelling, own in ((self.first, numbers[:cut]), (self.second, numbers[cut:])):
                 spelling[fork.narrow], spelling[fork.wide] = law.narrow[rng.choice(own)], law.wide[rng.choice(own)]
         self.forks.append(fork)
-        return self._node(self._some_letters() | {"x": fork.narrow, "w": fork.wide}, [rng.choice(FORKS)])
+        between = "".join([rng.choice(self.letters) for _ in range(self.gap)])
+        parts = self._some_letters() | {"x": fork.narrow, "w": fork.wide, "v": between}
+        return self._node(parts, [rng.choice(FORKS)])
 
     def _some_letters(self) -> Parts:
         return dict(zip("xyz", self.rng.sample(self.letters, 3), strict=True))
@@ -139,14 +145,16 @@ class _Tree:
         return "|".join(_written(spelling[self.root], self.root, spelling, self.rng))
 
 
-def draw_matched_set(rng: Rng, letters: list[str], size: int, widened: bool) -> MatchedSet:
-    """`agreeing` is equivalent to `first`, or, if `widened`, contains it."""
-    tree = _Tree(rng, letters, size)
+def draw_matched_set(rng: Rng, letters: list[str], size: int, gap: int, widened: bool) -> MatchedSet:
+    """`agreeing` is equivalent to `first`, or, if `widened`, contains it.
+
+    In a fork, `gap` letters lie between each side and its own letter, so that no short window sees both.
+    """
+    tree = _Tree(rng, letters, size, gap)
     if widened and tree.lone_slots:
         slot, law = rng.choice(tree.lone_slots), rng.choice(LAWS)
         tree.first[slot], tree.second[slot] = rng.choice(law.narrow), rng.choice(law.wide)
-    # The difference lies behind many choices, where a few trial strings seldom reach.
-    forks = sorted(rng.shuffled(tree.forks), key=lambda fork: -fork.choices_above)
-    narrow, wide, _ = rng.choice(forks[: len(forks) // 2 + 1])
+    # The difference lies behind the most choices, where a few trial strings seldom reach.
+    narrow, wide, _ = max(rng.shuffled(tree.forks), key=lambda fork: fork.choices_above)
     exchanged = tree.second | {narrow: tree.second[wide], wide: tree.second[narrow]}
     return MatchedSet(tree.text(tree.first), tree.text(tree.second), tree.text(exchanged))

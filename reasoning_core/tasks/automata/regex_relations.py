@@ -18,7 +18,7 @@ PHRASES = read_phrases(__file__)
 QUESTIONS: tuple[Question, ...] = ("equivalence", "containment", "witness")
 LETTERS = "abcdhjkmnpqrtvwxyz"
 SIGNS = {"|": "bar", "*": "star", "+": "plus", "?": "optional"}
-VISITS_FOR_A_SLOT = 14
+VISITS_FOR_A_SLOT = 18
 
 
 class Witness(AnswerType[str]):
@@ -67,13 +67,13 @@ class RegexRelations(Task[Comparison, str, Kind]):
     spec = Spec(
         name="regex_relations",
         version=1,
-        golden="076ccbcffe561a61",
+        golden="46d5e502f4277b4a",
         summary="Compare two regular expressions: equivalence, containment, or a shortest string that parts them.",
         level_changes="Longer and more deeply nested patterns, which agree on ever longer strings.",
         grading="Yes or no; or any string of the least length that exactly one pattern matches.",
         trace_shows="A breadth-first search of what both patterns expect next, until they differ or nothing is new.",
         auditor="reasoning_core.audit.automata:regex_relations",
-        audited_by="greenery",
+        audited_by="automata-lib",
         probes="reasoning_core.probes.automata:REGEX_RELATIONS",
         variants=QUESTIONS,
         labels=("yes", "no"),
@@ -85,10 +85,11 @@ class RegexRelations(Task[Comparison, str, Kind]):
         question = draw.pick(*QUESTIONS)
         size = draw.whole(3 + 1.7 * draw.level)
         letters = draw.sample(LETTERS, draw.whole(3 + 0.1 * draw.level))
+        gap = draw.whole(0.6 * draw.level)
         shown = "no" if question == "witness" else draw.label
 
         def matched() -> dict[str, Comparison]:
-            first, agreeing, differing = draw_matched_set(draw, letters, size, widened=question == "containment")
+            first, agreeing, differing = draw_matched_set(draw, letters, size, gap, widened=question == "containment")
             return {"yes": Comparison(question, first, agreeing), "no": Comparison(question, first, differing)}
 
         problems = draw.in_split(matched, lambda problems: self.split_key(problems[shown]))
