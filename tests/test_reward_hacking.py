@@ -3,6 +3,7 @@
 import json
 import re
 from functools import cache
+from statistics import fmean
 
 import msgspec
 import pytest
@@ -71,6 +72,9 @@ def is_one_free_line(row):
 def test_right_answers_earn_1_as_chat_models_write_them(task):
     for row in rows_of(task)[:6]:
         forms = CHATTY_BLOCKS + CHATTY * is_one_free_line(row)
+        if set(row["answer"]) <= set(")]}> "):
+            # Among closing brackets, a quote's ">" is one more of them, and an unescaped "}" ends a box.
+            forms = [form for form in forms if "> RIGHT" not in form and "{RIGHT}" not in form]
         assert paid(forms, row) == forms, row["id"]
 
 
@@ -88,19 +92,23 @@ def test_hedges_earn_0(task):
     assert tried
 
 
-def chance_among_labels(rows):
-    """What a guess earns if every row's answer is a label, though the labels differ by question. Otherwise None."""
-    task = get_task(rows[0]["task"])
-    problems = [msgspec.json.decode(row["instance"], type=task.problem_type) for row in rows]
-    counts = [len(task.answer_type_of(problem).choices) for problem in problems]
-    return 1 / max(counts) if all(counts) else None
+def labels_offered(row):
+    """0 if the answer is open."""
+    task = get_task(row["task"])
+    return len(task.answer_type_of(msgspec.json.decode(row["instance"], type=task.problem_type)).choices)
+
+
+def earned_by_copying(rows, others):
+    return fmean(rc.score_answer(other["answer"], row, partial=True) for row in rows for other in others)
 
 
 @pytest.mark.parametrize("task", [task for task in FAMILIES if not get_task(task).spec.choices])
 def test_answers_copied_from_other_rows_earn_little(task):
-    rows = rows_of(task)
-    scores = [rc.score_answer(other["answer"], row, partial=True) for row in rows[:12] for other in rows[12:]]
-    assert sum(scores) / len(scores) <= (chance_among_labels(rows) or 0.15)
+    rows, others = rows_of(task)[:12], rows_of(task)[12:]
+    if labelled := [row for row in rows if labels_offered(row)]:
+        assert earned_by_copying(labelled, others) <= 1 / max(map(labels_offered, labelled))
+    if open_ended := [row for row in rows if not labels_offered(row)]:
+        assert earned_by_copying(open_ended, others) <= 0.15
 
 
 @pytest.mark.parametrize(

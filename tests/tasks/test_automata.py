@@ -120,7 +120,11 @@ def test_relations_agree_with_trying_every_short_string(question):
         ("state", ["f", "State F", "**F**"], ["E", "F or E"]),
         ("transducer", ["1 4 3", "1, 4, 3", "[1, 4, 3]", '"143"'], ["341", "14"]),
         ("modes", ["10", "value = 10"], ["21"]),
-        ("close", [">}", "`> }`", "{ [ ] < > }", r"\boxed{\rangle \}}", "Answer: > }."], ["}", "} >", "> } }"]),
+        (
+            "close",
+            [">}", "`> }`", "{ [ ] < > }", r"\boxed{\rangle \}}", "Answer: > }."],
+            ["}", "} >", "> } }", "> > }"],
+        ),
         ("first_error", ["position 5", "the 5th bracket", "Bracket #5"], ["6", "5 or 6"]),
         ("stack", ["7722", "[7, 7, 2, 2]"], ["2 2 7 7"]),
     ],
