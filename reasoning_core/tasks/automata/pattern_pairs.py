@@ -129,7 +129,7 @@ class _Tree:
                 spelling[fork.narrow], spelling[fork.wide] = law.narrow[rng.choice(own)], law.wide[rng.choice(own)]
         self.forks.append(fork)
         between = "".join([rng.choice(self.letters) for _ in range(self.gap)])
-        parts = self._some_letters() | {"x": fork.narrow, "w": fork.wide, "v": between}
+        parts: Parts = {**self._some_letters(), "x": fork.narrow, "w": fork.wide, "v": between}
         return self._node(parts, [rng.choice(FORKS)])
 
     def _some_letters(self) -> Parts:
