@@ -86,7 +86,8 @@ def belief_tracking(prompt: str, answer: str) -> bool:
     reading = _BELIEFS.read(prompt)
     for rule in ["sight", "no_guessing", *(["private", "trusted"] if reading.every("tell") else [])]:
         reading.one(rule)
-    _only([sentence.slots for sentence in reading], "thing")
+    for slot in ("thing", "room"):
+        _only([sentence.slots for sentence in reading], slot)
     start, question, steps = reading.one("start").slots, reading.one("question").slots, _steps(reading)
     present, spots = set(_listed(start["people"])), _listed(start["spots"])
     chain = [question["first"], *question["rest"].split()[::2]]

@@ -5,6 +5,9 @@ import re
 import pytest
 
 import reasoning_core as rc
+from reasoning_core.core.errors import Unreadable
+from reasoning_core.generation import get_source
+from reasoning_core.tasks.state.beliefs import thoughts
 
 state = pytest.importorskip("reasoning_core.audit.state")
 
@@ -37,3 +40,17 @@ def test_comings_and_goings_look_the_same_whoever_misses_an_event():
         assert re.fullmatch(r"\w+ and \w+ (leave|exit|step out|walk out)\.", steps[0])
         assert all(re.fullmatch(r"\w+ (returns|comes back|comes in|walks in)\.", step) for step in steps[2::3])
         assert all(re.fullmatch(r"\w+ (leaves|exits|steps out|walks out)\.", step) for step in steps[3::3])
+
+
+def test_a_rule_about_another_room_is_refused():
+    prompt = SPYING.format("Ann think Bob thinks")
+    rule = "Those present see each step and each other."
+    assert state.belief_tracking(prompt.replace(rule, "In the hall, one sees every event and everyone present."), "rug")
+    with pytest.raises(Unreadable, match="room"):
+        state.belief_tracking(prompt.replace(rule, "In the shed, one sees every event and everyone present."), "rug")
+
+
+def test_the_first_event_of_a_tellers_short_past_counts():
+    for index in range(20):
+        scene = get_source("belief_tracking.telling", 3, 0, "train").solve(index).problem
+        assert not thoughts(scene, scene.asked, len(scene.events))[0].left_out

@@ -57,9 +57,12 @@ def _draw_beats(draw: Draw, spots: Sequence[str], order: int, count: int, manner
     places = draw.shuffled(range(order))
     missed = [Beat(places[turn % order], turn < order) for turn in range(round(MISSED_SHARE * count))]
     seen = [Beat(decisive=not turn) for turn in range(count - len(missed))]
-    if len(seen) > 1 and draw.chance(draw.level / 3):
-        seen[1].decisive = True
-        beats = [seen[1], *draw.shuffled(seen[2:] + missed), seen[0]]
+    if draw.chance(draw.level / 3):
+        # Both ends count, or the first alone if only one event does, as in a teller's short past.
+        first, *last = seen[:2]
+        for beat in (first, *last):
+            beat.decisive = True
+        beats = [first, *draw.shuffled(seen[2:] + missed), *last]
     else:
         beats = draw.shuffled(seen + missed)
     if manner == "watching":
@@ -124,8 +127,9 @@ def _draw_plot(draw: Draw, spots: Sequence[str], order: int, manner: str) -> Plo
     return plot
 
 
-def _key(order: int, start: str, spots: Iterable[Sequence[str]], taken_in: Iterable[bool]) -> str:
-    return f"{order} {list(taken_in)} {rotations_key([(start,), *spots])}"
+def _key(order: int, start: str, beats: Sequence[Beat]) -> str:
+    witnesses = [(beat.absent, beat.watched) for beat in beats]
+    return f"{order} {witnesses} {rotations_key([(start,), *[beat.spots for beat in beats]])}"
 
 
 class Stage:
@@ -199,7 +203,7 @@ class BeliefTracking(Task[Scene, str, Any]):
     spec = Spec(
         name="belief_tracking",
         version=1,
-        golden="1e610deba9cda4be",
+        golden="4efe6240871c029b",
         summary="Say where one person thinks that another thinks a thing is, up to the fourth order.",
         level_changes="More events, and beliefs of higher order.",
         grading="The spot, with or without an article and a preposition.",
@@ -222,8 +226,7 @@ class BeliefTracking(Task[Scene, str, Any]):
         spots = draw.sample(DATA["rooms"][room], SPOTS)
 
         def key(plot: Plot) -> str:
-            beats = plot.hearsay + plot.beats
-            return _key(order, plot.start, [beat.spots for beat in beats], [beat.absent is None for beat in beats])
+            return _key(order, plot.start, plot.hearsay + plot.beats)
 
         plot = draw.in_split(lambda: draw.retry(lambda: _draw_plot(draw, spots, order, manner)), key)
         people = draw.sample(SHORT_NAMES, order + BYSTANDERS)
@@ -251,9 +254,12 @@ class BeliefTracking(Task[Scene, str, Any]):
         return Solved(scene, found[-1].spot, derivation(scene, found), rests_on=range(len(found)))
 
     def split_key(self, problem: Scene) -> str:
-        found = thoughts(problem, problem.asked, len(problem.events))
-        spots = [problem.events[thought.step - 1].spots for thought in found]
-        return _key(len(problem.asked), problem.start, spots, [not thought.left_out for thought in found])
+        beats = []
+        for thought in thoughts(problem, problem.asked, len(problem.events)):
+            event = problem.events[thought.step - 1]
+            absent = thought.chain.index(thought.left_out[0]) if thought.left_out else None
+            beats.append(Beat(absent, watched=event.watcher in thought.chain[:1], spots=event.spots))
+        return _key(len(problem.asked), problem.start, beats)
 
     def variants_of(self, problem: Scene) -> Collection[str]:
         tells = any(event.action == "tell" for event in problem.events)
