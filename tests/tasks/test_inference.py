@@ -9,6 +9,7 @@ from reasoning_core.core.grader import Grader
 from reasoning_core.core.trace_check import check_reply
 from reasoning_core.generation import get_source
 from reasoning_core.registry import get_task
+from reasoning_core.tasks.inference import causal_structure
 from reasoning_core.tasks.inference.defaults import Default, Reasoner, Theory
 from reasoning_core.tasks.inference.missing_facts import Gap, Rule
 from reasoning_core.tasks.inference.relatives import Clan, Puzzle, Tie
@@ -135,6 +136,12 @@ def test_clashes_priorities_and_exceptions(theory, verdict):
         (WHO, "Ida", ["ida", "It is Ida."], ["Ida or Ann", "Ida, Ann"]),
         (COUNT, "2", ["two", "2 children"], ["1", "1 or 2"]),
         (RELATION, "sister-in-law", ["his sister in law", "Ida is Bob's sister-in-law."], ["sister"]),
+        (
+            RELATION,
+            "sister-in-law",
+            ["Ida is Bob's sister-in-law. I checked."],
+            ["Eva is Bob's sister-in-law. I checked."],
+        ),
         (SIGN, "falls", ["Decreases", "it falls"], ["rises", "no"]),
     ],
 )
@@ -180,6 +187,20 @@ def test_households_agree_with_the_closure_of_the_ties():
             (a, relation, b) for a in clan.stated for relation in inverse for b in clan.related(a, relation)
         }
         assert not any((a, "sibling", b) in known for a, relation, b in known if relation == "spouse")
+
+
+def test_a_story_never_opens_with_the_relation_of_the_person_asked_about():
+    assert all(case.problem.ties[0].person != case.problem.topic for case in solved("kinship.relation"))
+
+
+def test_a_valid_set_holds_a_cause_where_an_invalid_one_holds_the_mediator(monkeypatch):
+    monkeypatch.setattr(causal_structure, "GIVEN_MEDIATOR_SHARE", 1.0)
+    for case in solved("causal_structure.adjustment"):
+        study = case.problem
+        graph = nx.DiGraph([(arrow.cause, arrow.effect) for arrow in study.arrows])
+        (mediator,) = set(graph.successors(study.source)) & set(graph.predecessors(study.target))
+        (cause,) = set(graph.predecessors(mediator)) - {study.source}
+        assert {mediator, cause} & set(study.given) == {cause if case.answer == "yes" else mediator}
 
 
 def test_causal_answers_agree_with_networkx():

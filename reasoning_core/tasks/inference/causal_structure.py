@@ -69,7 +69,7 @@ class Ladder:
                 self._open_collider(node)
         self._add_decoys(decoys)
         if question == ADJUSTMENT:
-            self._add_effect(spoilt=not positive and rng.chance(GIVEN_MEDIATOR_SHARE))
+            self._add_effect(positive)
         elif question == SIGN:
             self._add_signs(positive)
 
@@ -140,11 +140,15 @@ class Ladder:
             decoy = self._attach(node, is_effect and not (is_given and would_matter))
             self.given += [decoy] * is_given
 
-    def _add_effect(self, spoilt: bool) -> None:
-        if spoilt or self._rng.chance(0.3):
+    def _add_effect(self, is_valid: bool) -> None:
+        """Where an invalid set holds the mediator, a valid one holds a cause of it, so that their sizes match."""
+        adds_given = self._rng.chance(GIVEN_MEDIATOR_SHARE)
+        if adds_given or self._rng.chance(0.3):
             mediator = self._attach(SOURCE, is_effect=True)
             self._join(mediator, TARGET)
-            self.given += [mediator] * spoilt
+            if adds_given:
+                cause = self._attach(mediator, is_effect=False)
+                self.given.append(cause if is_valid else mediator)
         else:
             self._join(SOURCE, TARGET)
 
@@ -212,7 +216,7 @@ class CausalStructure(Task[Study, str, Kind]):
     spec = Spec(
         name="causal_structure",
         version=1,
-        golden="45731cf8b695de54",
+        golden="cdeef726e6ad2213",
         summary="From a causal story, decide dependence, whether a set suffices to adjust for, or an effect's sign.",
         level_changes="Longer trails, with more places at which an open branch must be told from a blocked one.",
         grading="The label is correct or it is not.",

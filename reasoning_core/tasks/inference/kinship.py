@@ -174,9 +174,11 @@ class Offer(AnswerType[str]):
             if number.denominator != 1:
                 raise Unreadable("not a whole number")
             return str(number)
+        names = sorted({name for tie in problem.ties for name in (tie.person, tie.anchor)})
         if problem.question == WHO:
-            names = sorted({name for tie in problem.ties for name in (tie.person, tie.anchor)})
             return read_label(text.removeprefix("it is "), names)
+        if any(text.startswith(f"{name.lower()} is ") for name in names if name != problem.topic):
+            raise Unreadable("the relation of someone else")
         words = list(TERMS[problem.setting])
         spellings = {word.replace("-", gap): word for word in words for gap in (" ", "")}
         if problem.setting == ORGANISATION:
@@ -191,7 +193,7 @@ class Kinship(Task[Puzzle, str, Kind]):
     spec = Spec(
         name="kinship",
         version=1,
-        golden="82617778ee0d10c1",
+        golden="8ab21546072ef0b1",
         summary="Say who someone is, how many relatives they have, or what another is to them, from scattered ties.",
         level_changes="A longer description of the person, in a larger family or organisation.",
         grading="The name, number or relation is correct or it is not.",
@@ -242,7 +244,10 @@ class Kinship(Task[Puzzle, str, Kind]):
             by_distance = sorted(draw.shuffled(list(answers)), key=clan.distances(start[0]).__getitem__)
             if by_distance[int(rank) % len(answers)] == ends[0]:
                 marked, offers = tuple(sorted(pattern.women)), tuple(sorted(answers.values()))
-                puzzle = Puzzle(setting, tuple(ties), marked, start[0], tuple(hops), question, topic, offers)
+                # A story that opened with "Ann is Bob's sister" would read as a reply to a question about Ann.
+                opening = next(place for place, tie in enumerate(ties) if tie.person != topic)
+                told = (*ties[opening:], *ties[:opening])
+                puzzle = Puzzle(setting, told, marked, start[0], tuple(hops), question, topic, offers)
                 return _solved(puzzle, clan, answers[ends[0]])
         raise Reject("no description leads to such a question")
 
