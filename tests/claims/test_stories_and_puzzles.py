@@ -5,10 +5,12 @@ from datetime import date
 import pytest
 
 from reasoning_core.claims.reader import find_claims
+from reasoning_core.kits.automata.machines import Machine
 from reasoning_core.kits.constraints.clues import Clue
 from reasoning_core.kits.constraints.facts import PuzzleFacts
 from reasoning_core.kits.constraints.puzzle import Puzzle
 from reasoning_core.kits.graphs.graph import Graph
+from reasoning_core.tasks.automata.facts import MachineFacts
 from reasoning_core.tasks.games import ctl, piles, tree
 from reasoning_core.tasks.games.facts import OutcomeFacts, SystemFacts, TreeFacts
 from reasoning_core.tasks.inference import defaults, missing_facts, relatives, trails
@@ -133,7 +135,12 @@ def system():
     return SystemFacts(ctl.Query(graph, {"lit": [0]}, [ctl.Definition("jade", False, "next", ctl.Condition("lit"))], 0))
 
 
+def machine():
+    return MachineFacts(Machine("FG", "pq", [[1, 0], [0, 1]], 0), 19)
+
+
 TRUE = {
+    machine: ["F -p-> G -q-> G", "δ(G, p) = F", "3. q: F → F"],
     route: ["1. Ferry: Kos → Ios", "| 2 | ferry | Ios | Symi |"],
     things: ["After step 1, the key is in the study."],
     minds: ["Ann still thinks it is on the shelf."],
@@ -161,6 +168,7 @@ TRUE = {
     gap: ["Tom is wise (given)."],
 }
 FALSE = {
+    machine: ["F --p--> G --q--> F", "F on p → F", "7 * 5 = 17"],
     route: ["Hop 1 (ferry): Kos → Symi"],
     things: ["After step 1, the key is in the hall.", "The key moves to the attic."],
     minds: ["After step 2, Ann thinks the key is on the desk."],
@@ -192,6 +200,7 @@ FALSE = {
     gap: ["Tom is tall (given)."],
 }
 NOT_FALSE = {
+    machine: ["7 * 5 = 16", "Twice p: F → F"],
     route: ["Undo the ferry: Kos → Symi", "Twice by ferry: Kos → Symi"],
     things: ["The key is in the hall.", "The key is not in the attic."],
     minds: ["Bob thinks Ann thinks it is on the shelf."],

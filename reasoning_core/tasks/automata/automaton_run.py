@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from reasoning_core.core.answer_types import AnswerType, Number
 from reasoning_core.core.answers import read_label, unwrap, without_latex
+from reasoning_core.core.claims import Facts
 from reasoning_core.core.draw import Draw
 from reasoning_core.core.fields import Field, Integer, Slip, Slipping
 from reasoning_core.core.kinds import Kinds
@@ -14,6 +15,7 @@ from reasoning_core.core.task import Solved, Spec, Task
 from reasoning_core.core.wordings import Say, read_phrases
 from reasoning_core.kits.automata.machines import ALPHABETS, Machine, draw_machine, word_key
 from reasoning_core.kits.automata.runs import DigitString, Move, Moves, after
+from reasoning_core.tasks.automata.facts import MachineFacts
 
 PHRASES = read_phrases(__file__)
 Question = Literal["state", "transducer", "modes"]
@@ -190,6 +192,9 @@ class AutomatonRun(Task[Run, Any, Move]):
 
     def split_key(self, problem: Run) -> str:
         return word_key(problem.word)
+
+    def facts(self, problem: Run) -> Facts:
+        return MachineFacts(problem.machine, problem.modulus)
 
     def word(self, problem: Run, say: Say) -> str:
         machine = problem.machine

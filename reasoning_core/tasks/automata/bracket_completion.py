@@ -7,12 +7,14 @@ from msgspec import Struct
 
 from reasoning_core.core.answer_types import AnswerType, Number
 from reasoning_core.core.answers import unwrap, without_latex
+from reasoning_core.core.claims import Facts
 from reasoning_core.core.draw import Draw
 from reasoning_core.core.errors import Unreadable
 from reasoning_core.core.kinds import Kinds
 from reasoning_core.core.task import Solved, Spec, Task
 from reasoning_core.core.wordings import Say, read_phrases
 from reasoning_core.kits.automata.runs import DigitString, Move, Moves
+from reasoning_core.kits.statements import LabelFacts
 from reasoning_core.tasks.automata.brackets import (
     CLOSERS,
     OPENERS,
@@ -120,6 +122,9 @@ class BracketCompletion(Task[Nesting, Any, Move]):
 
     def split_key(self, problem: Nesting) -> str:
         return shape_of(problem.brackets) or " ".join([instruction.split()[0] for instruction in problem.program])
+
+    def facts(self, problem: Nesting) -> Facts:
+        return LabelFacts()
 
     def word(self, problem: Nesting, say: Say) -> str:
         if problem.question != "stack":

@@ -5,12 +5,14 @@ from typing import Any
 
 from reasoning_core.core.answer_types import AnswerType, Judgement, Label
 from reasoning_core.core.answers import unwrap, without_latex
+from reasoning_core.core.claims import Facts
 from reasoning_core.core.draw import Draw
 from reasoning_core.core.errors import Reject, Unreadable
 from reasoning_core.core.kinds import Kind
 from reasoning_core.core.task import Solved, Spec, Task
 from reasoning_core.core.wordings import Say, read_phrases
 from reasoning_core.kits.automata.positions import Visit
+from reasoning_core.kits.statements import LabelFacts
 from reasoning_core.tasks.automata.pattern_pairs import draw_matched_set
 from reasoning_core.tasks.automata.relation_steps import RULES, Comparison, Question, derive
 
@@ -107,6 +109,9 @@ class RegexRelations(Task[Comparison, str, Kind]):
 
     def split_key(self, problem: Comparison) -> str:
         return " ".join(sorted([_counts(problem.first), _counts(problem.second)]))
+
+    def facts(self, problem: Comparison) -> Facts:
+        return LabelFacts()
 
     def word(self, problem: Comparison, say: Say) -> str:
         both = problem.first + problem.second

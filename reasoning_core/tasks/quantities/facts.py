@@ -6,9 +6,7 @@ from fractions import Fraction
 from functools import cached_property
 
 from reasoning_core.core.claims import Facts, Statement
-from reasoning_core.core.errors import Unreadable
-from reasoning_core.kits.expressions.evaluation import evaluate
-from reasoning_core.kits.expressions.parsing import read_expression
+from reasoning_core.kits.expressions.facts import ModularFacts
 from reasoning_core.kits.mentions import any_of, opens_clause, subject
 from reasoning_core.kits.statements import NEGATION, decided
 from reasoning_core.tasks.quantities.chances import CONDITIONAL, LIKELIER, Chances, Event, Experiment, Outcome
@@ -17,24 +15,16 @@ from reasoning_core.tasks.quantities.number_operations import Definitions, Power
 _SIDE = r"(?:[-+*/^÷\d ]|\b(?:mod|gcd|lcm|phi|[a-zφστ]\d?)\b|\((?:[^()=]|\([^()=]*+\))*+\)){1,80}+= ?"
 
 
-class DefinitionFacts(Facts):
+class DefinitionFacts(ModularFacts):
     def __init__(self, problem: Definitions) -> None:
         self._values = problem.values()
         reducing = Remainder | Power | Simultaneous
-        self._moduli = {each.modulus for each in problem.definitions if isinstance(each, reducing)}
-        self._moduli |= {each.divisor for each in problem.definitions if isinstance(each, Simultaneous)}
+        moduli = {each.modulus for each in problem.definitions if isinstance(each, reducing)}
+        super().__init__(moduli | {each.divisor for each in problem.definitions if isinstance(each, Simultaneous)})
         rereadings = [each for each in problem.definitions if isinstance(each, Reread)]
         self._bases = {2, *(base for each in rereadings for base in (each.base, each.read_in))}
         stated = rf" ?= ?(?:{_SIDE}){{0,5}}(?P<value>\d{{1,30}})(?=\.?$|, (?:so|and)\b| and\b)"
         self._form = re.compile(subject(any_of(self._values)) + stated)
-
-    def is_arithmetic(self, text: str) -> bool:
-        """`16 * 16 = 9` may be meant modulo a number of the problem."""
-        try:
-            left, right = (evaluate(read_expression(side)) for side in text.split("="))
-        except (Unreadable, ValueError, RecursionError):
-            return True
-        return left == right or all((left - right) % modulus for modulus in self._moduli)
 
     def statements(self, sentence: str) -> Iterator[Statement]:
         return decided(self._form, "" if NEGATION.search(sentence) else sentence, self._holds)
