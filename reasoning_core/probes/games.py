@@ -45,6 +45,18 @@ def _playouts(count: int, game: Board | Piles, start: str) -> float:
     return wins / count
 
 
+def _random_play(game: Board | Piles, start: str) -> float:
+    """What endless playouts would tend to."""
+    moves = game.mover()
+
+    @cache
+    def chance(position: str) -> float:
+        targets = moves(position)
+        return 1 - fmean(map(chance, targets)) if targets else game.wins_at_end(position)
+
+    return chance(start)
+
+
 def _first_moves(game: Board | Piles, position: str) -> float:
     moves, swapped = game.mover(), False
     while targets := moves(position):
@@ -180,6 +192,7 @@ GAME_VALUE: Probes[Match] = Probes(
     },
     weak_solvers={
         "random playouts": partial(_by, partial(_playouts, PLAYOUTS)),
+        "the exact odds of random play": partial(_by, _random_play),
         "always the first move": partial(_by, _first_moves),
         "four moves ahead": partial(_by, _look_ahead),
         "towards the best mean score": partial(_greedy, False),
@@ -203,6 +216,15 @@ def _cut_short(query: Query, rounds: int = 1000, kept: int = 1000, every: bool |
         is_kept = len(query.definitions) - place <= kept
         system.meanings[definition.term] = stages[: rounds + 1][-1] if is_kept else stages[0]
     return "yes" if system.meanings[query.definitions[-1].term] >> query.state & 1 else "no"
+
+
+def _without_label_guards(query: Query) -> str:
+    """Every "until" whose guard is a label is read as "eventually" or "possibly"."""
+    definitions = [
+        replace(definition, guard=None) if definition.guard and definition.guard.word in query.labels else definition
+        for definition in query.definitions
+    ]
+    return _cut_short(replace(query, definitions=definitions))
 
 
 def _features(query: Query) -> list[float]:
@@ -242,6 +264,8 @@ MODEL_CHECKING: Probes[Query] = Probes(
         "three rounds a term": partial(_cut_short, rounds=3),
         "the last two terms": partial(_cut_short, kept=2),
         "the last four terms": partial(_cut_short, kept=4),
+        "the last five terms": partial(_cut_short, kept=5),
+        "guards that are labels ignored": _without_label_guards,
         "every read as some": partial(_cut_short, every=False),
         "some read as every": partial(_cut_short, every=True),
     },

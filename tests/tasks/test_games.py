@@ -1,4 +1,4 @@
-from itertools import product
+from itertools import combinations, product
 
 import msgspec
 import pytest
@@ -145,6 +145,22 @@ def test_games_agree_with_playing_everything_out():
             assert solved.answer == match.players[not wins(game, game.mover(), game.start)]
         else:
             assert [solved.answer] == [move for move, to in game.openings().items() if not wins(game, game.mover(), to)]
+
+
+def test_no_two_of_five_moves_are_a_period_of_the_losing_positions():
+    for index in range(10):
+        piles = get_source("game_value.piles", 5, 0, "train").solve(index).problem.game
+        losing = losing_counts(piles.takes, piles.stuck_wins, (23, 23))
+        starts = [counts for counts in losing if min(counts) >= 19]
+        assert len(piles.takes) == 5
+        for (a, b), (c, d) in combinations(piles.takes, 2):
+            assert any((one - a - c, other - b - d) not in losing for one, other in starts)
+
+
+def test_long_chains_have_a_guard_that_is_a_label():
+    for index in range(6):
+        query = get_source("model_checking", 2, 0, "train").solve(index).problem
+        assert any(definition.guard and definition.guard.word in query.labels for definition in query.definitions)
 
 
 def lassos(successors, path):

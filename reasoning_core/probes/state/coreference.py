@@ -84,6 +84,7 @@ PROBES = Probes[Gathering](
     },
     weak_solvers={
         "what was worn alone": lambda problem: _first_left(problem, problem.web.clues[:1]),
+        "every denial, without what was worn": lambda problem: _first_left(problem, problem.web.clues[1:]),
         "the last denial alone": lambda problem: _first_left(problem, problem.web.clues[-1:]),
         "the first two denials": lambda problem: _first_left(problem, problem.web.clues[1:3]),
         "clues within half of the way": partial(_nearby, 0.5),

@@ -57,6 +57,11 @@ def _layers(rng: Rng, count: int) -> Layers:
     """Layers that pass on which end is the goal, so that no part short of the whole shows who wins."""
     # Bit n of a node's mask is set if the node is losing when end n is the goal.
     masks, edges, below = [1 << end for end in range(ENDS)], [], list(range(ENDS))
+    # The player on turn at this node wins whatever the goal, so a move there changes no outcome. It does sway random
+    # play, by far more than the distant goal does.
+    blunder = len(masks)
+    masks.append(0)
+    edges += [(blunder, end) for end in range(ENDS)]
     for layer in range(count):
         first = len(masks)
         for _ in range(rng.between(1, 2) if layer < count - 1 else 0):
@@ -71,6 +76,8 @@ def _layers(rng: Rng, count: int) -> Layers:
                 if losing == 1 << end:
                     break
             masks.append(losing)
+        if (count - layer) % 2:
+            edges.append((rng.between(len(masks) - ENDS, len(masks) - 1), blunder))
         below = list(range(first, len(masks)))
     return Layers(len(masks), edges)
 

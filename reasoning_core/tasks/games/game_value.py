@@ -60,7 +60,7 @@ class GameValue(Task[Match, Any, Any]):
     spec = Spec(
         name="game_value",
         version=1,
-        golden="37e6a36e3a5fdd98",
+        golden="b076b6823d06a0f6",
         summary="Solve a game on a graph, with piles or on a tree: who wins, by which move, or with what score.",
         level_changes="More layers in the graph, larger piles and more positions in the tree.",
         grading="The player, the only winning move, or the score.",

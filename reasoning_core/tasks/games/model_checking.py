@@ -29,6 +29,8 @@ TERMS = (
 )
 STEPS = (-3, -2, -1, 1, 2, 3)
 TRIES_FOR_A_TERM = 25
+LEAST_WITH_HINGES = 4
+"""From this many definitions, a chain has one that hinges on its guard and one that hinges on "every"."""
 
 
 class Operator(Struct, frozen=True):
@@ -95,6 +97,15 @@ def _definition(rng: Rng, term: str, operator: Operator, inner: str, label: str)
     return Definition(term, operator.every, operator.tense, target)
 
 
+def _guarded(rng: Rng, term: str, inner: str, label: str) -> Definition:
+    """An "until" for some run, whose guard is a label."""
+    return Definition(term, False, "until", Condition(inner, rng.chance(0.4)), Condition(label, rng.chance(0.4)))
+
+
+def _alike(twins: Sequence[System], definition: Definition) -> bool:
+    return twins[0].stages(definition)[-1] == twins[1].stages(definition)[-1]
+
+
 def _telling(twins: Sequence[System], definition: Definition, rounds: int) -> int:
     """The states where the twins differ on a definition, and that take `rounds` or more to decide in one of them."""
     one, other = twins[0].stages(definition), twins[1].stages(definition)
@@ -126,14 +137,26 @@ def _chain(draw: Draw, twins: Sequence[System], outermost: Operator, askable: in
     """Definitions that each use the one before, and hand on the difference that the first finds between the twins."""
     terms, labels = draw.sample(TERMS, draw.whole(2 + draw.level)), list(twins[0].meanings)
     last_rounds, chain = draw.whole(min(2 + draw.level / 2.5, 4)), list[Definition]()
+    inner_places = range(len(terms) - 1)
+    # Quantifiers alternate, since two alike in a row often say no more than one.
+    is_every = [outermost.every == ((len(terms) - place) % 2 == 1) for place in inner_places]
+    # At one place the difference passes only through a guard, and at another only through the word "every".
+    by_guard = by_every = None
+    if len(terms) >= LEAST_WITH_HINGES:
+        by_guard = draw.choice([place for place in inner_places if not is_every[place]])
+        by_every = draw.choice([place for place in inner_places if is_every[place]])
     for attempt in range(1, TRIES_FOR_A_TERM * len(terms)):
         term, is_last = terms[len(chain)], len(chain) == len(terms) - 1
         inner, label = (chain[-1].term, draw.choice(labels)) if chain else draw.shuffled(labels)
-        # Quantifiers alternate, since two alike in a row often say no more than one.
-        every = outermost.every == ((len(terms) - len(chain)) % 2 == 1)
-        operator = outermost if is_last else Operator(every, draw.choice(INNER))
-        definition = _definition(draw, term, operator, inner, label)
+        if len(chain) == by_guard:
+            definition = _guarded(draw, term, inner, label)
+        else:
+            operator = outermost if is_last else Operator(is_every[len(chain)], draw.choice(INNER))
+            definition = _definition(draw, term, operator, inner, label)
         telling = _telling(twins, definition, last_rounds) & askable if is_last else _telling(twins, definition, 2)
+        if telling and len(chain) in (by_guard, by_every):
+            loosened = replace(definition, guard=None) if len(chain) == by_guard else replace(definition, every=False)
+            telling = telling if _alike(twins, loosened) else 0
         if telling and chain:
             telling &= _inherited(twins, definition)
         if telling and is_last:
@@ -146,7 +169,9 @@ def _chain(draw: Draw, twins: Sequence[System], outermost: Operator, askable: in
                 state = draw.choice([state for state in range(telling.bit_length()) if telling >> state & 1])
                 return Chain(chain, state)
         elif attempt % TRIES_FOR_A_TERM == 0:
-            del chain[-1:]
+            if not chain:
+                break
+            chain.pop()
     raise Reject("no chain of definitions tells the twins apart")
 
 
@@ -154,7 +179,7 @@ class ModelChecking(Task[Query, str, Any]):
     spec = Spec(
         name="model_checking",
         version=1,
-        golden="a8ff2d260ebb86c6",
+        golden="d432d77d1f4d64ea",
         summary="Decide whether a transition system always, eventually or possibly does something, in nested CTL.",
         level_changes="More states, more deeply nested definitions, and more rounds to settle each.",
         grading="Yes or no.",

@@ -1,7 +1,7 @@
 """Two piles, and a few moves that each take fixed numbers from them. A position reads `(7, 5)`."""
 
 from collections.abc import Callable, Sequence
-from itertools import product
+from itertools import combinations, product
 
 from msgspec import Struct
 
@@ -12,6 +12,8 @@ from reasoning_core.kits.graphs.graph import Names
 Counts = tuple[int, int]
 MOVE_NAMES = "ABCDE"
 TAKES = [(one, other) for one, other in product(range(5), repeat=2) if 0 < one + other < 6]
+WIDER_TAKES = [(one, other) for one, other in product(range(5), repeat=2) if 0 < one + other < 7]
+"""For games with all five moves, of which fewer are kept."""
 THINGS = ("bead", "button", "card", "chip", "coin", "counter", "marble", "pebble", "shell", "stone")
 SPREAD = 5
 """How many sizes each pile may start with at one level."""
@@ -72,13 +74,23 @@ def _key(takes: Sequence[Counts], stuck_wins: bool) -> str:
     return f"{min(sorted(takes), sorted([(b, a) for a, b in takes]))} {stuck_wins}"
 
 
+def _has_period(takes: Sequence[Counts], losing_starts: Sequence[Counts], losing: set[Counts]) -> bool:
+    """Whether some two moves, one after the other, lead from every losing start to a losing position."""
+    return any(
+        all((one - a - c, other - b - d) in losing for one, other in losing_starts)
+        for (a, b), (c, d) in combinations(takes, 2)
+    )
+
+
 def draw_piles(draw: Draw, first_wins: bool | None) -> Piles:
     """Piles with this outcome or, for None, with one winning first move. The rules would allow every other answer."""
-    stuck_wins, moves = draw.chance(0.5), draw.whole(min(3.5 + draw.level / 4, len(MOVE_NAMES)))
-    takes = draw.in_split(lambda: draw.sample(TAKES, moves), lambda takes: _key(takes, stuck_wins))
+    stuck_wins, moves = draw.chance(0.5), draw.whole(min(3.5 + 0.3 * draw.level, len(MOVE_NAMES)))
+    has_all_moves = moves == len(MOVE_NAMES)
+    pool = WIDER_TAKES if has_all_moves else TAKES
+    takes = draw.in_split(lambda: draw.sample(pool, moves), lambda takes: _key(takes, stuck_wins))
     if any(all((a * x + b * y) % 2 for a, b in takes) for x, y in ((0, 1), (1, 0), (1, 1))):
         raise Reject("every move changes one parity")
-    least = draw.whole(6 + 1.8 * draw.level)
+    least = draw.whole(6 + 2.6 * draw.level)
     losing = losing_counts(takes, stuck_wins, (least + SPREAD - 1, least + SPREAD - 1))
     starts: dict[tuple[Counts, ...], list[Counts]] = {}
     for one, other in product(range(least, least + SPREAD), repeat=2):
@@ -87,6 +99,9 @@ def draw_piles(draw: Draw, first_wins: bool | None) -> Piles:
     answers = [(take,) for take in takes if (take,) in starts]
     if len(answers) < len(takes) or () not in starts:
         raise Reject("the rules rule out an answer")
+    # Most games with fewer moves have such a period, so too few of them would be left.
+    if has_all_moves and _has_period(takes, starts[()], losing):
+        raise Reject("two moves cancel each other")
     counts = draw.choice(starts[() if first_wins is False else draw.choice(answers)])
     one_thing, other_thing = draw.sample(THINGS, 2)
     return Piles((one_thing, other_thing), counts, takes, stuck_wins)

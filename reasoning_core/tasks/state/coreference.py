@@ -28,7 +28,7 @@ from reasoning_core.tasks.state.telling import PHRASES, STORIES, VOICES, Named, 
 
 DATA = STORIES["coreference"]
 ATTRIBUTES = 3
-MOST_OF_A_GENDER = 10
+MOST_OF_A_GENDER = 13
 SAME_SUBJECT_SHARE = 0.3
 
 
@@ -50,13 +50,14 @@ def _draw_links(draw: Draw, count: int) -> tuple[Link, ...]:
 
 def _draw_web(draw: Draw, backward: bool) -> Web:
     """Each clue rules out readings that no other does, and the clues lie far from the mention that is asked about."""
-    size, count = min(MOST_OF_A_GENDER, draw.whole(4 + 0.6 * draw.level)), draw.whole(3 + 2.6 * draw.level)
+    size, count = min(MOST_OF_A_GENDER, draw.whole(4 + 1.8 * draw.level)), draw.whole(3 + 2.6 * draw.level)
     first = size * draw.below(2)
     asked, far_end = (0, count) if backward else (count, 0)
     partners = tuple([_draw_partners(draw, size) for _ in range(ATTRIBUTES)])
     web = Web(partners, tuple(range(first, first + size)), _draw_links(draw, count), (), asked)
     wrong = [reading(web, opener) for opener in draw.sample(web.openers, size - 1)]
-    undressed, denied = wrong[: size // 3], wrong[size // 3 :]
+    # The garment and the denials each rule out about half, so that neither alone leaves a short list.
+    undressed, denied = wrong[: len(wrong) // 2], wrong[len(wrong) // 2 :]
     inner = range(count - 1, 0, -1) if backward else range(1, count)
     mentions = sorted(draw.sample(inner[: max(len(denied), count // 3)], len(denied)))
     clues = [Clue(far_end, tuple(sorted([people[far_end] for people in undressed])))]
@@ -117,7 +118,7 @@ class Coreference(Task[Gathering, str, Any]):
     spec = Spec(
         name="coreference",
         version=1,
-        golden="9653d9817a2cab81",
+        golden="23b050ec424c0fdc",
         summary="Work out who is meant in a story of pronouns, descriptions and later facts.",
         level_changes="Longer stories, more people and more facts.",
         grading="The person's name, in any letter case.",
