@@ -68,6 +68,10 @@ FAMILIES = {
     "regex_relations": "automata",
     "automaton_run": "automata",
     "bracket_completion": "automata",
+    "string_transduction": "rewriting",
+    "unification": "rewriting",
+    "term_rewriting": "rewriting",
+    "lambda_reduction": "rewriting",
 }
 
 PLUGIN_GROUP = "reasoning_core.tasks"

@@ -9,7 +9,8 @@ import pytest
 import reasoning_core as rc
 from reasoning_core.audit import theorems as audit
 from reasoning_core.core.rng import Rng
-from reasoning_core.tasks.theorems.clauses import inferences, is_variant, subsumes, unified
+from reasoning_core.kits.terms.first_order import unified
+from reasoning_core.tasks.theorems.clauses import inferences, is_variant, subsumes
 from reasoning_core.tasks.theorems.disguises import Disguise
 from reasoning_core.tasks.theorems.parent_lists import routes
 from reasoning_core.tasks.theorems.problems import Conjecture, ShuffledProof

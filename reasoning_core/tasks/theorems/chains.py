@@ -14,6 +14,7 @@ from typing import NamedTuple
 from reasoning_core.core.draw import Draw
 from reasoning_core.core.errors import Reject
 from reasoning_core.core.rng import Rng
+from reasoning_core.kits.terms.first_order import unified
 from reasoning_core.tasks.theorems.clauses import (
     EQUAL,
     HOLE,
@@ -23,7 +24,6 @@ from reasoning_core.tasks.theorems.clauses import (
     is_variant,
     normal,
     sockets,
-    unified,
     variables_of,
 )
 from reasoning_core.tasks.theorems.derivation import Line, SideParents, child_of, is_trivial

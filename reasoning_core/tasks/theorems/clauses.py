@@ -12,6 +12,7 @@ from functools import lru_cache
 from msgspec import Struct
 
 from reasoning_core.core.errors import Unreadable
+from reasoning_core.kits.terms.first_order import matched, unified
 
 VARIABLES = "ABCDEFGHIJKLM"
 NOT = "~"
@@ -22,8 +23,7 @@ HOLE = "_"
 RESOLUTION = "resolution"
 PARAMODULATION = "paramodulation"
 
-# Unification can double a term with each variable, and matching clauses is NP-complete.
-_MAX_UNIFIED = 5_000
+# Matching clauses is NP-complete.
 _MAX_MATCHES = 5_000
 _ALL_VARIABLES = VARIABLES + "NOPQRSTUVWXYZ"
 _APART = str.maketrans(VARIABLES, _ALL_VARIABLES[len(VARIABLES) :])
@@ -60,40 +60,6 @@ class Inference(Struct, frozen=True, gc=False):
     plug: Plug
     socket: Socket
     clause: str
-
-
-def term_end(text: str, start: int) -> int:
-    """Where the term that opens at `start` ends."""
-    end = start + 1
-    if text[end : end + 1] == "(":
-        end = text.index(")", end) + 1
-        while text.count("(", start, end) != text.count(")", start, end):
-            end = text.index(")", end) + 1
-    return end
-
-
-def unified(left: str, right: str, target: str) -> str | None:
-    """`target` under the most general unifier of two terms or atoms; None if they have none.
-
-    >>> unified("p(A,f(A))", "p(c,N)", "q(N)")
-    'q(f(c))'
-    """
-    while left != right:
-        at = 0
-        while left[at] == right[at]:
-            at += 1
-        if not left[at].isupper():
-            if not right[at].isupper():
-                return None
-            left, right = right, left
-        variable, term = left[at], right[at : term_end(right, at)]
-        if variable in term:
-            return None
-        left, right = left[at:].replace(variable, term), right[at:].replace(variable, term)
-        target = target.replace(variable, term)
-        if len(left) + len(right) + len(target) > _MAX_UNIFIED:
-            return None
-    return target
 
 
 def variables_of(text: str) -> bytes:
@@ -245,22 +211,6 @@ def _kind(literal: str) -> str:
     return EQUAL if EQUAL in literal else UNEQUAL if UNEQUAL in literal else literal.partition("(")[0]
 
 
-def _match(pattern: str, text: str, bindings: dict[str, str]) -> dict[str, str] | None:
-    """`bindings`, extended so that they turn one literal into another of its kind."""
-    bindings, at = bindings.copy(), 0
-    for character in pattern:
-        if character.isupper():
-            term = text[at : term_end(text, at)]
-            if bindings.setdefault(character, term) != term:
-                return None
-            at += len(term)
-        elif character == text[at]:
-            at += 1
-        else:
-            return None
-    return bindings
-
-
 @lru_cache(maxsize=64)
 def _targets(clause: str) -> dict[str, list[tuple[str, str]]]:
     """By kind, each reading of each literal, with one that stands for them all."""
@@ -287,14 +237,14 @@ def _embeddings(general: str, specific: str) -> Iterator[tuple[dict[str, str], f
         if tried > _MAX_MATCHES:
             raise Unreadable("the clause has too many literals that are alike")
         for form, literal in options[done]:
-            if (extended := _match(patterns[done], form, bindings)) is not None:
+            if (extended := matched(patterns[done], form, bindings)) is not None:
                 stack.append((done + 1, extended, reached | {literal}))
 
 
 def subsumes(general: str, specific: str) -> bool:
     """Whether an instance of `general` is part of `specific`. Equations may face either way."""
     if "|" not in general and general:
-        return any(_match(general, form, {}) is not None for form, _ in _targets(specific).get(_kind(general), ()))
+        return any(matched(general, form, {}) is not None for form, _ in _targets(specific).get(_kind(general), ()))
     return next(_embeddings(general, specific), None) is not None
 
 

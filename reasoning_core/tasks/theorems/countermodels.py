@@ -10,8 +10,9 @@ import msgspec
 
 from reasoning_core.core.errors import Refuted, Unreadable
 from reasoning_core.core.fields import Field, Slipping, listed
+from reasoning_core.kits.terms.first_order import term_end
 from reasoning_core.tasks.theorems.clause_text import Signature
-from reasoning_core.tasks.theorems.clauses import is_equation, term_end, variables_of
+from reasoning_core.tasks.theorems.clauses import is_equation, variables_of
 from reasoning_core.tasks.theorems.finite_algebra import MAX_SIZE, Structure
 
 _TABLE = re.compile(r"(\w++)=(\d|\[[\d,\[\]]*+|\{[\d,()]*+\})", re.ASCII)

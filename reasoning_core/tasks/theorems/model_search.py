@@ -16,6 +16,7 @@ import z3
 
 from reasoning_core.core.errors import Reject, Undecided
 from reasoning_core.core.rng import Rng
+from reasoning_core.kits.terms.first_order import term_end
 from reasoning_core.tasks.theorems.clause_text import Signature
 from reasoning_core.tasks.theorems.clauses import (
     EQUAL,
@@ -24,7 +25,6 @@ from reasoning_core.tasks.theorems.clauses import (
     is_negative,
     is_variant,
     normal,
-    term_end,
     variables_of,
 )
 from reasoning_core.tasks.theorems.derivation import derive, is_trivial

@@ -6,6 +6,7 @@ from itertools import takewhile
 from operator import eq
 from typing import NamedTuple
 
+from reasoning_core.kits.terms.first_order import unified
 from reasoning_core.tasks.theorems.clauses import (
     EQUAL,
     UNEQUAL,
@@ -18,7 +19,6 @@ from reasoning_core.tasks.theorems.clauses import (
     normal,
     readings,
     subsumes,
-    unified,
 )
 from reasoning_core.tasks.theorems.conjecture_entailment_steps import (
     FALSE,

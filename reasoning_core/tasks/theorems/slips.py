@@ -1,8 +1,9 @@
 """Small changes to a clause, of the kind that a person makes by mistake."""
 
 from reasoning_core.core.rng import Rng
+from reasoning_core.kits.terms.first_order import term_end
 from reasoning_core.tasks.theorems.clause_text import Signature
-from reasoning_core.tasks.theorems.clauses import complement, normal, subsumes, term_end, variables_of
+from reasoning_core.tasks.theorems.clauses import complement, normal, subsumes, variables_of
 
 
 def _swapped_arguments(clause: str) -> list[str]:

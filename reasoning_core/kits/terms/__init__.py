@@ -1,0 +1,1 @@
+"""First-order terms and lambda terms."""

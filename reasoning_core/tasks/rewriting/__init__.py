@@ -1,0 +1,1 @@
+"""Tasks that rewrite a string, a list or a term step by step."""

@@ -1,0 +1,246 @@
+"""Rewrite a term to its normal form, under random terminating rules and a stated strategy."""
+
+from collections.abc import Iterator, Sequence
+from typing import Literal, NamedTuple, get_args
+
+from msgspec import Struct
+
+from reasoning_core.core.draw import Draw
+from reasoning_core.core.errors import Refuted, Reject
+from reasoning_core.core.fields import Integer
+from reasoning_core.core.kinds import Kind, Kinds
+from reasoning_core.core.ledger import Ledger, require
+from reasoning_core.core.rng import Rng
+from reasoning_core.core.task import Solved, Spec, Task
+from reasoning_core.core.wordings import Say, read_phrases
+from reasoning_core.kits.terms.first_order import instance, matched, term_end, variables_in
+from reasoning_core.kits.terms.notation import (
+    BINARY,
+    CONSTANTS,
+    UNARY,
+    Term,
+    TermAnswer,
+    random_term,
+    shown,
+    symbol_off,
+    without_symbols,
+)
+
+PHRASES = read_phrases(__file__)
+Strategy = Literal["innermost", "outermost"]
+STRATEGIES: tuple[Strategy, ...] = get_args(Strategy)
+MOST_GROWTH = 12
+"""The characters that undoing one rule may add. A rule with a repeated variable could double the term."""
+
+
+class Rule(Struct, frozen=True):
+    left: str
+    right: str
+
+
+class System(Struct, frozen=True):
+    rules: list[Rule]
+    term: str
+    strategy: Strategy
+
+
+class Symbols(NamedTuple):
+    constants: str
+    unary: str
+    binary: str
+
+
+class Shape(NamedTuple):
+    """What a rule's left side is made of."""
+
+    variables: str
+    constants: int
+    wraps: int
+
+
+LEFT_SHAPES = (
+    *[Shape("X", 0, 2)] * 6,
+    *[Shape("XY", 0, 1)] * 5,
+    *[Shape("", 1, 1), Shape("X", 1, 0)] * 2,
+    Shape("X", 0, 3),
+    Shape("X", 1, 1),
+    Shape("XY", 0, 2),
+    Shape("XX", 0, 0),
+    Shape("XYZ", 0, 1),
+)
+
+
+class Rewrite(Kind):
+    """the next step that the strategy takes: the rule's number, the subterm that it replaces, and the whole new term"""
+
+    form = "Rule {number} rewrites {redex}, giving {term}."
+    slips = {"term": symbol_off}
+
+    number: Integer
+    redex: Term
+    term: Term
+
+    def check(self, known: "Run") -> None:
+        step = next((step for step in known.steps if step.term == self.term), None)
+        if step is None:
+            raise Refuted("the strategy does not lead to that term")
+        require((step.number, step.redex) == (self.number, self.redex), "another rule or subterm gives that term")
+        for before in step.cites:
+            known.need(known.steps[int(before)].term, "the term that this step starts from has not been reached")
+        known.establish(self.term)
+
+
+class Run(Ledger[System, str]):
+    """A fact is a term that has been reached. None is reached twice, since the rules terminate."""
+
+    def __init__(self, problem: System) -> None:
+        super().__init__(problem)
+        self.steps = rewritten(problem)
+
+    def support(self, answer: str) -> None:
+        self.need(answer, "the normal form has not been reached")
+
+
+class Redex(Struct, frozen=True, gc=False):
+    start: int
+    end: int
+    number: int
+    replacement: str
+
+    def applied(self, term: str) -> str:
+        return term[: self.start] + self.replacement + term[self.end :]
+
+
+def redexes(rules: Sequence[Rule], term: str) -> Iterator[Redex]:
+    """Each rule's matches, in the order of the rules."""
+    for number, rule in enumerate(rules, 1):
+        opening = rule.left[:3] if rule.left[2:3].islower() else rule.left[:2]
+        start = term.find(opening)
+        while start >= 0:
+            if (bindings := matched(rule.left, term[start:], {})) is not None:
+                yield Redex(start, term_end(term, start), number, instance(rule.right, bindings))
+            start = term.find(opening, start + 1)
+
+
+def rewritten(system: System) -> list[Rewrite]:
+    """The leftmost outermost redex is the one that starts first, and the leftmost innermost the one that ends first."""
+    steps: list[Rewrite] = []
+    term, innermost = system.term, system.strategy == "innermost"
+    while found := list(redexes(system.rules, term)):
+        redex = min(found, key=lambda redex: redex.end if innermost else redex.start)
+        replaced, term = term[redex.start : redex.end], redex.applied(term)
+        steps.append(Rewrite(redex.number, replaced, term, cites=(len(steps) - 1,) if steps else ()))
+    return steps
+
+
+def _size(term: str) -> int:
+    return sum(map(str.isalpha, term))
+
+
+def random_rule(rng: Rng, symbols: Symbols, precedence: Sequence[str]) -> Rule:
+    """A rule that shrinks a term, or keeps its size and lowers its root: a Knuth-Bendix order, so rewriting ends."""
+    shape = rng.choice(LEFT_SHAPES)
+    while True:
+        leaves = list(shape.variables)
+        if shape.constants:
+            leaves.insert(rng.between(0, len(leaves)), rng.choice(symbols.constants))
+        left = random_term(rng, leaves, shape.wraps, symbols.unary, symbols.binary)
+        leaves = variables_in(left)
+        if not leaves or rng.chance(0.15):
+            leaves.append(rng.choice(symbols.constants))
+        wraps = rng.between(0, shape.wraps + shape.constants + (shape.variables == "XX"))
+        right = random_term(rng, rng.shuffled(leaves), wraps, symbols.unary, symbols.binary)
+        if right.isupper():
+            continue
+        if (_size(right), precedence.index(right[0])) < (_size(left), precedence.index(left[0])):
+            return Rule(left, right)
+
+
+def random_rules(rng: Rng, symbols: Symbols, count: int) -> list[Rule]:
+    """No rule is hidden by an earlier one that fits wherever it does."""
+    precedence = rng.shuffled(symbols.unary + symbols.binary)
+    precedence = [*rng.shuffled(symbols.constants), *precedence]
+    rules: list[Rule] = []
+    for _ in range(4 * count):
+        new = random_rule(rng, symbols, precedence)
+        if all(matched(rule.left, new.left, {}) is None for rule in rules):
+            rules.append(new)
+            if len(rules) == count:
+                return rules
+    raise Reject("the rules hide each other")
+
+
+def rules_key(rules: Sequence[Rule]) -> str:
+    return " ".join(sorted(without_symbols(f"{rule.left}>{rule.right}") for rule in rules))
+
+
+def grown(rng: Rng, rules: Sequence[Rule], term: str, times: int) -> str:
+    """`term` with rules undone at random places. The strategy need not retrace these steps, as rules overlap."""
+    backwards = rng.shuffled([Rule(rule.right, rule.left) for rule in rules])
+    for _ in range(times):
+        for rule in backwards:
+            found = [at for at in redexes([rule], term) if len(at.replacement) - (at.end - at.start) <= MOST_GROWTH]
+            if found:
+                term = rng.choice(found).applied(term)
+                # The rules take turns, so that a run is not one rule over and over.
+                backwards.remove(rule)
+                backwards.append(rule)
+                break
+        else:
+            raise Reject("no rule can be undone")
+    return term
+
+
+class TermRewriting(Task[System, str, Kind]):
+    spec = Spec(
+        name="term_rewriting",
+        version=1,
+        golden="",
+        summary="Rewrite a term to its normal form, under random terminating rules and a stated strategy.",
+        level_changes="More steps, from a larger term, under more rules.",
+        grading="The normal form, with any spacing.",
+        trace_shows="Each step that the strategy takes, with its rule and subterm.",
+        auditor="reasoning_core.audit.rewriting:term_rewriting",
+        audited_by="MatchPy",
+        probes="reasoning_core.probes.rewriting:TERM_REWRITING",
+        variants=STRATEGIES,
+        max_level=20,
+    )
+    problem_type = System
+    answer_type = TermAnswer()
+    trace_rules = Kinds(Run, Rewrite)
+
+    def sample(self, draw: Draw) -> Solved[System, Kind]:
+        strategy, length = draw.pick(*STRATEGIES), draw.whole(3 + 1.8 * draw.level)
+        count = min(10, draw.whole(4 + 0.8 * draw.level))
+        symbols = Symbols("".join(draw.sample(CONSTANTS, 2)), "".join(draw.sample(UNARY, 3)), draw.choice(BINARY))
+        rules = draw.in_split(lambda: random_rules(draw, symbols, count), rules_key)
+        leaves = [draw.choice(symbols.constants) for _ in range(min(6, draw.whole(2 + 0.3 * draw.level)))]
+        term = random_term(draw, leaves, len(leaves), symbols.unary, symbols.binary)
+        steps: list[Rewrite] = []
+        for _ in range(6):
+            term = grown(draw, rules, term, length - len(steps))
+            system = System(rules, term, strategy)
+            if len(steps := rewritten(system)) >= length:
+                break
+        if not length <= len(steps) <= 1.2 * length + 1:
+            raise Reject("the run is too short or too long")
+        if len({step.number for step in steps}) < min(4, draw.whole(2 + 0.4 * draw.level)):
+            raise Reject("the run uses too few rules")
+        if not draw.level and len(shown(steps[-1].term)) > 40:
+            raise Reject("the normal form is too long")
+        return Solved(system, shown(steps[-1].term), steps)
+
+    def split_key(self, problem: System) -> str:
+        return rules_key(problem.rules)
+
+    def variants_of(self, problem: System) -> tuple[str]:
+        return (problem.strategy,)
+
+    def word(self, problem: System, say: Say) -> str:
+        rules = [f"{number}. {shown(rule.left)} -> {shown(rule.right)}" for number, rule in enumerate(problem.rules, 1)]
+        strategy = say(PHRASES[problem.strategy])
+        return say(PHRASES["rewriting_question"], rules="\n".join(rules), term=shown(problem.term), strategy=strategy)
+
+
+TASK = TermRewriting()
