@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
-from itertools import islice
+from itertools import combinations, islice
 from string import ascii_lowercase
 
 from msgspec.structs import replace
@@ -90,10 +90,10 @@ def _equation_features(problem: Equations) -> list[float]:
     counts = sorted(text.count(name) for name in variables_in(text))
     known = [side for equation in problem.equations for side in sides(equation) if side.islower()]
     orders = [re.sub(f"[^{CONSTANTS}]", "", side) for side in known]
-    ascending = [sum(map(str.__lt__, order, order[1:])) for order in orders]
-    names = [variables_in(side) for equation in problem.equations for side in sides(equation)]
-    crossings = sum(pair[::-1] in names for pair in names if len(pair) == 2) // 2
-    return [len(text), len(counts), counts.count(1), sum(ascending), sum(ascending) % 2, crossings, crossings % 2]
+    inversions = sum(one > other for order in orders for one, other in combinations(order, 2))
+    pairs = {pair for one in problem.equations for side in sides(one) for pair in combinations(variables_in(side), 2)}
+    crossings = sum(pair[::-1] in pairs for pair in pairs) // 2
+    return [len(text), len(counts), counts.count(1), inversions, crossings, (inversions + crossings) % 2]
 
 
 def _disguised_equations(problem: Equations, rng: Rng) -> Equations:

@@ -14,15 +14,15 @@ from reasoning_core.core.rng import Rng
 CONSTANTS = "abcde"
 UNARY = "ghqrs"
 BINARY = "fkmp"
-# A variable is held as one capital. Past Z, Cyrillic and Armenian capitals stand for A1 to Z3.
-VARIABLES = ascii_uppercase + "".join(map(chr, [*range(0x400, 0x430), *range(0x531, 0x54F)]))
+# A variable is held as one capital. Past Z, the capitals of other alphabets stand for A1 to Z4.
+VARIABLES = ascii_uppercase + "".join(map(chr, [*range(0xC0, 0xD2), *range(0x400, 0x430), *range(0x531, 0x557)]))
 MAX_TERM = 1_500
 """Longer terms, in characters, are unreadable."""
 
-_NAMES = [letter + number for number in ("", "1", "2", "3") for letter in ascii_uppercase]
+_NAMES = [letter + number for number in ("", "1", "2", "3", "4") for letter in ascii_uppercase]
 _HELD_AS = dict(zip(_NAMES, VARIABLES, strict=True))
 _NUMBERED = str.maketrans(dict(zip(VARIABLES, _NAMES, strict=True)))
-_NAME = re.compile("[A-Z][1-3]?")
+_NAME = re.compile("[A-Z][1-4]?")
 _BY_ARITY = {symbol: group[0] for group in (CONSTANTS, UNARY, BINARY) for symbol in group}
 _SYMBOLS_ERASED = str.maketrans(_BY_ARITY)
 _VARIABLES_ERASED = str.maketrans(dict.fromkeys(VARIABLES, "X"))

@@ -129,7 +129,7 @@ class StringTransduction(Task[Pipeline, Row, Kind]):
         items = draw.sample(ascii_lowercase if variant == "string" else NUMBERS, 6)
 
         def random_start() -> Row:
-            extra = [draw.choice(items) for _ in range(draw.between(3, 4))]
+            extra = [draw.choice(items) for _ in range(draw.between(3, 5))]
             return tuple(draw.shuffled(items[:LEAST_DISTINCT] + extra))
 
         start = row = draw.in_split(random_start, repeats_key)

@@ -1,7 +1,8 @@
 """Say whether equations between terms have a solution, or what a variable becomes.
 
-Two values travel side by side along a chain of links, and each link may cross them over. Whether the last equation can
-hold depends on every crossing, and a row of either label is one of the other with two variables exchanged.
+Values travel side by side along a chain of links, and each link may reorder them. Whether the last equation can hold
+depends on every link, and rows of either label differ only in which ends meet. Such a row has three values, since
+for two it would be enough to count the crossings.
 """
 
 from collections.abc import Sequence
@@ -30,13 +31,14 @@ PHRASES = read_phrases(__file__)
 VARIANTS = ("value", "clash", "occurs")
 YES_OR_NO = Label("yes", "no", synonyms={"true": "yes", "false": "no", "unifiable": "yes", "not unifiable": "no"})
 MOST_SHARED_LAYERS = 2
+PACKED_SHARE = 0.4
 
 
-def random_frame(rng: Rng) -> str:
-    """A term with two gaps, for `str.format`."""
-    leaves = ["{}", "{}"]
+def random_frame(rng: Rng, gaps: int) -> str:
+    """A term with gaps, for `str.format`."""
+    leaves = ["{}"] * gaps
     if rng.chance(0.15):
-        leaves.insert(rng.below(3), rng.choice(CONSTANTS))
+        leaves.insert(rng.between(0, gaps), rng.choice(CONSTANTS))
     return random_term(rng, leaves, rng.below(2))
 
 
@@ -50,22 +52,22 @@ def random_layer(rng: Rng) -> str:
 
 
 class Chain:
-    """Equations that pass two values on. `ends` now hold them, each inside its `layers`, the outermost last."""
+    """Equations that pass values on. `ends` now hold them, each inside its `layers`, the outermost last."""
 
     def __init__(self, rng: Rng, names: list[str], starts: Sequence[str]) -> None:
         self.rng = rng
         self.names = names
         self.ends = list(starts)
-        self.layers: list[list[str]] = [[], []]
+        self.layers: list[list[str]] = [[] for _ in starts]
         self.equations: list[str] = []
 
     def equate(self, left: str, right: str) -> None:
         self.equations.append("=".join(self.rng.shuffled([left, right])))
 
     def join(self, given: Sequence[str], taken: Sequence[str], packed: bool) -> None:
-        """Set two pairs equal. A packed link goes through one variable, so both values are connected to both ends."""
-        frame, order = random_frame(self.rng), self.rng.choice((1, -1))
-        left, right = frame.format(*given[::order]), frame.format(*taken[::order])
+        """Set two lists equal. A packed link goes through one variable, which connects every value to every end."""
+        frame, order = random_frame(self.rng, len(given)), self.rng.shuffled(range(len(given)))
+        left, right = (frame.format(*[terms[track] for track in order]) for terms in (given, taken))
         if packed:
             pack = self.names.pop()
             self.equate(pack, left)
@@ -74,9 +76,9 @@ class Chain:
             self.equate(left, right)
 
     def extend(self, packed: bool, alike: bool) -> None:
-        """Add a link that puts a layer on each value, takes one off, or neither. `alike` treats both the same."""
+        """Add a link that puts a layer on each value, takes one off, or neither. `alike` treats all the same."""
         rng, given = self.rng, self.ends
-        self.ends = [self.names.pop(), self.names.pop()]
+        self.ends = [self.names.pop() for _ in given]
         taken = list(self.ends)
         for track, layers in enumerate(self.layers):
             if not (alike and track):
@@ -95,18 +97,21 @@ class Chain:
 
 
 def random_system(rng: Rng, links: int, variant: str, solvable: bool) -> Equations:
+    starts = rng.sample(CONSTANTS, 2 if variant == "value" else 3)
+    packs = int(PACKED_SHARE * links + rng.random())
+    needed = len(starts) * links + packs
     # Numbered variables are used only where letters would not do.
-    names = rng.sample(VARIABLES[: max(26, 3 * links)], 3 * links)
-    starts = rng.sample(CONSTANTS, 2)
+    names = rng.sample(VARIABLES[: max(26, needed)], needed)
     if variant == "occurs":
         starts[0] = names.pop()
-    packed = rng.shuffled([place < links * 0.4 - rng.random() + 0.5 for place in range(links - (variant == "occurs"))])
+    packed = rng.shuffled([place < packs for place in range(links - (variant == "occurs"))])
     chain = Chain(rng, names, starts)
     for is_packed in packed[: links if variant == "value" else links - 1]:
         chain.extend(is_packed, alike=variant != "value")
     if variant == "clash":
         expected = [chain.dressed(start) for start in starts]
-        chain.join(chain.ends, expected if solvable else expected[::-1], packed[-1])
+        # A rotation of three is an even permutation, so no parity tells the labels apart.
+        chain.join(chain.ends, expected if solvable else expected[1:] + expected[:1], packed[-1])
     elif variant == "occurs":
         chain.equate(starts[0], random_layer(rng).format(chain.ends[solvable]))
     deepest = max((0, 1), key=lambda track: len(chain.layers[track]))
@@ -138,7 +143,9 @@ class Unification(Task[Equations, str, Kind]):
     trace_rules = Kinds(Values, Solves, Holds, Fails)
 
     def sample(self, draw: Draw) -> Solved[Equations, Kind]:
-        variant, links = draw.pick("value", *VARIANTS), draw.whole(3 + 1.4 * draw.level)
+        variant = draw.pick("value", *VARIANTS)
+        # With fewer than four links, the number of crossings says something of the label.
+        links = draw.whole(3 + 1.35 * draw.level if variant == "value" else 4 + 1.7 * draw.level)
         problem = draw.in_split(lambda: random_system(draw, links, variant, draw.label == "yes"), system_key)
         steps = solving_steps(problem.equations)
         if not problem.asked:
@@ -154,7 +161,7 @@ class Unification(Task[Equations, str, Kind]):
     def variants_of(self, problem: Equations) -> tuple[str]:
         if problem.asked:
             return ("value",)
-        # Only the chain of a `clash` row starts from two constants, and so has a side with no variable.
+        # Only the chain of a `clash` row starts from constants alone, and so has a side with no variable.
         return ("clash" if any(side.islower() for one in problem.equations for side in sides(one)) else "occurs",)
 
     def answer_type_of(self, problem: Equations) -> AnswerType[str]:
