@@ -201,7 +201,7 @@ class LambdaReduction(Task[Reducible, str, Kind]):
     spec = Spec(
         name="lambda_reduction",
         version=1,
-        golden="",
+        golden="1952d6a85d52b0b2",
         summary="Reduce a lambda term to its normal form, without capturing a variable.",
         level_changes="More beta steps, more of them with a capture to avoid, and a larger normal form.",
         grading="The normal form, with any names for its bound variables.",

@@ -126,7 +126,7 @@ class Unification(Task[Equations, str, Kind]):
     spec = Spec(
         name="unification",
         version=1,
-        golden="",
+        golden="ff1abf1153b58457",
         summary="Say whether equations between terms have a solution, or what a variable becomes.",
         level_changes="A longer chain of equations, all of which the answer depends on.",
         grading="`yes` or `no`; or the term, with any spacing.",
