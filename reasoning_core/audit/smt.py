@@ -20,11 +20,11 @@ class _PerThread(threading.local):
 _LOCAL = _PerThread()
 
 
-def can_hold(unknowns: Iterable[str], sort: str, formulas: Iterable[str]) -> bool:
+def can_hold(unknowns: Iterable[str], sort: str, formulas: Iterable[str], datatypes: str = "") -> bool:
     solver = z3.SimpleSolver(_LOCAL.context)
     solver.set(timeout=TIME_LIMIT_MS)
     declarations = [f"(declare-const {name} {sort})" for name in unknowns]
-    solver.from_string("".join([*declarations, *[f"(assert {formula})" for formula in formulas]]))
+    solver.from_string("".join([datatypes, *declarations, *[f"(assert {formula})" for formula in formulas]]))
     if (verdict := solver.check()) == z3.unknown:
         raise Undecided(f"Z3 gave no verdict: {solver.reason_unknown()}")
     return bool(verdict == z3.sat)

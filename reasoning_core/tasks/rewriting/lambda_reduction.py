@@ -206,7 +206,7 @@ class LambdaReduction(Task[Reducible, str, Kind]):
         level_changes="More beta steps, more of them with a capture to avoid, and a larger normal form.",
         grading="The normal form, with any names for its bound variables.",
         trace_shows="Each beta step in normal order, with the binders that it renames.",
-        auditor="reasoning_core.audit.rewriting:lambda_reduction",
+        auditor="reasoning_core.audit.lambdas:lambda_reduction",
         audited_by="a separate de Bruijn evaluator",
         probes="reasoning_core.probes.rewriting:LAMBDA_REDUCTION",
         max_level=20,

@@ -114,7 +114,7 @@ class StringTransduction(Task[Pipeline, Row, Kind]):
         level_changes="More operations.",
         grading="The final string or list, item for item.",
         trace_shows="The string or list after each operation.",
-        auditor="reasoning_core.audit.rewriting:string_transduction",
+        auditor="reasoning_core.audit.transduction:string_transduction",
         audited_by="Python's own string and list operations",
         probes="reasoning_core.probes.rewriting:STRING_TRANSDUCTION",
         variants=tuple(NAMES),

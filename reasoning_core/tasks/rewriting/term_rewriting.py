@@ -200,7 +200,7 @@ class TermRewriting(Task[System, str, Kind]):
         level_changes="More steps, from a larger term, under more rules.",
         grading="The normal form, with any spacing.",
         trace_shows="Each step that the strategy takes, with its rule and subterm.",
-        auditor="reasoning_core.audit.rewriting:term_rewriting",
+        auditor="reasoning_core.audit.terms:term_rewriting",
         audited_by="MatchPy",
         probes="reasoning_core.probes.rewriting:TERM_REWRITING",
         variants=STRATEGIES,

@@ -131,7 +131,7 @@ class Unification(Task[Equations, str, Kind]):
         level_changes="A longer chain of equations, all of which the answer depends on.",
         grading="`yes` or `no`; or the term, with any spacing.",
         trace_shows="Each equation with the known values put in, and the values that it gives or why it fails.",
-        auditor="reasoning_core.audit.rewriting:unification",
+        auditor="reasoning_core.audit.terms:unification",
         audited_by="Z3 datatypes",
         probes="reasoning_core.probes.rewriting:UNIFICATION",
         variants=VARIANTS,
