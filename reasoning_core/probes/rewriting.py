@@ -12,11 +12,19 @@ from msgspec.structs import replace
 from reasoning_core.core.probes import Boosting, Probes
 from reasoning_core.core.rng import Rng
 from reasoning_core.kits.terms.first_order import differences, instance, term_end, variables_in
-from reasoning_core.kits.terms.lambdas import Abstraction, Application, Lambda, normal_order, read_lambda, written
+from reasoning_core.kits.terms.lambdas import (
+    Abstraction,
+    Application,
+    Lambda,
+    normal_order,
+    read_lambda,
+    substituted,
+    written,
+)
 from reasoning_core.kits.terms.notation import BINARY, CONSTANTS, UNARY, VARIABLES, shown, skeleton
 from reasoning_core.tasks.rewriting.lambda_reduction import Reducible, form_key
 from reasoning_core.tasks.rewriting.string_transduction import Operation, Pipeline, show_row
-from reasoning_core.tasks.rewriting.term_rewriting import Rule, System, rewritten
+from reasoning_core.tasks.rewriting.term_rewriting import Rule, System, redexes, rewritten
 from reasoning_core.tasks.rewriting.unification_steps import Equations, resolved, sides, solution
 
 FEW = 2
@@ -55,6 +63,9 @@ STRING_TRANSDUCTION = Probes[Pipeline](
     weak_solvers={
         "the first two operations": partial(_only, lambda operations: operations[:FEW]),
         "the last two operations": partial(_only, lambda operations: operations[-FEW:]),
+        "the operations that name no item": partial(
+            _only, lambda operations: [one for one in operations if not any(isinstance(x, str) for x in one.arguments)]
+        ),
         "all but the first operation": partial(_only, lambda operations: operations[1:]),
         "all but the middle operation": partial(
             _only, lambda operations: operations[: len(operations) // 2] + operations[len(operations) // 2 + 1 :]
@@ -70,6 +81,20 @@ def _from_some_equations(keep: Callable[[list[str]], list[str]], problem: Equati
     if problem.asked:
         return shown(resolved(problem.asked, values or {}))
     return "no" if values is None else "yes"
+
+
+def _from_nearby_equations(problem: Equations) -> str | None:
+    """Solves the half of the equations that is nearest to the asked variable, and guesses a constant for the rest."""
+    if not problem.asked:
+        return None
+    waiting, near = list(problem.equations), [problem.asked]
+    while len(waiting) > len(problem.equations) // 2:
+        reached = set(variables_in("".join(near)))
+        waiting.sort(key=reached.isdisjoint)
+        near.append(waiting.pop(0))
+    value = resolved(problem.asked, solution(near[1:]) or {})
+    guess = max(CONSTANTS, key="".join(waiting).count)
+    return shown(instance(value, dict.fromkeys(VARIABLES, guess)))
 
 
 def _by_connection(problem: Equations) -> str | None:
@@ -107,6 +132,7 @@ UNIFICATION = Probes[Equations](
     weak_solvers={
         "the first two equations": partial(_from_some_equations, lambda equations: equations[:FEW]),
         "all but one equation": partial(_from_some_equations, lambda equations: equations[1:]),
+        "the nearer half of the equations": _from_nearby_equations,
         "what is connected": _by_connection,
     },
     disguised=_disguised_equations,
@@ -121,6 +147,15 @@ def _normal_form(system: System, most: int | None = None) -> str:
 
 def _other_strategy(system: System) -> str:
     return _normal_form(replace(system, strategy="outermost" if system.strategy == "innermost" else "innermost"))
+
+
+def _one_sweep(system: System) -> str:
+    """Rewrites at each place as long as a rule fits there, from the right to the left, and never goes back."""
+    term = system.term
+    for place in reversed(range(len(term))):
+        while redex := next((at for at in redexes(system.rules, term) if at.start == place), None):
+            term = redex.applied(term)
+    return shown(term)
 
 
 def _smallest_application(system: System) -> str:
@@ -140,6 +175,7 @@ TERM_REWRITING = Probes[System](
         "three steps": partial(_normal_form, most=3),
         "half of the rules": lambda system: _normal_form(replace(system, rules=system.rules[: len(system.rules) // 2])),
         "the strategy ignored": _other_strategy,
+        "one sweep": _one_sweep,
     },
     disguised=_disguised_system,
     structure=lambda system: (_numbered(system.term), *sorted(skeleton(f"{r.left}>{r.right}") for r in system.rules)),
@@ -187,6 +223,17 @@ def _without_redexes(term: Lambda) -> Lambda:
     )
 
 
+def _developed(term: Lambda) -> Lambda:
+    """Contracts the redexes that the term shows, and none that these steps create."""
+    if isinstance(term, str):
+        return term
+    if isinstance(term, Abstraction):
+        return Abstraction(term.name, _developed(term.body))
+    if isinstance(term.function, Abstraction):
+        return substituted(_developed(term.function.body), term.function.name, _developed(term.argument), {})
+    return Application(_developed(term.function), _developed(term.argument))
+
+
 def _after_three_steps(problem: Reducible) -> str:
     *_, last = islice(normal_order(read_lambda(problem.term)), 3)
     return written(last.result)
@@ -197,7 +244,12 @@ LAMBDA_REDUCTION = Probes[Reducible](
         "the term": lambda problem: problem.term,
         "the redexes struck out": lambda problem: written(_without_redexes(read_lambda(problem.term))),
     },
-    weak_solvers={"three steps": _after_three_steps, "capture ignored": _with_capture},
+    weak_solvers={
+        "three steps": _after_three_steps,
+        "capture ignored": _with_capture,
+        "the visible redexes": lambda problem: written(_developed(read_lambda(problem.term))),
+        "two passes": lambda problem: written(_developed(_developed(read_lambda(problem.term)))),
+    },
     disguised=lambda problem, rng: Reducible(instance(problem.term, _renaming(rng, ascii_lowercase))),
     structure=lambda problem: form_key(read_lambda(problem.term)),
 )

@@ -36,6 +36,8 @@ PHRASES = read_phrases(__file__)
 MOST_STEPS = 120
 LONGEST_TERM = 1_500
 DISCARDING_CHANCE = 0.05
+CHAIN_STRIDE = 3
+"""Steps this far apart form a chain in which each creates the next one's redex, so a few passes are not enough."""
 
 _NAME_PATTERN = r"[a-z]\d{0,3}'{0,3}"
 _BINDER = re.compile(r"λ([^.]++)")
@@ -155,9 +157,16 @@ def _replaced(term: Lambda, old: Lambda, new: Lambda) -> Lambda:
     return Application(_replaced(term.function, old, new), _replaced(term.argument, old, new))
 
 
-def expanded(rng: Rng, term: Lambda, name: str) -> Lambda:
-    """A term that one beta step turns into `term`: a piece of some part is taken out, and passed in as `name`."""
+def expanded(rng: Rng, term: Lambda, name: str, hidden: str | None) -> Lambda:
+    """A term that one beta step turns into `term`: a piece of some part is taken out, and passed in as `name`.
+
+    If `hidden` is the parameter of a redex, the piece is that redex's function.
+    """
     wholes = [part for part in _parts(term) if not isinstance(part, str)]
+    for whole in wholes:
+        match whole:
+            case Application(Abstraction(parameter) as function, argument) if parameter == hidden:
+                return _replaced(term, whole, Application(Abstraction(name, Application(name, argument)), function))
     while True:
         # Parts near the root come first. They are preferred, as their redexes interlock with more of the others.
         whole = wholes[min(rng.below(len(wholes)), rng.below(len(wholes)))]
@@ -201,7 +210,7 @@ class LambdaReduction(Task[Reducible, str, Kind]):
     spec = Spec(
         name="lambda_reduction",
         version=1,
-        golden="1952d6a85d52b0b2",
+        golden="36a78101df2672df",
         summary="Reduce a lambda term to its normal form, without capturing a variable.",
         level_changes="More beta steps, more of them with a capture to avoid, and a larger normal form.",
         grading="The normal form, with any names for its bound variables.",
@@ -219,7 +228,8 @@ class LambdaReduction(Task[Reducible, str, Kind]):
         length, uses = draw.whole(3 + 1.6 * draw.level), draw.whole(4.5 + 0.4 * draw.level)
         term = draw.in_split(lambda: random_normal_form(draw, uses, draw.between(1, 3), ("a", "b", "c")), form_key)
         for number in range(length):
-            term = expanded(draw, term, f"parameter{number}")
+            hidden = f"parameter{number - CHAIN_STRIDE}" if number and number % CHAIN_STRIDE == 0 else None
+            term = expanded(draw, term, f"parameter{number}", hidden)
         letters = draw.shuffled(LETTERS[:6]) + list(LETTERS[6:])
         term = named(draw, term, dict(zip(sorted(free_in(term)), letters, strict=False)), letters)
         run = list(islice(normal_order(term), MOST_STEPS))

@@ -109,7 +109,7 @@ class StringTransduction(Task[Pipeline, Row, Kind]):
     spec = Spec(
         name="string_transduction",
         version=1,
-        golden="8d7392335ab1960d",
+        golden="9b3914fcbac7cdcf",
         summary="Apply a pipeline of operations to a string of letters or a list of numbers.",
         level_changes="More operations.",
         grading="The final string or list, item for item.",

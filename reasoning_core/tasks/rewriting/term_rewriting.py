@@ -195,7 +195,7 @@ class TermRewriting(Task[System, str, Kind]):
     spec = Spec(
         name="term_rewriting",
         version=1,
-        golden="889ddb1932c35d1d",
+        golden="bc1ac6fbe1541176",
         summary="Rewrite a term to its normal form, under random terminating rules and a stated strategy.",
         level_changes="More steps, from a larger term, under more rules.",
         grading="The normal form, with any spacing.",
