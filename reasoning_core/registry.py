@@ -72,6 +72,9 @@ FAMILIES = {
     "unification": "rewriting",
     "term_rewriting": "rewriting",
     "lambda_reduction": "rewriting",
+    "code_input": "programs",
+    "function_induction": "programs",
+    "dynamic_programming": "programs",
 }
 
 PLUGIN_GROUP = "reasoning_core.tasks"
