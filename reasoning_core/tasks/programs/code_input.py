@@ -97,7 +97,7 @@ class CodeInput(Task[Function, State, Undo]):
     spec = Spec(
         name="code_input",
         version=1,
-        golden="",
+        golden="84d6f4f0991006c7",
         summary="Find an input for which a Python function returns a given value.",
         level_changes="More statements, more of which lose information, and more parameters or a longer string.",
         grading="Any input that gives the value. The library runs its own statements on it, and never a reply.",

@@ -29,7 +29,7 @@ class DynamicProgramming(Task[Optimisation, Fraction, Any]):
     spec = Spec(
         name="dynamic_programming",
         version=1,
-        golden="",
+        golden="7f0fcaa0062377c5",
         summary="Find the best value of a knapsack, alignment, schedule or path problem on which greedy choice fails.",
         level_changes="More items, letters, jobs or rows.",
         grading="The number, with or without its unit.",

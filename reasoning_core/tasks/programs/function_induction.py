@@ -72,7 +72,7 @@ class FunctionInduction(Task[Induction, Value, Any]):
     spec = Spec(
         name="function_induction",
         version=1,
-        golden="",
+        golden="e4ef04a2485c6800",
         summary="From examples of a hidden list or string function, give its output on a new input.",
         level_changes="The hidden program has one more operation at each level.",
         grading="The list or the string, exactly. Letter case counts.",
