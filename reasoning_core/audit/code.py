@@ -19,7 +19,10 @@ MAX_OUTPUT = 100_000
 MAX_MEMORY = 512 * 2**20
 
 BUILTINS = ("abs", "len", "list", "max", "min", "ord", "print", "range", "sorted", "str", "sum")
-METHODS = ("append", "count", "find", "get", "insert", "join", "replace", "reverse", "sort", "upper", "values")
+METHODS = (
+    *("append", "get", "insert", "reverse", "sort", "values"),
+    *("count", "find", "join", "replace", "swapcase", "upper"),
+)
 _NODES = (
     *(ast.Module, ast.FunctionDef, ast.arguments, ast.arg, ast.Return, ast.Assign, ast.AugAssign, ast.Expr),
     *(ast.If, ast.For, ast.While, ast.Break, ast.Continue),
@@ -63,7 +66,7 @@ def code_execution(prompt: str, answer: str) -> bool:
         if not _INTEGER.fullmatch(answer):
             return False
         source += f"\nprint({question.slots['name']})"
-    return refusal(source) is None and _output(source) == answer + "\n"
+    return refusal(source) is None and printed_by(source) == answer + "\n"
 
 
 def refusal(source: str) -> str | None:
@@ -99,7 +102,7 @@ def refusal(source: str) -> str | None:
     return None
 
 
-def _output(source: str) -> str | None:
+def printed_by(source: str) -> str | None:
     """What the program prints, or None if it fails."""
     if not hasattr(_THREAD, "python") or not _THREAD.python.is_running():
         _THREAD.python = LineServer([sys.executable, "-I", "-S", "-B", "-c", _RUNNER])
