@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from itertools import pairwise, product
 from typing import NamedTuple
 
@@ -85,7 +85,12 @@ def function_induction(prompt: str, answer: str) -> bool:
 def dynamic_programming(prompt: str, answer: str) -> bool:
     reading = _BEST_VALUE.read(prompt)
     reading.one("reply")
-    solvers = {"knapsack": _knapsack, "alignment": _alignment, "schedule": _schedule, "path": _path}
+    solvers: dict[str, Callable[..., int]] = {
+        "knapsack": _knapsack,
+        "alignment": _alignment,
+        "schedule": _schedule,
+        "path": _path,
+    }
     problem = reading.one(*solvers)
     return answer == str(solvers[problem.meaning](**problem.slots))
 
