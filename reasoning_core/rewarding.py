@@ -222,19 +222,21 @@ def _showing(grader: AnyGrader, walk: AnyWalk, needed: Needed) -> set[int]:
     valid: dict[tuple[str, ...], int] = {}
     leaps: set[tuple[str, ...]] = set()
     after_leaps: dict[tuple[str, ...], int] = {}
-    strays = 0
+    strays, unproven = 0, walk.after_leaps()
     for place, step in walk.stated.items():
         report, said = walk.steps[place], _said(grader, step)
-        if report.verdict == "valid":
+        # Restating a leap, or building on one of many guesses, is valid but shows nothing by itself.
+        is_leap = report.skips or place in unproven
+        if report.verdict == "valid" and not is_leap:
             # A valid line may give its operands or items in another order.
             if found := said if said in needed else by_terms.get(tuple(sorted(said))):
                 valid.setdefault(found, place)
-        elif report.skips and said in needed:
+        elif is_leap and said in needed:
             if not leaps.isdisjoint(needed[said]) and all(step in leaps or step in valid for step in needed[said]):
                 after_leaps.setdefault(said, place)
             leaps.add(said)
         else:
-            strays += report.skips
+            strays += is_leap
     # Each leap that leads nowhere cancels one, so that listing every guess earns nothing.
     unproved = [place for step, place in after_leaps.items() if step not in valid]
     return {*valid.values(), *unproved[strays:]}

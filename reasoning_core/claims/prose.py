@@ -62,6 +62,12 @@ _OPENS_WITH_DENIAL = re.compile(
 _CONDITIONAL = _words(r"if|unless|when(?:ever)?|while|until|would|either|or|otherwise|were")
 _DEMANDS = _words(r"no|not|never|must|needs?|needed|wants?|requir\w++|should|check\w*+|test\w*+|but|condition|solv\w++")
 _ENDS_SUPPOSITION = _words(r"contradict\w*+|impossible|absurd")
+# "If someone is red, they are big" quotes a rule, and sets up no case.
+_SETS_A_CONDITION = _words(
+    r"(?:if|unless)(?! (?:some|any)(?:one|body|thing)\b)|otherwise|cases?|(?<![\w,] )(?:when|were|had)"
+)
+_REJECTS_A_CASE = _words(r"violat\w++|conflicts?|clash\w*+|fails|ruled out")
+_GOES_ON = _words(r"so|then|thus|hence|therefore|and|but|also|th(?:at|is)|which|it|here|now|we (?:get|have|then)")
 
 
 class Stance(Enum):
@@ -114,6 +120,19 @@ def stance(sentence: str, following: str) -> Stance:
 def may_be_a_test(sentence: str) -> bool:
     """Whether a comparison in it may be a condition that is put to the test, as in "we must have 3 > 5"."""
     return bool(_DEMANDS.search(sentence) or _CONDITIONAL.search(sentence))
+
+
+def sets_a_condition(sentence: str) -> bool:
+    return bool(_SETS_A_CONDITION.search(sentence))
+
+
+def ends_condition(sentence: str) -> bool:
+    return ends_supposition(sentence) or bool(_REJECTS_A_CASE.search(sentence))
+
+
+def goes_on(line: str) -> bool:
+    """Whether a line opens as the sequel of the one before."""
+    return line.startswith(("=", "≈", "→", "⇒", "->")) or bool(_GOES_ON.match(line))
 
 
 def ends_supposition(sentence: str) -> bool:

@@ -3,7 +3,16 @@
 import re
 
 from reasoning_core.claims.equations import Equations
-from reasoning_core.claims.prose import Stance, ends_supposition, plain, sentences, stance
+from reasoning_core.claims.prose import (
+    Stance,
+    ends_condition,
+    ends_supposition,
+    goes_on,
+    plain,
+    sentences,
+    sets_a_condition,
+    stance,
+)
 from reasoning_core.core.claims import Claim, ClaimReport, Facts, Statement
 from reasoning_core.core.thinking import CLOSE, OPEN, in_common_form
 from reasoning_core.core.withdrawals import standing
@@ -32,9 +41,15 @@ class ClaimReader:
         self._equations = Equations(facts, text)
         self._is_supposed = False
         self._open_cases = 0
+        self._is_conditional = False
+        """An "if" stands to the end of its line, and through the lines that go on from it."""
+        self._is_under_a_condition = False
+        """One in a line that ends in a colon stands until the next such line."""
 
     def read(self, line: str) -> list[Statement]:
         text = plain(line) if len(line) <= LONGEST_LINE else ""
+        is_heading = text.endswith(":")
+        self._is_conditional = self._is_conditional and goes_on(text)
         if text.startswith(("=", "≈")):
             text = f"{self._equations.tail} {text}"
         found: list[Statement] = []
@@ -43,14 +58,20 @@ class ClaimReader:
             own_words = self._facts.own_words
             taken = stance(own_words.sub("_", sentence) if own_words else sentence, following)
             self._is_supposed |= taken is Stance.SUPPOSES
-            found += self._equations.read(sentence, taken, self._is_supposed)
+            is_supposed = self._is_supposed or self._is_conditional or self._is_under_a_condition
+            found += self._equations.read(sentence, taken, is_supposed)
             if taken is Stance.ASSERTS:
                 stated = self._facts.statements(sentence)
-                is_in_a_case = self._is_supposed or self._open_cases
+                is_in_a_case = is_supposed or self._open_cases
                 found += [said._replace(hedged=True) for said in stated if said.holds] if is_in_a_case else stated
             self._open_cases = max(0, self._open_cases + self._facts.cases_opened(sentence))
+            self._is_conditional |= sets_a_condition(sentence)
             if self._is_supposed and ends_supposition(sentence):
                 self._is_supposed = False
+            if (self._is_conditional or self._is_under_a_condition) and ends_condition(sentence):
+                self._is_conditional = self._is_under_a_condition = False
+        if is_heading:
+            self._is_under_a_condition = self._is_conditional
         return found
 
     def says_only(self, line: str, statement: Statement) -> bool:

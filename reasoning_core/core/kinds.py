@@ -1,7 +1,8 @@
 """Kinds of step. One class declares a kind's fields, notation, check and slips, and its instances are steps."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from contextlib import suppress
 from inspect import getdoc
 from typing import Any, ClassVar, Self, get_type_hints
 
@@ -9,7 +10,7 @@ from msgspec import Struct
 from msgspec.structs import fields, replace
 
 from reasoning_core.core.answers import unwrap
-from reasoning_core.core.errors import Unreadable
+from reasoning_core.core.errors import Skipped, Unreadable
 from reasoning_core.core.fields import Field, Slip, Slipping
 from reasoning_core.core.forms import Form
 from reasoning_core.core.rng import Rng
@@ -28,6 +29,8 @@ class Kind(Struct, kw_only=True, gc=False):
     """How each field may go wrong. The result must be false, and look like a right step."""
     fails: ClassVar[bool] = False
     """Whether such a step is a try that came to nothing. A search that works by trial marks its kinds of dead end."""
+    establishes_first: ClassVar[bool] = False
+    """Whether `check` establishes its facts once it finds them true, before it looks for a leap. It then grants too."""
     rule: ClassVar[str]
     """The kind's name in reports. By default it is the class's, in snake case."""
     printed: ClassVar[Callable[[Any, Any], str]]
@@ -45,7 +48,11 @@ class Kind(Struct, kw_only=True, gc=False):
         raise NotImplementedError
 
     def grant(self, known: Any) -> None:
-        """`establish` what this step states. It is known to be true, though no single step gives it."""
+        """`establish` what a leap states, or raise `Refuted` unless that is known to be true of the problem."""
+        if not self.establishes_first:
+            raise Skipped("it is not known to be true")
+        with suppress(Skipped):
+            self.check(known)
 
     def slipped(self, at: Slipping) -> "Kind | None":
         """This step with one of its `slips`. Override it for a slip that changes several fields."""
@@ -53,6 +60,16 @@ class Kind(Struct, kw_only=True, gc=False):
             if (wrong := self.slips[name](getattr(self, name), at)) is not None:
                 return replace(self, **{name: wrong})
         return None
+
+
+class Granted(Kind):
+    """A true statement in prose that no kind of step can express, as the ledger's facts. It has no notation."""
+
+    facts: tuple[Hashable, ...]
+
+    def grant(self, known: Any) -> None:
+        for fact in self.facts:
+            known.establish(fact)
 
 
 def _fields_of(kind: type[Kind]) -> dict[str, Field]:

@@ -27,6 +27,8 @@ class Ledger(Checker[A, Any], Generic[P, A]):
         """The position of the line that is being checked."""
         self.cited: Sequence[Any] = ()
         """The steps and given statements that it cites, where lines show citations."""
+        self.leaps: set[int] = set()
+        """The positions of the leaps that were granted."""
         self._lines: dict[Hashable, int] = {}
         self._last: int | None = None
         self._uses: list[int] = []
@@ -34,6 +36,10 @@ class Ledger(Checker[A, Any], Generic[P, A]):
 
     def __contains__(self, fact: Hashable) -> bool:
         return fact in self._lines
+
+    def is_granted(self, fact: Hashable) -> bool:
+        """Whether only a leap has stated it."""
+        return self._lines.get(fact) in self.leaps
 
     def establish(self, fact: Hashable) -> None:
         self._pending.append(fact)
@@ -72,11 +78,14 @@ class Ledger(Checker[A, Any], Generic[P, A]):
     def grant(self, step: Any, position: int) -> None:
         self.position, self._pending = position, []
         step.grant(self)
+        self.leaps.add(position)
         self._settle()
 
     def _settle(self) -> None:
         for fact in self._pending:
-            self._lines.setdefault(fact, self.position)
+            # A step that shows a fact takes the place of a leap that only stated it.
+            if fact not in self._lines or self.is_granted(fact):
+                self._lines[fact] = self.position
 
     def conclude(self, answer: A) -> Iterable[int]:
         self._uses = []

@@ -6,6 +6,7 @@ from typing import Generic, TypeVar
 
 from msgspec import Struct
 
+from reasoning_core.core.errors import Skipped
 from reasoning_core.core.rng import Rng
 
 P = TypeVar("P")  # a problem
@@ -45,8 +46,8 @@ class Checker(ABC, Generic[A, C]):
         """Accept an answer, which is known to be correct, if the accepted steps establish it."""
 
     def grant(self, step: Step[C], position: int) -> None:
-        """Let later lines use a leap that is known to be true."""
-        return
+        """Let later lines use a leap. Raises `Refuted` unless it is known to be true of the problem."""
+        raise Skipped("it is not known to be true")
 
     def implied_answer(self) -> A | None:
         """The answer that the last accepted line states by itself, where a proof needs no answer line."""

@@ -105,14 +105,25 @@ class Walk(Generic[P, A, C]):
                 self.in_prose.add(len(self.steps))
                 with suppress(Unreadable, Refuted, RecursionError):
                     return self._record(text, *self._check(line._replace(body=statements[0].text)))
-        for statement in statements:
-            self._grant(statement)
+        if isinstance(error, Skipped):
+            self._grant_line(statements)
         return self._record_failure(text, error)
 
-    def _grant(self, statement: Statement) -> None:
-        """Let later lines use a true statement, if a kind of step can express it."""
-        with suppress(Unreadable, RecursionError):
-            step = statement.step or self._rules.read(self._grader.problem, statement.text)
+    def _grant_line(self, statements: list[Statement]) -> None:
+        """Let later lines use what is true in a leap. One that cites it gets its own step, or its last statement."""
+        for statement in statements:
+            if statement.step and not statement.hedged:
+                self._grant(statement.step)
+            elif not statement.hedged and len(statement.text) <= self._rules.max_line:
+                sides = statement.text.split(" = ")
+                with suppress(Unreadable, RecursionError):
+                    ends = " = ".join([sides[0], *sides[1:][-1:]])
+                    self._grant(self._rules.read(self._grader.problem, ends))
+        if step := self.stated.get(len(self.steps)):
+            self._grant(step)
+
+    def _grant(self, step: Step[C]) -> None:
+        with suppress(Unreadable, Refuted, RecursionError):
             self._checker.grant(step, len(self.steps))
             self._claims[len(self.steps)] = step.claim
 
@@ -149,6 +160,14 @@ class Walk(Generic[P, A, C]):
     def uses(self, position: int) -> list[int]:
         """The positions of the earlier lines that one rests on."""
         return sorted(set(self._uses[position]))
+
+    def after_leaps(self) -> set[int]:
+        """The positions of the valid lines that rest on a leap, directly or not."""
+        found: set[int] = set()
+        for position, uses in enumerate(self._uses):
+            if any(used in found or self.steps[used].skips for used in uses):
+                found.add(position)
+        return found
 
     def _ends_in_the_answer(self) -> bool:
         implied = self._checker.implied_answer() if self.steps and self.steps[-1].verdict == "valid" else None

@@ -1,9 +1,10 @@
 """What the facts of several domains share: where a clause starts and ends, and how a conclusion is marked."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 
 from reasoning_core.core.claims import Facts, Statement
+from reasoning_core.core.kinds import Granted
 
 START = r"(?:^|(?<=[,:] )|(?<=\()|(?i:(?<=\bso )|(?<=\band )|(?<=\bbut )|(?<=\bthus )|(?<=\bhence )|(?<=\bsince )"
 START += r"|(?<=\bbecause )|(?<=\btherefore )|(?<=\bthen )|(?<=\bnow )))"
@@ -24,12 +25,15 @@ _AIMS = re.compile(
 
 
 def decided(
-    form: re.Pattern[str], sentence: str, decide: Callable[[re.Match[str]], bool | None]
+    form: re.Pattern[str],
+    sentence: str,
+    decide: Callable[[re.Match[str]], bool | None],
+    grants: Callable[[re.Match[str]], Iterable[Hashable]] | None = None,
 ) -> Iterator[Statement]:
-    """A statement for each match of `form` on which `decide` has a verdict."""
+    """A statement for each match of `form` on which `decide` has a verdict. `grants` gives a true one's facts."""
     for match in form.finditer(sentence):
         if (holds := decide(match)) is not None:
-            yield Statement(match[0], holds)
+            yield Statement(match[0], holds, Granted(tuple(grants(match))) if holds and grants else None)
 
 
 class PositionFacts(Facts):

@@ -63,7 +63,9 @@ class _Part(Generic[V]):
     """A part of the expression, with what the trace has shown of it."""
 
     def __init__(self, expression: Expression, literal: Callable[[Expression], V | None]) -> None:
-        self.operator = ""
+        self.expression, self.operator = expression, ""
+        self.true_value: V | None = None
+        """Worked out only if a leap needs it."""
         self.operands: list[Operand[_Part[V]]] = []
         self.groups: dict[int, _Known[V]] = {}
         """The sets of operands that have been combined, by bit mask."""
@@ -98,6 +100,10 @@ class Reducing(Ledger[Formula, Any], Generic[V]):
     def literal(self, expression: Expression) -> V | None:
         """The value of a part of the problem that needs no work, or None for any other."""
 
+    @abstractmethod
+    def value(self, expression: Expression) -> V:
+        """The value of any expression."""
+
     def written(self, expression: Expression) -> V | None:
         """The same for a part of a line, which a subclass may read more freely."""
         return self.literal(expression)
@@ -112,6 +118,28 @@ class Reducing(Ledger[Formula, Any], Generic[V]):
             raise Skipped("the right side is not simplified")
         if not (isinstance(work, Operation) and self._apply(work, result)) and self.written(work) is None:
             raise Skipped("it is not one operation of the expression on values that are known")
+
+    def leap(self, work: Expression, stated: Expression) -> None:
+        """Take in a true equation that skips working, as that of each part whose operands have the same values."""
+        if (result := self.written(stated)) is None or not isinstance(work, Operation):
+            raise Skipped("it gives no value for an operation")
+        shown = [Operand(self.value(operand.value), operand.inverted) for operand in _operands(work, self.written)]
+        self.leaps.add(self.position)
+        for part in self._root.descendants():
+            if part.operator == _operator(work):
+                self._combine(part, shown, result)
+
+    def _operand_value(self, part: _Part[V]) -> _Known[V] | None:
+        """A leap may use operands that no line has worked out."""
+        if part.known or self.position not in self.leaps:
+            return part.known
+        if part.true_value is None:
+            part.true_value = self.value(part.expression)
+        return _Known(Operand(part.true_value))
+
+    def _is_open(self, known: _Known[V] | None) -> bool:
+        """A step that works a value out takes the place of a leap that only stated it."""
+        return known is None or not self.leaps.isdisjoint(known.lines)
 
     def _apply(self, work: Operation, result: V) -> bool:
         operator, shown = _operator(work), []
@@ -129,7 +157,7 @@ class Reducing(Ledger[Formula, Any], Generic[V]):
         operator, is_run = part.operator, part.operator in (SUMS, PRODUCTS)
         groups, everything, fits = dict(part.groups), (1 << len(part.operands)) - 1, False
         for place, operand in enumerate(part.operands):
-            if known := operand.value.known:
+            if known := self._operand_value(operand.value):
                 groups[1 << place] = _Known(self.operand(operator, known.operand.value, operand.inverted), known.lines)
         # In `a - (b + c)`, the line `b + c` combines two operands that are both inverted.
         for flipped in (False, True) if is_run else (False,):
@@ -143,9 +171,10 @@ class Reducing(Ledger[Formula, Any], Generic[V]):
                 if not (disjoint and in_order):
                     continue
                 if union == everything and not combined.operand.inverted:
-                    part.known = part.known or combined
+                    part.known = combined if self._is_open(part.known) else part.known
                 elif union != everything and is_run:
-                    part.groups.setdefault(union, combined)
+                    if self._is_open(part.groups.get(union)):
+                        part.groups[union] = combined
                 else:
                     continue
                 fits = True

@@ -46,7 +46,8 @@ _PATH = re.compile(
 )
 _NAMES_A_PATH = re.compile(r"\b(?:path|route|cycle|loop|triangle|edge)s?(?: is|:)? $|^$", re.IGNORECASE)
 _ON_A_CYCLE = re.compile(
-    rf"{START}(?i:nodes? )?(?<!\d, )(?<![A-Z], ){NODES} "
+    rf"{START}(?i:nodes? )?(?<![\dA-Z], )(?<![\dA-Z] and )(?<![\dA-Z], and )"
+    rf"[{{\[]?(?P<nodes>{NAME}(?:(?:,? and |, ?){NAME}(?! is| lies))*+)[}}\]]? "
     rf"(?:(?:is|are) (?P<no>not )?|lies? )(?:on|in) (?:a|any) cycle{END}"
 )
 _WHICH_GRAPH = re.compile(r"\b(?:[Gg]raph |G)([12])\b")
@@ -75,11 +76,16 @@ class GraphFacts(Facts):
         for form in _ADJACENT:
             yield from decided(form, sentence, lambda said: _in_any([self._adjacent(one, said) for one in graphs]))
         for form in _DEGREES:
-            yield from decided(form, sentence, lambda said: _in_any([self._degree(one, said) for one in graphs]))
+            yield from decided(
+                form, sentence, lambda said: _in_any([self._degree(one, said) for one in graphs]), self.degree_known
+            )
         if len(self.graphs) == 1:
             is_denied = bool(NEGATION.search(sentence))
             yield from decided(_PATH, sentence, lambda said: None if is_denied else self._path(graphs[0], said))
-            yield from decided(_ON_A_CYCLE, sentence, lambda said: self._on_a_cycle(graphs[0], said))
+            yield from decided(_ON_A_CYCLE, sentence, lambda said: self._on_a_cycle(graphs[0], said), _cycles_known)
+
+    def degree_known(self, said: re.Match[str]) -> list[tuple[str, str]]:
+        return [(said["node"], "degree")] if len(self.graphs) == 1 else []
 
     def _adjacent(self, graph: "NamedGraph", said: re.Match[str]) -> bool | None:
         if not (nodes := graph.find(f"{said['node']} {said['nodes']}")):
@@ -145,6 +151,11 @@ class NamedGraph:
         costs = self.costs.copy()
         costs[other] = {head: 1 for head in costs[other] if self.directed or head != node}
         return node in dijkstra(costs, other)
+
+
+def _cycles_known(said: re.Match[str]) -> list[tuple[str, str]]:
+    """For each node, the fact that it is known whether it lies on a cycle."""
+    return [(name, "cycles") for name in _NAME.findall(said["nodes"])]
 
 
 def _in_any(verdicts: list[bool | None]) -> bool | None:

@@ -3,13 +3,14 @@
 import re
 from collections.abc import Iterator
 from fractions import Fraction
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Annotated
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from reasoning_core.core.answers import read_number
+from reasoning_core.core.claims import Facts
 from reasoning_core.core.errors import Refuted, Skipped
 from reasoning_core.core.fields import Field, Slipping, listed
 from reasoning_core.core.kinds import Kind, Kinds
@@ -143,6 +144,20 @@ class Solving(Ledger[System, Outcome]):
         self.solutions: dict[Fraction, int] = {}
         """For each value of the variable asked for, the line of the first solution that has it."""
 
+    @cached_property
+    def facts(self) -> Facts:
+        # The facts come from the search, which is made of these steps.
+        from reasoning_core.tasks.algebra.facts import SystemFacts
+
+        return SystemFacts(self.problem)
+
+    def note(self, equation: Polynomial) -> None:
+        """Take in an equation that holds under no supposition."""
+        if equation and not degree(equation):
+            self.establish(CONTRADICTION)
+        elif equation.keys() - {0} == {MONOMIALS[self.problem.asked]}:
+            self.establish(VALUE)
+
     def given(self, label: str) -> "Deduction | None":
         if label not in self._given:
             return None
@@ -195,11 +210,14 @@ class Deduction(Kind):
         for letter in _LONE_LETTER.findall(self.gone):
             holders = sum([letter in letters_of(other) for other in cited])
             require(holders >= min(2, len(cited)), f"the lines cited do not share {letter}")
-        if equation and not case:
-            if not degree(equation):
-                known.establish(CONTRADICTION)
-            elif equation.keys() - {0} == {MONOMIALS[known.problem.asked]}:
-                known.establish(VALUE)
+        if not case:
+            known.note(equation)
+
+    def grant(self, known: Solving) -> None:
+        equation = self.polynomial()
+        if self.case or not (known.facts.implies(equation) or in_span(equation, known.problem.polynomials())):
+            raise Skipped("the system is not known to imply it")
+        known.note(equation)
 
     def slipped(self, at: Slipping) -> "Deduction | None":
         # One contradiction is a multiple of any other.

@@ -11,6 +11,7 @@ from reasoning_core.core.ledger import require
 from reasoning_core.core.task import Solved, Spec, Task
 from reasoning_core.core.wordings import Say, read_phrases
 from reasoning_core.kits.expressions.expansion import Expander, simplified
+from reasoning_core.kits.expressions.parsing import Expression
 from reasoning_core.kits.expressions.polynomials import MONOMIALS, Polynomial, letters_of
 from reasoning_core.kits.expressions.reduction import Formula, Reducing
 from reasoning_core.tasks.algebra.facts import ExpansionFacts
@@ -38,6 +39,9 @@ class Simplifying(Reducing[Polynomial]):
     parse = staticmethod(parse)
     literal = staticmethod(simplified)
 
+    def value(self, expression: Expression) -> Polynomial:
+        return Expander().polynomial(expression)
+
 
 def _miscalculated(result: str, at: Slipping) -> str | None:
     return (at.rng.chance(0.5) and with_wrong_digit(result, at.rng)) or with_wrong_sign(result, at.rng)
@@ -54,9 +58,15 @@ class Rewrite(Kind):
     result: Side
 
     def check(self, known: Simplifying) -> None:
+        known.reduce(*self._equal_sides())
+
+    def grant(self, known: Simplifying) -> None:
+        known.leap(*self._equal_sides())
+
+    def _equal_sides(self) -> tuple[Expression, Expression]:
         work, result = parse(self.work), parse(self.result)
         require(Expander().are_equal(work, result), "the two sides are not equal")
-        known.reduce(work, result)
+        return work, result
 
 
 def _record(part: Part, steps: list[Rewrite]) -> int:

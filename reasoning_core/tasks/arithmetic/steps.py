@@ -30,6 +30,7 @@ def _is_numeral(expression: Expression, *, lowest_terms: bool) -> bool:
 
 class Calculating(Reducing[Rational]):
     parse = staticmethod(_parse)
+    value = staticmethod(evaluate)
 
     def literal(self, expression: Expression) -> Rational | None:
         return evaluate(expression) if _is_numeral(expression, lowest_terms=True) else None
@@ -55,9 +56,15 @@ class Reduce(Kind):
     result: Side
 
     def check(self, known: Calculating) -> None:
+        known.reduce(*self._equal_sides())
+
+    def grant(self, known: Calculating) -> None:
+        known.leap(*self._equal_sides())
+
+    def _equal_sides(self) -> tuple[Expression, Expression]:
         work, result = _parse(self.work), _parse(self.result)
         require(evaluate(work) == evaluate(result), f"{self.work} is not {self.result}")
-        known.reduce(work, result)
+        return work, result
 
     def slipped(self, at: Slipping) -> "Reduce":
         result = self.result

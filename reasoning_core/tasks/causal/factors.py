@@ -50,6 +50,16 @@ class Factor(Struct):
     summed: frozenset[int] = frozenset()
     inputs: Sequence[tuple["Factor", Gather]] = ()
     terms: int = 1
+    exact_values: dict[int, Decimal] = field(default_factory=dict)
+    """A table's entries, and those of any other factor that a leap has needed."""
+
+    def exact(self, index: int) -> Decimal:
+        """An entry, from the network and not from the trace."""
+        if index not in self.exact_values:
+            terms = range(index * self.terms, (index + 1) * self.terms)
+            products = (prod(factor.exact(gather.indices[term]) for factor, gather in self.inputs) for term in terms)
+            self.exact_values[index] = Decimal(sum(products))
+        return self.exact_values[index]
 
     def support(self) -> list[int]:
         return [index for index, possible in enumerate(self.possible) if possible]
@@ -93,6 +103,10 @@ class Factors(Ledger[Question, Distribution]):
     def check(self, step: Any, cited: Sequence[Any], position: int) -> Iterable[int]:
         with localcontext(ARITHMETIC):
             return super().check(step, cited, position)
+
+    def grant(self, step: Any, position: int) -> None:
+        with localcontext(ARITHMETIC):
+            super().grant(step, position)
 
     def support(self, answer: Distribution) -> None:
         found = [(total.factor, self.shares) for total in self.totals]
@@ -145,7 +159,9 @@ class Factors(Ledger[Question, Distribution]):
             table = self.world.tables[node]
             where = layout(self.world.graph.sizes, self.world.family(node), self._fixed)
             values = {index: Stated(value) for index, value in enumerate(table) if self._is_stated(node, index)}
-            self._tables[node] = Factor(where, list(map(bool, table)), values, tables=frozenset([node]))
+            self._tables[node] = Factor(
+                where, list(map(bool, table)), values, tables=frozenset([node]), exact_values=dict(enumerate(table))
+            )
         return self._tables[node]
 
     def _is_stated(self, number: int, index: int) -> bool:

@@ -175,6 +175,14 @@ class Entry(Kind):
         known.rest_on_values([operand for term in terms for operand in term])
         factor.values[index] = Stated(self.working.value, known.position)
 
+    def grant(self, known: Factors) -> None:
+        factor, value = known.named(self.name), self.working.value
+        index = known.index(factor.layout, self.states)
+        self.working.check_arithmetic()
+        if not rounds_to(factor.exact(index), value):
+            raise Skipped("it is not known to be that entry")
+        factor.values.setdefault(index, Stated(value, known.position))
+
     def slipped(self, at: Slipping) -> Self | None:
         slip = miscopied if "*" in self.working.work and at.rng.chance(0.4) else result_off
         wrong = slip(self.working, at)
@@ -233,6 +241,7 @@ class Gate(Kind):
     """one entry of a noisy gate's table, as in `P(C=yes | A=yes, B=no) = 1 - (1 - 0.1)*(1 - 0.6) = 0.64`"""
 
     form = "{entry}[[ = | ≈|≈]]{working}"
+    establishes_first = True
     slips = {"working": result_off}
 
     entry: TableName
@@ -251,4 +260,6 @@ class Gate(Kind):
             # Without parents, it may be meant as the probability once the evidence or the action is taken in.
             fault = Refuted if self.entry.given else Skipped
             raise fault(f"the mechanism of {world.nodes[node].name} does not give {value}")
-        known.table(node).values.setdefault(index, Stated(value, known.position))
+        values = known.table(node).values
+        if index not in values or values[index].line in known.leaps:
+            values[index] = Stated(value, known.position)

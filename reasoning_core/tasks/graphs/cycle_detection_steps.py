@@ -51,7 +51,7 @@ class Trail(Struct):
 
 
 class Findings(Ledger[Graph, frozenset[str]]):
-    """Each fact is a node that has been removed or shown on a cycle."""
+    """Each fact is a node that has been removed or shown on a cycle, or `(node, "cycles")` from a true leap."""
 
     def __init__(self, problem: Graph) -> None:
         super().__init__(problem)
@@ -64,7 +64,8 @@ class Findings(Ledger[Graph, frozenset[str]]):
 
     def support(self, answer: frozenset[str]) -> None:
         for name in self.problem.names:
-            self.need(name, "a node has been neither removed nor shown on a cycle")
+            if not self.use(name):
+                self.need((name, "cycles"), "a node has been neither removed nor shown on a cycle")
 
 
 def _read_round_trip(text: str) -> Names:

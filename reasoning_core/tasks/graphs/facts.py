@@ -9,7 +9,7 @@ from reasoning_core.kits.graphs.facts import COUNT, NODE, NODES, GraphFacts
 from reasoning_core.kits.graphs.graph import Graph
 from reasoning_core.kits.graphs.search import dijkstra, rings, total_distance
 from reasoning_core.kits.statements import END, START, decided
-from reasoning_core.tasks.graphs.pathfinding_steps import Route
+from reasoning_core.tasks.graphs.pathfinding_steps import DISTANCE, Route
 
 _SUM = r"(?:\d{1,6}(?: ?[+*] ?\d{1,6})++ ?= ?)?"
 _DISTANCES = [
@@ -68,13 +68,17 @@ class RouteFacts(GraphFacts):
     def statements(self, sentence: str) -> Iterator[Statement]:
         yield from super().statements(sentence)
         for form in _DISTANCES if not re.search(r"\b(?:from|edges?|weights?)\b", sentence, re.IGNORECASE) else ():
-            yield from decided(form, sentence, self._distance)
+            yield from decided(form, sentence, self._distance, self._least_distance)
         if not self._route.graph.weights:
             yield from decided(_LAYER, sentence, self._layer)
 
     def _distance(self, said: re.Match[str]) -> bool | None:
         nodes = self.graphs[0].find(said["node"])
         return (nodes[0], int(said["count"])) in self._offers if nodes else None
+
+    def _least_distance(self, said: re.Match[str]) -> list[tuple[int, str]]:
+        (node,), (_, from_start) = self.graphs[0].find(said["node"]), self._searches[0]
+        return [(node, DISTANCE)] if from_start.get(node) == int(said["count"]) else []
 
     def _layer(self, said: re.Match[str]) -> bool | None:
         if not (nodes := self.graphs[0].find(said["nodes"])):
@@ -93,10 +97,10 @@ class RankingFacts(GraphFacts):
     def statements(self, sentence: str) -> Iterator[Statement]:
         yield from super().statements(sentence)
         if self._by_degree:
-            yield from decided(_ROW, sentence, self._row)
-            yield from decided(_BARE_DEGREE, sentence, self._bare_degree)
+            yield from decided(_ROW, sentence, self._row, self.degree_known)
+            yield from decided(_BARE_DEGREE, sentence, self._bare_degree, self.degree_known)
         else:
-            yield from decided(_TOTAL, sentence, self._total)
+            yield from decided(_TOTAL, sentence, self._total, lambda said: [(said["node"], "closeness")])
             yield from decided(_BETWEEN, sentence, self._between)
 
     def _row(self, said: re.Match[str]) -> bool | None:

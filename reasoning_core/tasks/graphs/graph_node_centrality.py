@@ -47,6 +47,7 @@ class Degree(Kind):
     """a node's degree and its neighbours. Every node needs a degree, or a total"""
 
     form = "[[|Node ]]{node} has degree {count}[[: {neighbours}|]]"
+    establishes_first = True
     slips = {"neighbours": misread}
 
     node: Node
@@ -66,6 +67,7 @@ class Ring(Kind):
     """all nodes at one distance, after those at the distance before"""
 
     form = "From {node}, at distance {distance}: {nodes}"
+    establishes_first = True
     slips = {"nodes": misread}
 
     node: Node
@@ -76,15 +78,16 @@ class Ring(Kind):
         node, distance, around = self.node, self.distance, known.rings(self.node)
         holds = 1 <= distance <= len(around) and known.problem.graph.nodes(self.nodes) == around[distance - 1]
         require(holds, f"those are not the nodes at distance {distance} from {node}")
+        known.establish((node, distance))
         if distance > 1:
             known.need((node, distance - 1), f"the nodes at distance {distance - 1} have not been listed")
-        known.establish((node, distance))
 
 
 class Total(Kind):
     """the sum of a node's distances, such as `2*1 + 3*2 = 8`, once all are listed"""
 
     form = "From {node}, in total: [[{terms} = |]]{total}"
+    establishes_first = True
     slips = {"total": number_off}
 
     node: Node
@@ -97,8 +100,8 @@ class Total(Kind):
         require(self.total == total, f"the distances from {self.node} add up to {total}")
         if self.terms:
             require(sum(prod(map(int, term.split("*"))) for term in self.terms) == total, "the sum is wrong")
-        known.need((self.node, len(around)), f"the nodes at distance {len(around)} have not been listed")
         known.establish((self.node, "closeness"))
+        known.need((self.node, len(around)), f"the nodes at distance {len(around)} have not been listed")
 
 
 def greatest(scores: list[int]) -> list[int]:

@@ -37,10 +37,11 @@ def _show_offers(offers: tuple[Offer, ...]) -> str:
 
 
 _OFFERS = listed(Field(rf"{NAME} at \d{{1,6}}", read=_read_offer))._replace(show=_show_offers)
+DISTANCE = "distance"
 
 
 class Search(Ledger[Route, Names]):
-    """Each fact is a node that has been visited."""
+    """Each fact is a node that has been visited, or `(node, DISTANCE)` where a leap gave its least distance."""
 
     def __init__(self, problem: Route) -> None:
         super().__init__(problem)
@@ -48,6 +49,8 @@ class Search(Ledger[Route, Names]):
         self.distances = {node: found.distance for node, found in dijkstra(self.costs, problem.start).items()}
         self.frontier = {problem.start: 0}
         """The nodes that have been reached and not visited, with the best distance known for each."""
+        self.has_gaps = False
+        """Whether a visit has rested on a leap, so that its writer may know of nearer ways than the frontier does."""
 
     def support(self, answer: Names) -> None:
         if answer and self.problem.goal not in self:
@@ -103,10 +106,12 @@ class Visit(Kind):
             cost = known.costs[previous].get(node)
             if cost is None or known.distances.get(previous) != self.distance - cost:
                 raise Refuted(f"{self.node} is not reached at {self.distance} via {self.previous}")
-        if frontier.get(node) != self.distance:
-            raise Skipped(f"{self.node} has not been reached at {self.distance}")
-        if self.distance > min(frontier.values()):
-            raise Skipped("a nearer node has not been visited")
+        is_reached = frontier.get(node) == self.distance
+        is_next = is_reached and self.distance == min(frontier.values())
+        if not is_next:
+            unreached = f"{self.node} has not been reached at {self.distance}"
+            known.need((node, DISTANCE), "a nearer node has not been visited" if is_reached else unreached)
+        has_gaps = known.has_gaps or not is_next
         # A line must list each node that it brings nearer, and may list its other successors too.
         nearer = {
             other: total
@@ -114,9 +119,18 @@ class Visit(Kind):
             if other not in known and total < frontier.get(other, total + 1)
         }
         missed = nearer.keys() - {graph.node(offer.node) for offer in self.offers}
+        if has_gaps:
+            missed = {other for other in missed if nearer[other] == known.distances[other]}
         if missed and node != known.problem.goal:
-            raise Refuted(f"it also brings {graph.names[min(missed)]} nearer")
+            raise (Skipped if has_gaps else Refuted)(f"it also brings {graph.names[min(missed)]} nearer")
         known.follow()
         known.establish(node)
-        del frontier[node]
+        known.has_gaps = has_gaps
+        frontier.pop(node, None)
         frontier.update(nearer)
+
+    def grant(self, known: Search) -> None:
+        """A node that it reaches by a shortest way may be visited next."""
+        for offer in (Offer(self.node, self.distance), *self.offers):
+            if known.distances.get(node := known.problem.graph.node(offer.node)) == offer.distance:
+                known.establish((node, DISTANCE))

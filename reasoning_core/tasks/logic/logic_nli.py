@@ -103,7 +103,7 @@ class _Argument(Inquiry[str]):
             for value in (True, False):
                 self.need(value, "the hypothesis has not been found true in one world and false in another")
         elif self.settling:
-            self.rest_on([max(self.settling)])
+            self.rest_on([max(self.settling.keys() - self.leaps or self.settling)])
         else:
             raise Skipped("no line states the hypothesis or its negation")
 

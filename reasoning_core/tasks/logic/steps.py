@@ -59,6 +59,16 @@ class Infer(Kind):
         if not follows(grounds, self.sentence):
             raise Refuted("it does not follow from what it cites") if grounds else Skipped("it cites nothing")
         self.premises = frozenset(number for step in known.cited for number in step.premises)
+        self._settle(known)
+
+    def grant(self, known: Argument[A]) -> None:
+        if not follows([premise.sentence for premise in known.premises.values()], self.sentence):
+            raise Skipped("the premises do not entail it")
+        # A leap does not say which premises it needs.
+        self.premises = frozenset(range(1, len(known.premises) + 1))
+        self._settle(known)
+
+    def _settle(self, known: Argument[A]) -> None:
         if any(same_meaning(self.sentence, goal) for goal in (known.hypothesis, negation(known.hypothesis))):
             known.settling[known.position] = self.premises
 

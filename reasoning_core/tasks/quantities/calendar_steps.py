@@ -138,6 +138,7 @@ class Dated(Kind):
     """an event's date, from that of the event that a sentence links it to, and the days between them"""
 
     form = "The {event} is [[|on ]]{shift} the {source}[[ ({days})|]]: [[{named} |{named}, |]]{day}."
+    establishes_first = True
 
     event: Event
     shift: Relation
@@ -152,9 +153,9 @@ class Dated(Kind):
         require(self.named in (None, weekday(day)), f"{show_date(day)} is a {WEEKDAYS[weekday(day)]}")
         require(self.days in (0, abs(day - start)), f"the two are not {counted(self.days, 'day')} apart")
         _require_shift(self.shift, start, day)
+        known.establish((self.event, ""))
         _need_link(known.problem.links, self.event, self.source)
         known.need_placed(self.source)
-        known.establish((self.event, ""))
 
     def slipped(self, at: Slipping) -> "Dated":
         """A miscount, which the weekday and the number of days follow unless the sentence names them."""
@@ -168,6 +169,7 @@ class Apart(Kind):
     """the days from one event to another, whose dates are known"""
 
     form = "From the {first} to the {second} is {days}."
+    establishes_first = True
     slips = {"days": number_off}
 
     first: Event
@@ -177,15 +179,16 @@ class Apart(Kind):
     def check(self, known: Diary) -> None:
         apart = abs(known.moment(self.second) - known.moment(self.first))
         require(self.days == apart, f"the two are not {counted(self.days, 'day')} apart")
+        known.establish(frozenset((self.first, self.second)))
         known.need_placed(self.first)
         known.need_placed(self.second)
-        known.establish(frozenset((self.first, self.second)))
 
 
 class Timed(Kind):
     """an event's start, from that of the event that a sentence links it to"""
 
     form = "The {event} starts {shift} the {source}: {time}, {zone}."
+    establishes_first = True
     slips = {"time": _time_off}
 
     event: Event
@@ -198,15 +201,16 @@ class Timed(Kind):
         start, time = known.moment(self.source, self.zone), known.moment(self.event, self.zone)
         require(self.time == time, f"the {self.event} does not start on {show_time(self.time)}, {self.zone}")
         _require_shift(self.shift, start, time)
+        known.establish((self.event, self.zone))
         _need_link(known.problem.links, self.event, self.source)
         known.need_placed(self.source, self.zone)
-        known.establish((self.event, self.zone))
 
 
 class Converted(Kind):
     """an event's start in another time zone"""
 
     form = "In {zone}, which is {lead} {source}, the {event} starts on {time}."
+    establishes_first = True
     slips = {"time": _time_off}
 
     zone: Zone
@@ -219,6 +223,6 @@ class Converted(Kind):
         start, time = known.moment(self.event, self.source), known.moment(self.event, self.zone)
         require(self.time == time, f"the {self.event} does not start on {show_time(self.time)}, {self.zone}")
         _require_shift(Shift(MINUTE, self.lead), start, time)
+        known.establish((self.event, self.zone))
         _need_link(known.problem.zones, self.zone, self.source)
         known.need_placed(self.event, self.source)
-        known.establish((self.event, self.zone))

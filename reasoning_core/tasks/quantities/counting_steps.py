@@ -113,6 +113,7 @@ class Coloured(Counted):
     """the ways to colour the first items by the rules, with any last colour or with this one"""
 
     form = "[[Ways for the first|First]] {length}[[, ending in {colour}|, in all|]]: [[{work} = |]]{value}"
+    establishes_first = True
 
     length: Small
     colour: Colour = ""
@@ -129,9 +130,9 @@ class Coloured(Counted):
         else:
             self.require_value(sum(table[length - 1]))
             colours = list(range(len(row.colours)))
+        known.establish((self.length, self.colour) if self.colour else self.length)
         # The first item's counts are 0 or 1, and need no line.
         known.need_one_route([[(length, row.colours[c]) for c in colours if length > 1 and table[length - 1][c]]])
-        known.establish((self.length, self.colour) if self.colour else self.length)
 
 
 def _selections(groups: Iterable[Quota]) -> dict[int, int]:
@@ -142,6 +143,7 @@ class Chosen(Counted):
     """the ways to choose this many people from these groups, by those groups' rules. C(n, k) is n choose k"""
 
     form = "Choosing {size} from the {groups}: [[{work} = |]]{value}"
+    establishes_first = True
 
     size: Small
     groups: Groups
@@ -149,9 +151,9 @@ class Chosen(Counted):
     def check(self, known: Counts) -> None:
         groups = _named(known.things(Selection).groups, self.groups)
         self.require_value(_selections(groups).get(self.size, 0))
+        known.establish((frozenset(self.groups), self.size))
         if len(groups) > 1:
             known.need_one_route(self._parts(groups, last) for last in reversed(groups))
-        known.establish((frozenset(self.groups), self.size))
 
     def _parts(self, groups: list[Quota], last: Quota) -> list[Hashable]:
         rest, others = _selections(group for group in groups if group != last), frozenset(self.groups) - {last.name}
@@ -163,15 +165,16 @@ class Lined(Counted):
     """the ways to line up only these groups, by their rules. C(n, k) is n choose k, and P(n, k) is C(n, k) * k!"""
 
     form = "Lining up the {groups}: [[{work} = |]]{value}"
+    establishes_first = True
 
     groups: Groups
 
     def check(self, known: Counts) -> None:
         groups, names = _named(known.things(Lineup).groups, self.groups), frozenset(self.groups)
         self.require_value(prod(factor.value for factor in joinings(groups).values()))
+        known.establish(names)
         if len(groups) > 1:
             known.need_one_route([names - {name}] for name in self.groups)
-        known.establish(names)
 
 
 def count_colourings(row: Colouring) -> list[Counted]:

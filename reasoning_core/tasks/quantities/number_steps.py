@@ -85,14 +85,28 @@ class Residue(Kind):
     work: Work = ""
 
     def check(self, known: Workings) -> None:
-        base, modulus, exponent = self.base, self.modulus, 1 if self.exponent is None else self.exponent
-        require(modulus and pow(base, exponent, modulus) == self.value, f"the remainder is not {self.value}")
-        require_work(self.work, self.value)
+        base, modulus, exponent = self.base, self.modulus, self._power()
+        self._require_value()
         if exponent > 1:
             for part in self._parts(exponent, [1, *known.exponents.get((base, modulus), ())]):
                 known.need_power(base, part, modulus)
-        known.establish((Residue, base, exponent, modulus))
-        known.exponents.setdefault((base, modulus), []).append(exponent)
+        self._establish(known)
+
+    def grant(self, known: Workings) -> None:
+        self._require_value()
+        self._establish(known)
+
+    def _power(self) -> int:
+        return 1 if self.exponent is None else self.exponent
+
+    def _require_value(self) -> None:
+        holds = self.modulus and pow(self.base, self._power(), self.modulus) == self.value
+        require(holds, f"the remainder is not {self.value}")
+        require_work(self.work, self.value)
+
+    def _establish(self, known: Workings) -> None:
+        known.establish((Residue, self.base, self._power(), self.modulus))
+        known.exponents.setdefault((self.base, self.modulus), []).append(self._power())
 
     def _parts(self, exponent: int, smaller: list[int]) -> tuple[int, ...]:
         """Known exponents that add up to this one, or one that Fermat's little theorem makes as good."""

@@ -169,6 +169,7 @@ class Added(Kind):
     """a sum of names whose values are known"""
 
     form = "{total} = [[{work} = |]]{value}"
+    establishes_first = True
     slips = {"value": number_off}
 
     total: Annotated[Sum, Field(rf"{_ADDEND}(?: ?\+ ?{_ADDEND})++", read=_read_sum)]
@@ -179,14 +180,15 @@ class Added(Kind):
         value = sum(map(known.value_of, self.total.names), self.total.plus)
         require(self.value == value, f"{self.total} is not {self.value}")
         require_work(self.work, value)
-        known.need_names(self.total.names)
         known.establish((tuple(sorted(self.total.names)), self.total.plus))
+        known.need_names(self.total.names)
 
 
 class Found(Kind):
     """the value of a name, once its operands are known and its working is done"""
 
     form = "[[|So ]]{name} = [[{work} = |]]{value}"
+    establishes_first = True
     slips = {"value": number_off}
 
     name: Annotated[str, Field(_NAME, read=str.lower)]
@@ -196,6 +198,7 @@ class Found(Kind):
     def check(self, known: Values) -> None:
         require(self.value == known.value_of(self.name), f"{self.name} is not {self.value}")
         require_work(self.work, self.value)
+        known.establish(self.name)
         definition = known.definitions[self.name]
         for operand in definition.operands:
             if operand.is_single:
@@ -203,7 +206,6 @@ class Found(Kind):
             else:
                 known.need((tuple(sorted(operand.names)), operand.plus), f"{operand} has not been added up")
         definition.need_working(known, [operand.value(known.values) for operand in definition.operands])
-        known.establish(self.name)
 
 
 def derivation(definitions: Sequence[Definition], values: dict[str, int]) -> list[Kind]:

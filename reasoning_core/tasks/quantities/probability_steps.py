@@ -75,6 +75,7 @@ class Chance(Kind):
     """the chance that the score, or the count that is asked about, has this value or range after a step"""
 
     form = "P({event}[[ and {earlier}|]]) = [[{work} = |]]{value}"
+    establishes_first = True
     slips = {"value": _fraction_off}
 
     event: Annotated[Event, EVENT]
@@ -85,6 +86,7 @@ class Chance(Kind):
     def check(self, known: KnownChances) -> None:
         outcome, stage = Outcome.of_both(self.event, self.earlier), self.event.stage
         _require_value(self.work, self.value, known.chance(outcome))
+        known.establish(outcome)
         parts = [part for part, _ in known.chances.parts(outcome) if part.event.stage]
         if not self.earlier and not all(part in known for part in parts):
             # One minus the chances of the other values does as well.
@@ -94,13 +96,13 @@ class Chance(Kind):
             parts = list(map(Outcome, others)) if all(Outcome(other) in known for other in others) else parts
         for part in parts:
             known.need_chance(part)
-        known.establish(outcome)
 
 
 class Given(Kind):
     """a conditional chance: that of both events, divided by that of the condition"""
 
     form = "P({event} [[given|{bar}]] {condition}) = [[{work} = |]]{value}"
+    establishes_first = True
     slips = {"value": _fraction_off}
 
     event: Annotated[Event, EVENT]
@@ -113,15 +115,16 @@ class Given(Kind):
         both, condition = Outcome.of_both(self.event, self.condition), Outcome(self.condition)
         require(known.chance(condition), "the condition cannot happen")
         _require_value(self.work, self.value, known.chance(both) / known.chance(condition))
+        known.establish((Given, self.event, self.condition))
         known.need_chance(both)
         known.need_chance(condition)
-        known.establish((Given, self.event, self.condition))
 
 
 class Compared(Kind):
     """the chances of the two events, written so that they can be compared"""
 
     form = "Over one denominator, A has {first} and B has {second}"
+    establishes_first = True
     slips = {"first": _fraction_off, "second": _fraction_off}
 
     first: Value
@@ -133,9 +136,9 @@ class Compared(Kind):
         outcomes = list(map(Outcome, known.problem.events))
         for shown, outcome in zip((self.first, self.second), outcomes, strict=True):
             _require_value("", shown, known.chance(outcome))
+        known.establish(Compared)
         for outcome in outcomes:
             known.need_chance(outcome)
-        known.establish(Compared)
 
 
 def derivation(problem: Experiment, chances: Chances) -> list[Kind]:

@@ -51,6 +51,9 @@ class Apply(Kind):
         *grounds, ending = _meanings(f"{self.facts} {self.if_then} {self.fact}")
         _check_inference(known, grounds, ending)
 
+    def grant(self, known: Deduction) -> None:
+        _grant_facts(known, self.fact)
+
     def slipped(self, at: Slipping) -> "Apply":
         """The rule applied to the wrong name, or with a wrong conclusion."""
         (theory, _), write = read_problem(at.problem), writer_for(at.problem)
@@ -79,6 +82,16 @@ class Sentence(Kind):
     def check(self, known: Deduction) -> None:
         _check_inference(known, [], *_meanings(self.sentence))
 
+    def grant(self, known: Deduction) -> None:
+        _grant_facts(known, self.sentence)
+
+
+def _grant_facts(known: Deduction, text: str) -> None:
+    for fact in (fact for meaning in _meanings(text) for fact in meaning.facts):
+        if fact in known.theory.closure and fact not in known.at_hand:
+            known.establish(fact)
+            known.at_hand.add(fact)
+
 
 def _check_inference(known: Deduction, grounds: list[Meaning], ending: Meaning) -> None:
     rules = [rule for meaning in (*grounds, ending) for rule in meaning.rules]
@@ -90,7 +103,7 @@ def _check_inference(known: Deduction, grounds: list[Meaning], ending: Meaning) 
         known.use(premise)
     available = Facts(premises) if premises and rules else known.at_hand
     for claim in ending.facts:
-        if not rules and claim in known.at_hand:
+        if not rules and claim in known.at_hand and not known.is_granted(claim):
             known.use(claim)
         else:
             _derive(known, claim, rules or [_rule_behind(known, claim)], available)
@@ -181,6 +194,11 @@ class Block(Kind):
             known.use(known.blocker(pattern))
         known.establish(Blocked(goal))
         known.ending = Meaning()
+
+    def grant(self, known: Deduction) -> None:
+        goal = read_fact(self.fact, wildcards=True)
+        require(not any(unify(goal, fact) for fact in known.theory.closure), "the problem does give it")
+        known.establish(Blocked(goal))
 
     def slipped(self, at: Slipping) -> "Block":
         """The first rule is read backwards, or the wrong fact is ruled out."""

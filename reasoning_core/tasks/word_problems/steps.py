@@ -65,6 +65,7 @@ class WorkOut(Kind):
     as in `Mia picked 3 * 4 = 12 apples`"""
 
     form = "{who_did} [[{working} = |]]{amount} {things}"
+    establishes_first = True
 
     who_did: Annotated[str, Field(r"[a-z][a-z', ]*?")]
     amount: Integer
@@ -78,6 +79,7 @@ class WorkOut(Kind):
         if self.working:
             require(evaluate(read_expression(self.working)) == self.amount, f"{self.working} is not {self.amount}")
         require(self.amount == values[target], f"the story gives {values[target]} {self.things}")
+        known.establish(target)
         if target not in known.stated:
             others = {place for place in values if place != target and (place in known.stated or place in known)}
             routes = [route for fact in story.facts for route in routes_from(story, fact, others)]
@@ -89,7 +91,6 @@ class WorkOut(Kind):
                 raise Skipped("the working does not use the amounts that this follows from")
             for need in set(fitting[0]) - known.stated:
                 known.use(need)
-        known.establish(target)
 
     def slipped(self, at: Slipping) -> "WorkOut":
         """The story is misread, with "more" for "fewer", or else the sum is done wrong."""
