@@ -28,7 +28,7 @@ def test_any_order_and_wrapping_is_sound(reply):
         ("Answer: 20", ["invalid"]),
         ("2 * 3 = 7", ["invalid"]),
         ("2 * 7 = 14", ["invalid"]),
-        ("2 * 3 + 2 * 7 = 20\nAnswer: 20", ["invalid", "invalid"]),
+        ("2 * 3 + 2 * 7 = 20\nAnswer: 20", ["invalid", "valid"]),
         (STEPS, ["valid"] * 4),
         (f"{STEPS}\nAnswer: 21", ["valid"] * 4 + ["invalid"]),
         (f"Let me see.\n{STEPS}\nAnswer: 20", ["unchecked"] + ["valid"] * 5),

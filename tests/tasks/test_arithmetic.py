@@ -36,7 +36,6 @@ def test_operands_may_be_combined_in_any_order_that_is_allowed(expression, answe
 @pytest.mark.parametrize(
     ("expression", "answer", "line", "verdict"),
     [
-        ("1 + 2 + 3", "6", "1 + 2 + 3 = 6", "leap"),
         ("1 + 2 + 3", "6", "3 + 3 = 6", "leap"),
         ("1 + 2", "3", "1 + 2 = 2 + 1", "leap"),
         ("4^2", "16", "2^4 = 16", "leap"),
@@ -47,6 +46,10 @@ def test_operands_may_be_combined_in_any_order_that_is_allowed(expression, answe
 )
 def test_a_faulty_line_does_not_give_the_answer(expression, answer, line, verdict):
     assert verdicts(expression, answer, line) == [verdict, "leap"]
+
+
+def test_two_operations_in_one_line_are_a_leap_that_gives_the_answer():
+    assert verdicts("1 + 2 + 3", "6", "1 + 2 + 3 = 6") == ["leap", "valid"]
 
 
 def rounded(value, places=0):

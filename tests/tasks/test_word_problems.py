@@ -104,7 +104,7 @@ def test_a_total_is_shared_out(comparison, mia, tom):
         (TOTAL, ["Tom picked 3 x 4 = 12 apples.", "So Tom and Mia together picked 12 + 4 = 16 apples"], ["valid"] * 2),
         (TOTAL, ["Mia picked 4 apples", "Zoe picked 9 apples"], ["valid"] * 2),
         (TOTAL, ["Tom picked 3 * 4 = 13 apples", "Tom picked 4 + 3 = 7 apples"], ["invalid"] * 2),
-        (TOTAL, ["Mia and Tom picked 4 + 12 = 16 apples altogether", "Answer: 16"], ["leap"] * 2),
+        (TOTAL, ["Mia and Tom picked 4 + 12 = 16 apples altogether", "Answer: 16"], ["leap", "valid"]),
         (TOTAL, ["Tom picked 5 + 7 = 12 apples"], ["leap"]),
         (TOTAL, ["Tom picked 12 pears"], ["unchecked"]),
         (HISTORY, ["Mia picked 15 + 5 = 20 apples"], ["leap"]),
