@@ -92,7 +92,7 @@ class BracketCompletion(Task[Nesting, Any, Move]):
     spec = Spec(
         name="bracket_completion",
         version=1,
-        golden="26542defa843d1ef",
+        golden="5dcb217ff87a134a",
         summary="Close a string of nested brackets, find its first error, or run a stack machine.",
         level_changes="Longer strings and programs, and an error that is further from its opening bracket.",
         grading="The closing brackets in order, the position of the error, or the final stack.",
@@ -101,13 +101,15 @@ class BracketCompletion(Task[Nesting, Any, Move]):
         audited_by="lark, or a separate stack machine",
         probes="reasoning_core.probes.automata:BRACKET_COMPLETION",
         variants=QUESTIONS,
+        labels=QUESTIONS,
         max_level=20,
     )
     problem_type = Nesting
     trace_rules = Kinds(_ledger, Scan, Mismatch, Execute)
 
     def sample(self, draw: Draw) -> Solved[Nesting, Move]:
-        question = draw.pick(*QUESTIONS)
+        # The questions differ in depth, so they come in even shares.
+        question = draw.asked(*QUESTIONS) or QUESTIONS[QUESTIONS.index(draw.label)]
         if question == "stack":
             return solve(_draw_program(draw))
         unclosed = draw.whole(6 + 0.6 * draw.level) + draw.below(2)
