@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 
-.PHONY: dataset test test-slow test-openenv lint gallery
+.PHONY: dataset test test-slow test-openenv test-harnesses lint gallery
 
 # Build planning-l3 into reasoning-core/, load it with stock datasets and print a row.
 dataset: $(VENV)/base
@@ -22,6 +22,12 @@ test-openenv:
 	$(PYTHON) -m venv $(VENV)/openenv
 	$(VENV)/openenv/bin/python -m pip install --quiet --constraint constraints.txt --editable '.[openenv]' pytest
 	$(VENV)/openenv/bin/python -m pytest -m slow tests/integrations/test_openenv.py
+
+# Nor can Inspect, which needs a later openai than verifiers allows.
+test-harnesses:
+	$(PYTHON) -m venv $(VENV)/harnesses
+	$(VENV)/harnesses/bin/python -m pip install --quiet --constraint constraints.txt --editable '.[inspect,lm-eval]' hypothesis pytest
+	$(VENV)/harnesses/bin/python -m pytest -m slow tests/integrations/test_harnesses.py
 
 lint: $(VENV)/dev
 	$(BIN)/ruff check

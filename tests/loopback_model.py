@@ -44,7 +44,9 @@ def _completion(body, says):
         "prompt_tokens": sum(len(message["content"].split()) for message in body["messages"]),
         "completion_tokens": len(f"{says.thinking or ''} {says.text or ''}".split()),
     }
-    return json.dumps({"choices": [{"message": message, "finish_reason": says.finish_reason}], "usage": usage})
+    usage["total_tokens"] = sum(usage.values())
+    choice = {"index": 0, "message": message, "finish_reason": says.finish_reason}
+    return json.dumps({"model": body.get("model"), "choices": [choice], "usage": usage})
 
 
 class LoopbackModel:
@@ -75,7 +77,8 @@ class LoopbackModel:
                     raise ConnectionResetError
                 content = response.body.encode()
                 self.send_response(response.status)
-                for name, value in {"Content-Length": len(content), **response.headers}.items():
+                headers = {"Content-Type": "application/json", "Content-Length": len(content), **response.headers}
+                for name, value in headers.items():
                     self.send_header(name, str(value))
                 self.end_headers()
                 self.wfile.write(content)

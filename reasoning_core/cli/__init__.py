@@ -22,6 +22,7 @@ COMMANDS = {
     "release": "build, verify, report on and publish a versioned release",
     "score": "grade replies from a file of JSON lines",
     "eval": "run a model on our tasks or on question sets, and report its accuracy",
+    "lm-eval": "run lm-evaluation-harness with our tasks added to its own",
     "experiment": "train small models with and without our data, and compare them",
     "verify-traces": "check the steps of replies that you have, and keep the sound ones",
     "refine": "search for verified reasoning with a model, and train it on that",

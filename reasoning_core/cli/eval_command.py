@@ -7,7 +7,7 @@ from reasoning_core.core.files import read_json
 from reasoning_core.core.outputs import Output, claimed
 from reasoning_core.evaluation import report
 from reasoning_core.evaluation.evaluate import evaluate
-from reasoning_core.evaluation.exams import Settings, plan_exams
+from reasoning_core.evaluation.exams import LEVELS, Settings, plan_exams
 from reasoning_core.evaluation.figures import Results
 from reasoning_core.evaluation.layouts import COMPARISON, EVAL
 from reasoning_core.models.cache import CACHE
@@ -19,7 +19,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("tasks", nargs="*", metavar="TASK", help="a task, a benchmark or a file of questions (default: all tasks)")
     add("--out", type=Path, metavar="DIR", help="for the replies, results.json and the plot; a run resumes from it")
-    add("--levels", type=options.levels, default=(0.0, 5.0), help="default: 0,5")
+    add("--levels", type=options.levels, default=LEVELS, help="default: 0,5")
     add("--rows", type=between(1, 10**5), default=200, help="for each task and level (default: %(default)s)")
     add("--shots", type=between(0, 100), default=0, help="solved examples from the train split (default: none)")
     add("--steps", action="store_true", help="teach the step format, and check the steps of each reply")

@@ -20,6 +20,7 @@ from reasoning_core.registry import list_tasks
 
 INSTRUCTION = 'End your reply with "Answer: " and the answer. Put an answer of several lines in a code fence.'
 QUESTION_LABEL = "Question:"
+LEVELS = (0.0, 5.0)
 
 
 class Settings(Struct, frozen=True, kw_only=True):
