@@ -149,12 +149,13 @@ def _other_strategy(system: System) -> str:
     return _normal_form(replace(system, strategy="outermost" if system.strategy == "innermost" else "innermost"))
 
 
-def _one_sweep(system: System) -> str:
-    """Rewrites at each place as long as a rule fits there, from the right to the left, and never goes back."""
+def _swept(sweeps: int, system: System) -> str:
+    """A sweep rewrites at each place as long as a rule fits there, from the right to the left, and never goes back."""
     term = system.term
-    for place in reversed(range(len(term))):
-        while redex := next((at for at in redexes(system.rules, term) if at.start == place), None):
-            term = redex.applied(term)
+    for _ in range(sweeps):
+        for place in reversed(range(len(term))):
+            while redex := next((at for at in redexes(system.rules, term) if at.start == place), None):
+                term = redex.applied(term)
     return shown(term)
 
 
@@ -175,7 +176,8 @@ TERM_REWRITING = Probes[System](
         "three steps": partial(_normal_form, most=3),
         "half of the rules": lambda system: _normal_form(replace(system, rules=system.rules[: len(system.rules) // 2])),
         "the strategy ignored": _other_strategy,
-        "one sweep": _one_sweep,
+        "one sweep": partial(_swept, 1),
+        "two sweeps": partial(_swept, 2),
     },
     disguised=_disguised_system,
     structure=lambda system: (_numbered(system.term), *sorted(skeleton(f"{r.left}>{r.right}") for r in system.rules)),

@@ -1,9 +1,10 @@
+from contextlib import suppress
 from itertools import product
 
 import pytest
 
 import reasoning_core as rc
-from reasoning_core.core.errors import Unreadable
+from reasoning_core.core.errors import Reject, Unreadable
 from reasoning_core.core.grader import Grader
 from reasoning_core.core.rng import Rng
 from reasoning_core.core.trace_check import check_reply
@@ -14,7 +15,7 @@ from reasoning_core.kits.terms.notation import VARIABLES, random_term, read_term
 from reasoning_core.registry import get_task
 from reasoning_core.tasks.rewriting.lambda_reduction import Reducible, normal_form
 from reasoning_core.tasks.rewriting.string_transduction import Operation, Pipeline
-from reasoning_core.tasks.rewriting.term_rewriting import Rule, System, redexes, rewritten
+from reasoning_core.tasks.rewriting.term_rewriting import Rule, Symbols, System, chained_rules, redexes, rewritten
 from reasoning_core.tasks.rewriting.unification_steps import Equations, resolved, sides, solution
 
 TASKS = ["string_transduction", "unification", "term_rewriting", "lambda_reduction"]
@@ -104,6 +105,19 @@ def test_the_strategy_and_the_order_of_rules_decide():
     assert run(OVERLAPPING, "f(g(h(a)),h(a))", "innermost") == ["f(g(b),h(a))", "f(c,h(a))", "f(c,b)"]
     assert run(OVERLAPPING, "f(g(h(a)),h(a))", "outermost") == ["f(q(a),h(a))", "f(q(a),b)"]
     assert run([Rule("f(X,X)", "g(X)"), Rule("f(X,a)", "h(X)")], "f(f(a,a),a)", "innermost")[-1] == "h(g(a))"
+
+
+def test_each_link_builds_a_redex_below_its_root_and_hides_no_rule():
+    drawn = []
+    for seed in range(40):
+        with suppress(Reject):
+            drawn.append(chained_rules(Rng(str(seed)), Symbols("ab", "ghq", "f"), 8, 3))
+    assert len(drawn) >= 10
+    for rules, chain in drawn:
+        assert (len(rules), len(chain)) == (8, 3)
+        assert all(any(redex.start > 0 for redex in redexes(rules, link.right)) for link in chain)
+        for number, rule in enumerate(rules):
+            assert all(redex.start > 0 for redex in redexes(rules[:number], rule.left))
 
 
 def test_no_order_of_rewriting_goes_on_for_ever():

@@ -31,6 +31,7 @@ Strategy = Literal["innermost", "outermost"]
 STRATEGIES: tuple[Strategy, ...] = get_args(Strategy)
 MOST_GROWTH = 12
 """The characters that undoing one rule may add. A rule with a repeated variable could double the term."""
+LINK_TRIES = 20
 
 
 class Rule(Struct, frozen=True):
@@ -48,6 +49,11 @@ class Symbols(NamedTuple):
     constants: str
     unary: str
     binary: str
+
+
+class RuleSet(NamedTuple):
+    rules: list[Rule]
+    chain: list[Rule]
 
 
 class Shape(NamedTuple):
@@ -137,8 +143,12 @@ def _size(term: str) -> int:
     return sum(map(str.isalpha, term))
 
 
+def _descends(left: str, right: str, precedence: Sequence[str]) -> bool:
+    """Whether a rule shrinks a term, or keeps its size and lowers its root: a Knuth-Bendix order, so rewriting ends."""
+    return (_size(right), precedence.index(right[0])) < (_size(left), precedence.index(left[0]))
+
+
 def random_rule(rng: Rng, symbols: Symbols, precedence: Sequence[str]) -> Rule:
-    """A rule that shrinks a term, or keeps its size and lowers its root: a Knuth-Bendix order, so rewriting ends."""
     shape = rng.choice(LEFT_SHAPES)
     while True:
         leaves = list(shape.variables)
@@ -150,16 +160,12 @@ def random_rule(rng: Rng, symbols: Symbols, precedence: Sequence[str]) -> Rule:
             leaves.append(rng.choice(symbols.constants))
         wraps = rng.between(0, shape.wraps + shape.constants + (shape.variables == "XX"))
         right = random_term(rng, rng.shuffled(leaves), wraps, symbols.unary, symbols.binary)
-        if right.isupper():
-            continue
-        if (_size(right), precedence.index(right[0])) < (_size(left), precedence.index(left[0])):
+        if not right.isupper() and _descends(left, right, precedence):
             return Rule(left, right)
 
 
-def random_rules(rng: Rng, symbols: Symbols, count: int) -> list[Rule]:
+def random_rules(rng: Rng, symbols: Symbols, precedence: Sequence[str], count: int) -> list[Rule]:
     """No rule is hidden by an earlier one that fits wherever it does."""
-    precedence = rng.shuffled(symbols.unary + symbols.binary)
-    precedence = [*rng.shuffled(symbols.constants), *precedence]
     rules: list[Rule] = []
     for _ in range(4 * count):
         new = random_rule(rng, symbols, precedence)
@@ -168,6 +174,40 @@ def random_rules(rng: Rng, symbols: Symbols, count: int) -> list[Rule]:
             if len(rules) == count:
                 return rules
     raise Reject("the rules hide each other")
+
+
+def link_to(rng: Rng, symbols: Symbols, precedence: Sequence[str], rules: Sequence[Rule], target: Rule) -> Rule:
+    """A rule that builds a redex of `target` below its root. None of `rules` fits in its left side to forestall it."""
+    leaves = [letter for letter in target.left if letter.isupper() or letter in symbols.constants]
+    wraps = sum(map(target.left.count, symbols.unary)) + 1
+    for _ in range(LINK_TRIES):
+        left = random_term(rng, leaves, wraps, symbols.unary, symbols.binary)
+        right = f"{rng.choice(symbols.unary)}({target.left})"
+        if _descends(left, right, precedence) and not any(redexes(rules, left)):
+            return Rule(left, right)
+    raise Reject("the rules leave no room for a link")
+
+
+def chained_rules(rng: Rng, symbols: Symbols, count: int, links: int) -> RuleSet:
+    """`count` rules, of which `links` form a chain: each sets off the one before it, one place further down."""
+    precedence = rng.shuffled(symbols.unary + symbols.binary)
+    precedence = [*rng.shuffled(symbols.constants), *precedence]
+    rules = random_rules(rng, symbols, precedence, count - links)
+    link, chain = rng.choice(rules), []
+    for _ in range(links):
+        link = link_to(rng, symbols, precedence, rules, link)
+        hidden = [number for number, rule in enumerate(rules, 1) if matched(link.left, rule.left, {}) is not None]
+        rules.insert(rng.between(max(hidden, default=0), len(rules)), link)
+        chain.append(link)
+    return RuleSet(rules, chain)
+
+
+def seed_term(rng: Rng, symbols: Symbols, chain: Sequence[Rule], size: int) -> str:
+    """`size` parts joined: constants, and redexes of the chain's top two links, which undoing would seldom reach."""
+    lefts = [link.left for link in chain[-2:]]
+    parts = [instance(left, {name: rng.choice(symbols.constants) for name in variables_in(left)}) for left in lefts]
+    constants = [rng.choice(symbols.constants) for _ in range(size - len(parts))]
+    return random_term(rng, rng.shuffled(parts + constants), len(constants), symbols.unary, symbols.binary)
 
 
 def rules_key(rules: Sequence[Rule]) -> str:
@@ -195,9 +235,9 @@ class TermRewriting(Task[System, str, Kind]):
     spec = Spec(
         name="term_rewriting",
         version=1,
-        golden="bc1ac6fbe1541176",
+        golden="9c6d6705720fda95",
         summary="Rewrite a term to its normal form, under random terminating rules and a stated strategy.",
-        level_changes="More steps, from a larger term, under more rules.",
+        level_changes="More steps, from a larger term, under more rules, which set each other off.",
         grading="The normal form, with any spacing.",
         trace_shows="Each step that the strategy takes, with its rule and subterm.",
         auditor="reasoning_core.audit.terms:term_rewriting",
@@ -214,13 +254,14 @@ class TermRewriting(Task[System, str, Kind]):
         strategy, length = draw.pick(*STRATEGIES), draw.whole(3 + 1.8 * draw.level)
         count = min(10, draw.whole(4 + 0.8 * draw.level))
         symbols = Symbols("".join(draw.sample(CONSTANTS, 2)), "".join(draw.sample(UNARY, 3)), draw.choice(BINARY))
-        rules = draw.in_split(lambda: random_rules(draw, symbols, count), rules_key)
-        leaves = [draw.choice(symbols.constants) for _ in range(min(6, draw.whole(2 + 0.3 * draw.level)))]
-        term = random_term(draw, leaves, len(leaves), symbols.unary, symbols.binary)
-        steps: list[Rewrite] = []
+        links = min(3, draw.whole(0.6 * draw.level))
+        rules, chain = draw.in_split(
+            lambda: chained_rules(draw, symbols, count, links), lambda drawn: rules_key(drawn.rules)
+        )
+        system = System(rules, seed_term(draw, symbols, chain, min(6, draw.whole(2 + 0.3 * draw.level))), strategy)
+        steps = rewritten(system)
         for _ in range(6):
-            term = grown(draw, rules, term, length - len(steps))
-            system = System(rules, term, strategy)
+            system = System(rules, grown(draw, rules, system.term, max(1, length - len(steps))), strategy)
             if len(steps := rewritten(system)) >= length:
                 break
         if not length <= len(steps) <= 1.2 * length + 1:
