@@ -160,7 +160,10 @@ def _continues_leftwards(tokens: list[Token], start: int) -> bool:
         or (word == "of" and earlier[-1].text.lower() in _FUNCTION_WORDS)
     ):
         return True
-    return word in _JOINS and any(token.kind in ("number", "suffix") for token in earlier)
+    # A number before a comma belongs to another phrase.
+    return (
+        word in _JOINS and earlier[-1].kind != "comma" and any(token.kind in ("number", "suffix") for token in earlier)
+    )
 
 
 def _is_bracketed(tokens: list[Token], place: int) -> bool:

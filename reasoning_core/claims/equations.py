@@ -15,6 +15,7 @@ from reasoning_core.core.errors import Unreadable
 from reasoning_core.kits.expressions.evaluation import Rational
 from reasoning_core.kits.expressions.expansion import Expander
 from reasoning_core.kits.expressions.polynomials import Polynomial, add, degree, letters_of
+from reasoning_core.kits.statements import START
 
 _MAY_HOLD_A_CHAIN = re.compile(r"[=<>≤≥≠≈≡]|\bequal|[\d)] is (?:\d|about|approx|roughly)")
 _GIVEN_A_VALUE = re.compile(
@@ -28,6 +29,21 @@ _OTHER_ARITHMETIC = re.compile(
 )
 _EXPANDS = re.compile(r"\b(?:expand\w*+|simplif\w++|factor\w*+|distribut\w++|identity|like terms)\b", re.IGNORECASE)
 _SOLVES = re.compile(r"\b(?:solv\w++|equations?|find|set(?:ting)?)\b", re.IGNORECASE)
+_NUMBER = r"-?\d{1,30}+(?:\.\d{1,30}+)?"
+_IN_WORDS = [
+    (
+        re.compile(
+            rf"{START}{verb} (?P<first>{_NUMBER}) {joint} (?P<second>{_NUMBER}) (?:gives|leaves|yields)(?: us)? "
+            rf"(?P<result>{_NUMBER})(?=\.?$|, so\b)"
+        ),
+        rf"{calculation} = \g<result>",
+    )
+    for verb, joint, calculation in (
+        ("[Aa]dding", "(?:and|to)", r"\g<first> + \g<second>"),
+        ("[Ss]ubtracting", "from", r"\g<second> - \g<first>"),
+        ("[Mm]ultiplying", "(?:and|by)", r"\g<first> * \g<second>"),
+    )
+]
 
 
 class Equations:
@@ -48,6 +64,8 @@ class Equations:
         """`is_supposed` says that an earlier supposition still stands."""
         self.tail = ""
         self._other_arithmetic = self._other_arithmetic or bool(_OTHER_ARITHMETIC.search(sentence))
+        for words, symbols in _IN_WORDS if "ing " in sentence else ():
+            sentence = words.sub(symbols, sentence)
         if not _MAY_HOLD_A_CHAIN.search(sentence):
             return
         for chain in chains(tokenise(sentence, self._facts.terms)):

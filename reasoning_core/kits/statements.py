@@ -8,7 +8,7 @@ from reasoning_core.core.kinds import Granted
 
 START = r"(?:^|(?<=[,:] )|(?<=\()|(?i:(?<=\bso )|(?<=\band )|(?<=\bbut )|(?<=\bthus )|(?<=\bhence )|(?<=\bsince )"
 START += r"|(?<=\bbecause )|(?<=\btherefore )|(?<=\bthen )|(?<=\bnow )))"
-END = r"(?=$|[.,:)](?: |$)|\)| [(✓—]| (?:and|but|so|since|because|which)\b)"
+END = r"(?=$|[.,:)](?: |$)|\)| [(✓—]| (?:and|but|so|since|because|which)\b| (?:too|as well)(?:[.,]|$))"
 NEGATION = re.compile(r"\b(?:no|not|never|none|neither|nor|cannot|without)\b|n't", re.IGNORECASE)
 
 _RANGE = re.compile(r"\d[-–]\d|\d – \d")
@@ -16,7 +16,7 @@ _JOINT = re.compile(r"([,:()→⇒—]|[-=]>|\b(?:and|but|so|therefore|thus|henc
 _CONCLUDES = ("so", "therefore", "thus", "hence")
 _EXPLAINS = ("since", "because")
 _ARROWS = ("→", "⇒", "->", "=>")
-_SOURCE = re.compile(r"\((?:given|a fact|fact|stated)\)", re.IGNORECASE)
+_SOURCE = re.compile(r"\((?:given|a fact|fact|stated)\)|^(?:by|from|with|using) (?:P|rule )\d++,", re.IGNORECASE)
 _AIMS = re.compile(
     r"\b(?:need|requir|want|show|prov|deriv|establish|goal|unknown|statement|hypothes|negation|nothing|no\b|only"
     r"|cannot|can't|check|says?\b|every|any|each\b|all\b)",

@@ -37,6 +37,7 @@ _DEGREES = [
         rf"{NODE}(?: has (?:a )?|: | \()degree (?:of )?{COUNT}",
         rf"{NODE} has {COUNT} (?:neighbou?rs|edges)",
         rf"(?:[Tt]he d|[Dd])egree of {NODE} (?:is|=) {COUNT}",
+        rf"{NODE} is (?:adjacent|connected|joined) to {NODES}, so (?:its degree is|it has degree) {COUNT}",
         rf"deg(?:ree)?\({NODE}\) ?= ?{COUNT}",
     )
 ]

@@ -27,6 +27,7 @@ from reasoning_core.tasks.automata.brackets import (
     scan,
     shape_of,
 )
+from reasoning_core.tasks.automata.facts import StackFacts
 from reasoning_core.tasks.automata.stack_machine import INSTRUCTIONS, LOWEST, Execute, draw_instructions, execute
 
 PHRASES = read_phrases(__file__)
@@ -126,7 +127,7 @@ class BracketCompletion(Task[Nesting, Any, Move]):
         return shape_of(problem.brackets) or " ".join([instruction.split()[0] for instruction in problem.program])
 
     def facts(self, problem: Nesting) -> Facts:
-        return LabelFacts()
+        return StackFacts(problem.digits, problem.program) if problem.question == "stack" else LabelFacts()
 
     def word(self, problem: Nesting, say: Say) -> str:
         if problem.question != "stack":

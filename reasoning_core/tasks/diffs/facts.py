@@ -15,6 +15,11 @@ _SAME = re.compile(
     rf"{START}{_span('old')} (?:=|↔|match(?:es)?|equals?|(?:is|are) (?:the same as|identical to)) {_span('new')}{END}",
     re.IGNORECASE,
 )
+_COUNTS = ("two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
+_SAME_END = re.compile(
+    rf"{START}[Tt]he (?P<end>first|last) (?P<count>[1-9]\d{{0,5}}|{'|'.join(_COUNTS)}) lines "
+    rf"(?:are (?:the same|identical)|match|agree) in both(?: files| versions)?{END}"
+)
 
 
 class VersionFacts(PositionFacts):
@@ -22,7 +27,13 @@ class VersionFacts(PositionFacts):
         self._lines = {"old": old, "new": new}
 
     def statements(self, sentence: str) -> Iterator[Statement]:
-        return decided(_SAME, sentence, self._are_same)
+        yield from decided(_SAME, sentence, self._are_same)
+        yield from decided(_SAME_END, sentence, self._end_alike)
+
+    def _end_alike(self, said: re.Match[str]) -> bool:
+        count = int(said["count"]) if said["count"].isdigit() else _COUNTS.index(said["count"]) + 2
+        old, new = (lines[:count] if said["end"] == "first" else lines[-count:] for lines in self._lines.values())
+        return old == new
 
     def _are_same(self, said: re.Match[str]) -> bool | None:
         old, new = (

@@ -34,7 +34,8 @@ class GrammarFacts(PositionFacts):
         if form in self._rules[head] or self._derives(head, form):
             return True
         # With no word to say so, an arrow may set a goal or name the next state.
-        is_claimed = said["lead"] or (said["verb"] == "derives" and not said.start())
+        is_asserted = not said.start() or said.string.endswith(("since ", "because "), 0, said.start())
+        is_claimed = said["lead"] or (said["verb"] == "derives" and is_asserted)
         is_cut_short = any(body.startswith(form) for body in self._rules[head] if form)
         return False if is_claimed and not is_cut_short else None
 

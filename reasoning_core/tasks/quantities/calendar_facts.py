@@ -60,7 +60,8 @@ class ScheduleFacts(Facts):
         when = rf"(?P<clock>{_CLOCK})" if problem.asks == TIME else rf"(?P<day>{_DAY_AND_MONTH})(?P<year>,? \d{{4}})?"
         self._form = re.compile(
             rf"{subject(self._event.pattern)}(?: (?:is|falls|starts|begins)(?: on| at)?|(?P<how>(?:[: ].{{1,120}}?)?)"
-            rf"(?::| =| →)) {_ON}{when}(?:,? (?P<zone>[A-Z][a-z]++) time| \([A-Za-z ]{{1,20}}\))?\.?$"
+            rf"(?::| =| →|(?<=later), on|(?<=earlier), on)) {_ON}{when}"
+            r"(?:,? (?P<zone>[A-Z][a-z]++) time| \([A-Za-z ]{1,20}\))?\.?$"
         )
 
     def is_arithmetic(self, text: str) -> bool:

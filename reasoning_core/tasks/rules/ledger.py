@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from msgspec import Struct
 
-from reasoning_core.core.errors import Refuted, Skipped
+from reasoning_core.core.errors import Refuted, Skipped, Unreadable
 from reasoning_core.core.ledger import Ledger, require
 from reasoning_core.engines.chaining import Facts, Literal, Rule, unify
 from reasoning_core.notation.rule_english import write_clause
@@ -44,6 +44,22 @@ class Deduction(Ledger[Problem, str]):
         self.ending = Meaning()
         """What the last valid line ended in."""
         self._senses = set(map(sense_of, self.theory.rules))
+        self._predicates = {literal.predicate for literal in self.theory.literals} | {self.statement.predicate}
+        self._names = {*self.theory.names, self.statement.subject, self.statement.object}
+
+    def refuse_remark(self, meaning: Meaning) -> None:
+        """Rule English takes any words, so "The statement is true" and "All conditions are met" are read as well."""
+        if any(map(self._is_remark, meaning.facts)) or any(map(self._is_foreign, meaning.rules)):
+            raise Unreadable("it is a remark, and no fact or rule in the problem's words")
+
+    def _is_remark(self, fact: Literal) -> bool:
+        strangers = {fact.subject, fact.object} - {"", *self._names}
+        # In "Since Bob is red", the first word is taken for a part of the name.
+        hides_a_name = any(not self._names.isdisjoint(stranger.split()) for stranger in strangers)
+        return hides_a_name or (bool(strangers) and fact.predicate not in self._predicates)
+
+    def _is_foreign(self, rule: Rule) -> bool:
+        return self._predicates.isdisjoint(part.predicate for part in (*rule.conditions, rule.conclusion))
 
     def require_rules(self, rules: Iterable[Rule]) -> None:
         require(self._senses.issuperset(map(sense_of, rules)), "the problem has no such rule")

@@ -94,6 +94,8 @@ def _grant_facts(known: Deduction, text: str) -> None:
 
 
 def _check_inference(known: Deduction, grounds: list[Meaning], ending: Meaning) -> None:
+    for meaning in (*grounds, ending):
+        known.refuse_remark(meaning)
     rules = [rule for meaning in (*grounds, ending) for rule in meaning.rules]
     premises = [fact for meaning in grounds for fact in meaning.facts]
     known.require_rules(rules)

@@ -17,6 +17,10 @@ _MEMBER = re.compile(
     r"(?:(?P<no>not in|missing from|absent from)|in) (?:[Ss]et )?(?P<where>[A-Z]\b|both(?: sets)?|all sets|every set"
     rf"|the list){END}"
 )
+_SECOND_SET = re.compile(
+    rf"{START}(?<!\d, )(?<!hundred and )(?<!thousand and )(?<!thousand, ){_ITEM} (?:is|appears|occurs) in [A-Z],? "
+    rf"(?:but|and) (?:(?P<no>(?:is )?not|does not (?:appear|occur)) |also )?in (?P<where>[A-Z]){END}"
+)
 _SIGN = re.compile(rf"{START}(?<!\d, ){_ITEM} (?:∈|(?P<no>∉)) (?P<where>[A-Z]){END}")
 _LISTED = re.compile(rf"{START}(?<!\d, ){_ITEM} is (?P<where>(?P<no>missing|absent|not present)|present|listed){END}")
 _COUNT = r"(?P<count>\d{1,4})(?: match(?:es)?| occurrences?)?"
@@ -32,7 +36,7 @@ class MemberFacts(PositionFacts):
         self._kind, self._sets = kind, sets
 
     def statements(self, sentence: str) -> Iterator[Statement]:
-        for form in (_MEMBER, _SIGN, _LISTED) if LIST in self._sets else (_MEMBER, _SIGN):
+        for form in (_MEMBER, _SIGN, _LISTED) if LIST in self._sets else (_MEMBER, _SECOND_SET, _SIGN):
             yield from decided(form, sentence, self._is_member)
 
     def _is_member(self, said: re.Match[str]) -> bool | None:

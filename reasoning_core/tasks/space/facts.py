@@ -14,6 +14,7 @@ from reasoning_core.tasks.space.plane import Figure
 from reasoning_core.tasks.space.walks import COMPASS, UNITS, Offset, Outing, Run, starts_from
 
 _MOVES_THE_FRAME = re.compile(r"\b(?:relative|origin|scal\w++|units of|multipl\w++|offset)\b", re.IGNORECASE)
+_CONSTRUCTION = re.compile(r"[Tt]he (?:midpoint|foot|intersection|image|reflection|projection) of [\w ]++")
 _WAY = f"(?:{'|'.join(COMPASS)})"
 _LEG = re.compile(rf"(\d{{1,4}}) (?:[a-z]++ )?({_WAY})")
 _AIMS = re.compile(r"\b(?:need|requir|want|statement|question|ask|mean|but\b|for\b|hold)", re.IGNORECASE)
@@ -34,6 +35,9 @@ class FigureFacts(Facts):
             return
         for before, clause in pairwise(["", *clauses(sentence)]):
             name, *sides = [side.strip() for side in clause.replace(" is ", " = ").split("=")]
+            # In "the midpoint of AB is M = (1, 2)", the name follows what it stands for.
+            if len(sides) == 2 and _CONSTRUCTION.fullmatch(name):
+                name, *sides = sides
             # In "the midpoint of S and Z is (1, 2)", Z is not the subject.
             is_listed = before.rpartition(" ")[2] in self._places and " of " in f" {before}"
             if is_listed or name not in self._places or not (sides and PAIR.fullmatch(sides[-1])):

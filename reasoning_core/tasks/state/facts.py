@@ -41,6 +41,7 @@ class RouteFacts(LabelFacts):
         source, target = rf"(?:the )?(?P<source>{stop})", rf"(?:the )?(?P<target>{stop})"
         forms = (
             rf"{link}\)?(?::|,| leads| goes)? (?:from )?{source}(?:{_ARROW}| to |: ){target}{END}",
+            rf"{link}[:,] {source} (?:passes|hands|gives|sends)(?: it| the [a-z]++)?(?: on)? to {target}{END}",
             rf"{source} ?[-—]{{1,2}} ?{link} ?-?(?:→|->) ?{target}",
             rf"\| {link} \| {source}(?: \| |{_ARROW}){target} \|$",
         )

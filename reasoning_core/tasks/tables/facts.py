@@ -10,7 +10,8 @@ from reasoning_core.kits.tables.table import NUMERIC, Table
 _NUMBER = r"-?\d{1,15}+(?:\.\d{1,15}+)?"
 _OPENING = re.compile(r"(?:: | has | \(| — )")
 _CELL = re.compile(
-    rf"(?:, |,? and )?(?:(?P<column>\w++)(?: = |=|: | is | )(?P<number>{_NUMBER})|(?P<amount>{_NUMBER}) (?P<unit>\w++))"
+    rf"(?:, |,? and )?(?:(?:an? )?(?P<column>\w++)(?: = |=|: | is | of | )(?P<number>{_NUMBER})"
+    rf"|(?P<amount>{_NUMBER}) (?P<unit>\w++))"
     rf"(?:{END}|(?= [<>≤≥→]))"
 )
 
