@@ -65,6 +65,9 @@ CODE_INPUT = Probes[Function](
         "the last choice, never going back": lambda function: _undone(function, function.body, max),
         "the shortest choice, never going back": lambda function: _undone(function, function.body, _smallest),
         "one statement ahead": lambda function: _undone(function, function.body, ahead=1),
+        "two statements ahead": lambda function: _undone(function, function.body, ahead=2),
+        "two statements ahead, the shortest choice": lambda function: _undone(function, function.body, _smallest, 2),
+        "four statements ahead": lambda function: _undone(function, function.body, ahead=4),
         "the last three statements": lambda function: _undone(function, function.body[-3:], ahead=2),
         "the first three statements": lambda function: _undone(function, function.body[:3], ahead=2),
         "blind tries": _blind_inputs,
@@ -124,6 +127,34 @@ def _unconditional(problem: Induction) -> list[str]:
     return [name for name in sorted(problem.operations) if not name.startswith(("turn", "trade"))]
 
 
+def _without_the_test(problem: Induction) -> str:
+    """Search every example with the other operations, and take the shortest program."""
+    found = [next(linking(_unconditional(problem), example, problem.size), ()) for example in problem.examples]
+    return _output(problem, min(filter(None, found), key=len, default=()))
+
+
+def _on_one_example(problem: Induction, least: int = 0) -> str:
+    programs = linking(problem.operations, problem.examples[0], problem.size)
+    return _output(problem, next((program for program in programs if len(program) >= least), ()))
+
+
+def _moved_from_both_ends(problem: Induction) -> str:
+    """Copy the moves and the capitals of the example nearest in length, counting each place from its nearer end."""
+    query = problem.query
+    example = min(problem.examples, key=lambda one: abs(len(one.given) - len(query)))
+
+    def from_nearer_end(place: int, value: Value) -> int:
+        return place if place < len(value) / 2 else place - len(value)
+
+    sources = {str(item).lower(): from_nearer_end(place, example.given) for place, item in enumerate(example.given)}
+    moved: list[Any] = []
+    for place in range(len(query)):
+        model = str(example.result[from_nearer_end(place, query)])
+        item = query[sources.get(model.lower(), place)]
+        moved.append(str(item).upper() if model.isupper() else item)
+    return show_value("".join(moved) if isinstance(query, str) else tuple(moved))
+
+
 FUNCTION_INDUCTION = Probes[Induction](
     fingerprints={
         "the input copied": lambda problem: _output(problem, ()),
@@ -132,8 +163,16 @@ FUNCTION_INDUCTION = Probes[Induction](
         "the operations with no test": lambda problem: _output(problem, _unconditional(problem)[: problem.size]),
         "the commonest output": _commonest_output,
         "items moved as in an example": _moved_as_in_example,
+        "items moved as in an example, from both ends": _moved_from_both_ends,
     },
-    weak_solvers={"hill climbing": _climbed, "blind tries": _blind_programs, "up to four operations": _short_programs},
+    weak_solvers={
+        "hill climbing": _climbed,
+        "blind tries": _blind_programs,
+        "up to four operations": _short_programs,
+        "search without the test": _without_the_test,
+        "the shortest program for one example": _on_one_example,
+        "a program of full length for one example": lambda problem: _on_one_example(problem, least=problem.size),
+    },
     disguised=lambda problem, rng: replace(
         problem, operations=rng.shuffled(problem.operations), examples=problem.examples[::-1]
     ),

@@ -8,6 +8,7 @@ from reasoning_core.core.task import Solved
 from reasoning_core.generation import get_source
 from reasoning_core.registry import get_task
 from reasoning_core.tasks.programs.dynamic_programming_steps import solve
+from reasoning_core.tasks.programs.function_induction import acting_tests
 from reasoning_core.tasks.programs.operations import (
     DIGIT_CHANGES,
     LETTER_CHANGES,
@@ -92,6 +93,32 @@ def test_a_function_is_undone_or_run_or_both():
     assert verdicts(NUMBERS_ROW, last.replace("3)", "4)"), dead_end.replace("14, 3", "14, 2")) == ["invalid"] * 2
 
 
+def false_claims(text, row):
+    return [claim.text for claim in rc.check_claims(text, row).claims if not claim.holds]
+
+
+@pytest.mark.parametrize(
+    "working",
+    [
+        "-16 // 3 = -6",
+        "-16 / 3 = -6",
+        "17 ÷ 3 * 3 = 15",
+        r"$\frac{17}{3} + \frac{8}{3} = 7$",
+        r"$-16 \div 3 = -6$",
+        "4 + -17 % 5 * 3 = 13",
+        "4 + 17 mod 5 = 6",
+        "7 > 12, so take the else branch",
+    ],
+)
+def test_true_working_on_whole_numbers_is_not_called_false(working):
+    assert not false_claims(working, NUMBERS_ROW)
+
+
+@pytest.mark.parametrize("working", ["3 * 4 + 2 = 15", "17 % 5 = 3"])
+def test_false_working_on_whole_numbers_is_found(working):
+    assert false_claims(working, NUMBERS_ROW) == [working]
+
+
 ROLLED = Induction(["reverse", "roll_left"], 2, [Example((1, 2, 3, 4), (1, 4, 3, 2))], (5, 6, 7))
 INDUCTION_ROW = row_of("function_induction", ROLLED, "[5, 7, 6]")
 
@@ -112,6 +139,21 @@ def test_all_programs_that_fit_agree_and_none_is_shorter(level):
         assert sorted(linking(problem.operations, first, problem.size)) == sorted(linked)
         outputs = {(len(program), run(program, problem.query)) for program in filter(problem.fits, linked)}
         assert outputs == {(problem.size, get_task("function_induction").read_answer(problem, solved.answer))}
+
+
+def test_no_example_shows_all_the_tests_that_the_new_input_needs():
+    def shares_out_its_tests(program, problem):
+        shown = [len(acting_tests(program, example.given)) for example in problem.examples]
+        return shown == [1, 1, 1] and len(acting_tests(program, problem.query)) > 1
+
+    for solved in samples("function_induction", 5, 8):
+        problem = solved.problem
+        fitting = filter(problem.fits, linking(problem.operations, problem.examples[0], problem.size))
+        assert any(shares_out_its_tests(program, problem) for program in fitting)
+
+
+def test_digits_may_be_added_modulo_ten():
+    assert false_claims("8 + 7 = 5\n8 + 7 = 6", INDUCTION_ROW) == ["8 + 7 = 6"]
 
 
 def test_a_program_must_be_shown_to_fit():

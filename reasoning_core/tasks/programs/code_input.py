@@ -7,6 +7,7 @@ from string import ascii_lowercase
 
 from reasoning_core.core.answer_types import AnswerType, Judgement
 from reasoning_core.core.answers import read_items, unwrap, without_latex
+from reasoning_core.core.claims import Facts
 from reasoning_core.core.draw import Draw
 from reasoning_core.core.errors import Reject, Unreadable
 from reasoning_core.core.task import Search, Solved, Spec, Task
@@ -19,12 +20,14 @@ PHRASES = read_phrases(__file__)
 VARIANTS = ("numbers", "string")
 NUMBER_NAMES = ("abcd", "xyzw", "pqrs", "uvwx", "mnpq")
 KEY_STATEMENTS = 3
+ROUND_LENGTH = 9
 COMFORTABLE = 200
 """A statement that gives a larger number is drawn again, a few times."""
 REDRAWS = 6
 
 _CALL = re.compile(r"f ?\((?P<arguments>[^()]*+)\)(?: ?(?:==?|->|returns) ?(?:\([-\d, ]*+\)|['\"][a-z]*+['\"]))?")
 _ARGUMENT = re.compile(r"(?:[a-z]=)?[-+]?\d{1,30}", re.IGNORECASE | re.ASCII)
+_COMPARES_OR_DIVIDES = re.compile(r"[<>≤≥≠/÷]|[=!]=|frac|div")
 
 
 class Arguments(AnswerType[State]):
@@ -52,18 +55,27 @@ class Arguments(AnswerType[State]):
         return Judgement(problem.accepts(answer))
 
 
+class WholeNumberFacts(Facts):
+    def is_arithmetic(self, text: str) -> bool:
+        """A comparison may be a test that fails, and any division may be meant to round down."""
+        return not _COMPARES_OR_DIVIDES.search(text)
+
+
 def written(arguments: State) -> str:
     return ", ".join(map(repr, arguments))
 
 
-def _forms_in_turn(draw: Draw, roles: Roles) -> Iterator[Sequence[str]]:
-    """Going backwards, a lossy statement offers a choice, and only a strict one further up can show it to be wrong."""
-    while True:
-        yield roles.strict
-        yield roles.mixing
-        yield roles.lossy
-        if draw.chance(0.3):
-            yield roles.mixing
+def _forms_in_rounds(roles: Roles, length: int) -> Iterator[Sequence[str]]:
+    """Rounds of strict, then mixing, then lossy statements.
+
+    Going backwards, a lossy statement offers a choice, and a strict one can show it to be wrong. The mixing statements
+    keep the two apart, so that a short look ahead does not tell which choice is right.
+    """
+    rounds = max(1, round(length / ROUND_LENGTH))
+    for number in range(rounds):
+        size = (length + number) // rounds
+        strict, mixing = (size + 1) // 4, size // 2
+        yield from [roles.strict] * strict + [roles.mixing] * mixing + [roles.lossy] * (size - strict - mixing)
 
 
 def _key(body: Sequence[Statement]) -> str:
@@ -80,7 +92,7 @@ def _write_body(draw: Draw, roles: Roles, arguments: State, length: int) -> tupl
         after = line.run(states[-1])
         return max(0, abs(after[line.target]) - COMFORTABLE) if after and roles is NUMBERS else 0
 
-    turns = enumerate(islice(_forms_in_turn(draw, roles), length))
+    turns = enumerate(_forms_in_rounds(roles, length))
     opening = list(islice(turns, KEY_STATEMENTS))
     body = draw.in_split(lambda: [statement(forms, place) for place, forms in opening], _key)
     states = list(Function("", body, ()).states(arguments))
@@ -97,7 +109,7 @@ class CodeInput(Task[Function, State, Undo]):
     spec = Spec(
         name="code_input",
         version=1,
-        golden="84d6f4f0991006c7",
+        golden="6025f352895ee7fe",
         summary="Find an input for which a Python function returns a given value.",
         level_changes="More statements, more of which lose information, and more parameters or a longer string.",
         grading="Any input that gives the value. The library runs its own statements on it, and never a reply.",
@@ -140,6 +152,9 @@ class CodeInput(Task[Function, State, Undo]):
     def search(self, problem: Function) -> Search:
         found = yield from undo_from(problem, len(problem.body), problem.result)
         return written(found) if found else None
+
+    def facts(self, problem: Function) -> Facts:
+        return WholeNumberFacts()
 
     def variants_of(self, problem: Function) -> list[str]:
         return ["string" if problem.takes_string else "numbers"]
