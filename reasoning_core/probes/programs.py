@@ -261,6 +261,53 @@ def _remainder_first(problem: Optimisation, rank: Callable[[Item], Any]) -> str 
     return str(case.packed([*odd, *sorted(even, key=lambda item: item.weight / item.value)]))
 
 
+_GREEDY_SOLVERS: dict[str, Callable[[Optimisation], str | None]] = {
+    "greedy": lambda problem: str(problem.case.greedy()),
+    "another greedy rule": _other_greedy,
+    "each first choice, then greedy": _one_step_ahead,
+    "greedy, then one exchange": _one_exchange,
+    "the lightest with a remainder": partial(_remainder_first, rank=lambda item: (item.weight, -item.value)),
+    "the best with a remainder": partial(_remainder_first, rank=lambda item: item.weight / item.value),
+}
+
+
+def _best_greedy(problem: Optimisation) -> str:
+    """The best answer of all the greedy solvers."""
+    return str(max(int(solver(problem) or 0) for solver in _GREEDY_SOLVERS.values()))
+
+
+def _beam_total(grid: Grid, width: int) -> int:
+    rows, totals = grid.rows, Counter({(0, 0): grid.rows[0][0]})
+    for _ in range(len(rows) + len(rows[0]) - 2):
+        kept, totals = totals.most_common(width), Counter()
+        for (row, column), total in kept:
+            for down, right in ((row + 1, column), (row, column + 1)):
+                if down < len(rows) and right < len(rows[0]):
+                    totals[down, right] = max(totals[down, right], total + rows[down][right])
+    return max(totals.values())
+
+
+def _beam(problem: Optimisation, width: int) -> str | None:
+    """Keep only the `width` best paths after each move. Try from both ends of the grid."""
+    if not isinstance(case := problem.case, Grid):
+        return None
+    return str(max(_beam_total(case, width), _beam_total(case.turned(), width)))
+
+
+def _job_window(problem: Optimisation, width: int) -> str | None:
+    """Plan the `width` free jobs that end soonest, take the first job of the plan, and plan again."""
+    if not isinstance(case := problem.case, Schedule):
+        return None
+    free, total = sorted(case.jobs, key=attrgetter("last")), 0
+    while window := free[:width]:
+        plans = {job: job.pay for job in window}
+        for job in reversed(window):
+            plans[job] += max([plans[later] for later in window if later.first > job.last], default=0)
+        taken = max(plans, key=plans.__getitem__)
+        free, total = [job for job in free if job.first > taken.last], total + taken.pay
+    return str(total)
+
+
 def _disguised(problem: Optimisation, rng: Rng) -> Optimisation:
     case = problem.case
     if isinstance(case, Knapsack):
@@ -304,13 +351,12 @@ DYNAMIC_PROGRAMMING = Probes[Optimisation](
         "boosting on the amounts": Boosting(_features),
     },
     weak_solvers={
-        "greedy": lambda problem: str(problem.case.greedy()),
+        **_GREEDY_SOLVERS,
+        "the best of the greedy answers": _best_greedy,
         "greedy, plus one": lambda problem: str(problem.case.greedy() + 1),
-        "another greedy rule": _other_greedy,
-        "each first choice, then greedy": _one_step_ahead,
-        "greedy, then one exchange": _one_exchange,
-        "the lightest with a remainder": partial(_remainder_first, rank=lambda item: (item.weight, -item.value)),
-        "the best with a remainder": partial(_remainder_first, rank=lambda item: item.weight / item.value),
+        "a beam of two paths": partial(_beam, width=2),
+        "a beam of three paths": partial(_beam, width=3),
+        "a window of eight jobs": partial(_job_window, width=8),
         "the better half": partial(_halves, combine=max),
         "each half by itself": partial(_halves, combine=sum),
     },

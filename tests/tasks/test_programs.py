@@ -247,3 +247,10 @@ def test_hand_worked_tables(case, totals, lines):
 def test_a_total_may_have_a_unit(reply, score):
     row = row_of("dynamic_programming", Optimisation(Grid([[6, 8]])), "14")
     assert rc.score_answer(f"<answer>{reply}</answer>", row) == score
+
+
+def test_a_range_of_days_is_not_read_as_subtraction():
+    problem = Optimisation(Schedule([Job(1, 2, 5), Job(2, 3, 6), Job(3, 4, 4)]))
+    facts = get_task("dynamic_programming").facts(problem)
+    assert not facts.is_arithmetic("1-4 = 9")
+    assert facts.is_arithmetic("5 + 4 = 9")

@@ -4,10 +4,12 @@ from fractions import Fraction
 from typing import Any
 
 from reasoning_core.core.answer_types import Number
+from reasoning_core.core.claims import Facts
 from reasoning_core.core.draw import Draw
 from reasoning_core.core.errors import Reject
 from reasoning_core.core.task import Solved, Spec, Task
 from reasoning_core.core.wordings import Say, read_phrases
+from reasoning_core.kits.statements import PositionFacts
 from reasoning_core.tasks.programs.dynamic_programming_steps import RULES, solve
 from reasoning_core.tasks.programs.optimisation import Alignment, Case, Grid, Knapsack, Optimisation, Schedule
 
@@ -29,7 +31,7 @@ class DynamicProgramming(Task[Optimisation, Fraction, Any]):
     spec = Spec(
         name="dynamic_programming",
         version=1,
-        golden="7f0fcaa0062377c5",
+        golden="c4353e01ba32de33",
         summary="Find the best value of a knapsack, alignment, schedule or path problem on which greedy choice fails.",
         level_changes="More items, letters, jobs or rows.",
         grading="The number, with or without its unit.",
@@ -60,6 +62,9 @@ class DynamicProgramming(Task[Optimisation, Fraction, Any]):
     def word(self, problem: Optimisation, say: Say) -> str:
         case = problem.case
         return f"{say(PHRASES[VARIANT_OF[type(case)]], **case.slots())}\n\n{say(PHRASES['total_format'])}"
+
+    def facts(self, problem: Optimisation) -> Facts:
+        return PositionFacts()
 
     def variants_of(self, problem: Optimisation) -> list[str]:
         return [VARIANT_OF[type(problem.case)]]

@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Iterable, Sequence
+from functools import cache
 from operator import attrgetter
 from string import ascii_uppercase
 from typing import Self
@@ -11,6 +12,7 @@ from msgspec import Struct
 from reasoning_core.core.draw import Draw
 
 Table = list[list[int]]
+POOR_CELL, PLAIN_CELL, RICH_CELL = 12, 32, 99
 
 
 class Item(Struct, frozen=True, array_like=True, gc=False):
@@ -25,13 +27,13 @@ class Knapsack(Struct, frozen=True, tag="knapsack"):
     @classmethod
     def drawn(cls, draw: Draw, size: int) -> Self:
         """The best buys weigh multiples of a unit and leave a gap, which only several slightly worse items can fill."""
-        random, unit, rate = draw.random, min(3 + size // 10, 5), 2 * size + draw.between(0, 8)
+        random, unit, rate = draw.random, min(3 + size // 7, 5), 2 * size + draw.between(0, 8)
         items = []
         for place in range(size + 2 + size // 4):
             extra = place % 2
             weight = unit * (1 + int(random() * 3)) + extra
-            items.append(Item(weight, int(rate * (weight * (1 + 0.07 * random()) - 0.25 * extra))))
-        return cls(draw.shuffled(items), unit * (4 + size // 4 + draw.below(2)) - 1)
+            items.append(Item(weight, int(rate * (weight * (1 + 0.04 * random()) - 0.2 * extra))))
+        return cls(draw.shuffled(items), unit * (5 + size // 4 + draw.below(2)) - 1)
 
     def key(self) -> str:
         return f"knapsack {sorted([item.value for item in self.items])}"
@@ -136,12 +138,12 @@ class Schedule(Struct, frozen=True, tag="schedule"):
 
     @classmethod
     def drawn(cls, draw: Draw, size: int) -> Self:
-        """Longer jobs pay more, but less by the day. Each overlaps its neighbours, so one choice bears on the next."""
-        random, rate, last, jobs = draw.random, draw.between(6, 12), draw.between(5, 9), []
-        lengths = min(3 + size // 6, 5)
-        for _ in range(size * 5 // 2 - 4):
+        """Jobs pay much the same by the day. Each overlaps many others, so one choice bears on distant ones."""
+        lengths = min(1 + size // 2, 8)
+        random, rate, last, jobs = draw.random, draw.between(6, 12), lengths + draw.between(0, 4), []
+        for _ in range(3 * size - 6):
             last, days = last + 1 + (random() < 0.2), 2 + int(random() * lengths)
-            jobs.append(Job(last - days + 1, last, int(rate * (days + 1 + 1.5 * random()))))
+            jobs.append(Job(last - days + 1, last, int(rate * (days + random()))))
         return cls(draw.shuffled(jobs))
 
     def key(self) -> str:
@@ -172,6 +174,22 @@ class Schedule(Struct, frozen=True, tag="schedule"):
         return {"table": "\n".join([f"{job.first} | {job.last} | {job.pay}" for job in self.jobs])}
 
 
+@cache
+def _ceilings(height: int) -> Table:
+    """The most that each cell of a grid may hold.
+
+    A lane down the left edge is poor at the top and rich just above the middle, and the lower half mirrors it on the
+    right. So the best route starts poorly from either end, and a path that leaves the lane cannot come back to it.
+    """
+    width = 3 + (height + 1) // 4
+    lane, poor_rows = width // 3, height // 3
+    top = [
+        [POOR_CELL if row < poor_rows else RICH_CELL] * lane + [PLAIN_CELL] * (width - lane)
+        for row in range((height + 1) // 2)
+    ]
+    return top + [row[::-1] for row in reversed(top[: height // 2])]
+
+
 class Grid(Struct, frozen=True, tag="path"):
     """A path goes right or down from the top left cell to the bottom right one."""
 
@@ -179,8 +197,8 @@ class Grid(Struct, frozen=True, tag="path"):
 
     @classmethod
     def drawn(cls, draw: Draw, size: int) -> Self:
-        random, columns = draw.random, range(3 + (size + 1) // 4)
-        return cls([[1 + int(random() * 25) for _ in columns] for _ in range(size)])
+        random = draw.random
+        return cls([[1 + int(random() * ceiling) for ceiling in row] for row in _ceilings(size)])
 
     def key(self) -> str:
         return f"path {sorted(map(sum, self.rows))}"
