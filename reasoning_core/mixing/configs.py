@@ -23,8 +23,15 @@ FIRST_TASKS = (
 )  # fmt: skip
 # A config with no task mixes these, whatever else is registered. A change to the list, or to how mixes are laid out,
 # raises the version.
-MIX_VERSION = 1
-MIXED_TASKS: tuple[str, ...] = FIRST_TASKS
+MIX_VERSION = 2
+MIXED_TASKS: tuple[str, ...] = (
+    *FIRST_TASKS,
+    "word_problem", "calendar_arithmetic", "number_theory", "counting", "probability", "planar_geometry", "navigation",
+    "interval_relations", "logic_grid", "ordering", "knights_knaves", "satisfiability", "defeasible_deduction",
+    "abduction", "kinship", "causal_structure", "object_tracking", "belief_tracking", "coreference", "pointer_chasing",
+    "regex_relations", "automaton_run", "bracket_completion", "game_value", "model_checking", "string_transduction",
+    "unification", "term_rewriting", "lambda_reduction", "code_input", "function_induction", "dynamic_programming",
+)  # fmt: skip
 
 TASK_LEVELS: Mapping[float, int] = dict.fromkeys(range(6), 1)
 PRETRAIN_LEVELS: Mapping[float, int] = {0: 16, 1: 2, 2: 1, 3: 1}

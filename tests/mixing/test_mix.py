@@ -60,7 +60,7 @@ def test_a_wrong_name_gets_the_nearest(name, nearest):
 def test_the_pretrain_mix():
     mix = Mix("pretrain")
     sources = [mix.locate(position)[0] for position in range(6400)]
-    assert {source.task.spec.name for source in sources} == set(MIXED_TASKS) and len(MIXED_TASKS) == 32
+    assert {source.task.spec.name for source in sources} == set(MIXED_TASKS) and len(MIXED_TASKS) == 64
     assert sum(source.level == 0 for source in sources) == pytest.approx(0.8 * 6400, rel=0.01)
     mix = Mix("pretrain-arithmetics-l0")
     assert sum(" = " in mix.row(position)["text"] for position in range(1000)) == pytest.approx(500, abs=50)
