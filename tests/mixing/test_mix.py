@@ -106,7 +106,7 @@ def test_each_view_shows_the_row_of_its_id(task):
 def test_the_built_in_mixes_are_pinned_to_their_version():
     places = [mix.locate(position) for mix in map(Mix, ("pretrain", "sft", "rl", "all")) for position in range(500)]
     layout = [(source.task.spec.name, source.level, index) for source, index in places]
-    assert (MIX_VERSION, stable_hash(repr(layout))) == (1, 2398803801276070630)
+    assert (MIX_VERSION, stable_hash(repr(layout))) == (2, 12224655966581380576)
 
 
 def test_registering_a_task_leaves_the_built_in_mixes_alone():
