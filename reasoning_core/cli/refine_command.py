@@ -8,7 +8,7 @@ from typing import Any
 
 from reasoning_core.cli.options import add_seed, natural, positive
 from reasoning_core.core.errors import InputError
-from reasoning_core.core.files import read_json
+from reasoning_core.core.files import has_keys, read_json
 from reasoning_core.core.outputs import SETTINGS
 from reasoning_core.models.cache import CACHE
 from reasoning_core.models.loaders import HELD_OUT, load_questions
@@ -155,8 +155,8 @@ def _policy(arguments: Namespace, first: Model, trained: str | None) -> Iterator
 
 def run(arguments: Namespace) -> None:
     # A run goes on with the limit that it began with, which was once a fixed default.
-    if arguments.max_steps is None and (arguments.out / SETTINGS).is_file():
-        arguments.max_steps = read_json(arguments.out / SETTINGS, dict[str, Any]).get("max_steps")
+    if arguments.max_steps is None and has_keys(arguments.out / SETTINGS, "max_steps"):
+        arguments.max_steps = read_json(arguments.out / SETTINGS, dict[str, Any])["max_steps"]
     settings, (questions, held_out), out = _settings(arguments), _questions(arguments), arguments.out
     identity = {name: value for name, value in vars(arguments).items() if name not in FREE_TO_CHANGE}
     identity |= {"questions": fingerprint([*questions, *held_out]), "demonstrations": settings.sampling.shown}

@@ -197,7 +197,7 @@ def test_a_served_model_and_its_workers_end_with_the_run(tmp_path, system, kille
 @pytest.mark.parametrize(
     "audit",
     [
-        "from reasoning_core.audit import code; code.TIME_LIMIT = 600; code._output('while 1: pass')",
+        "from reasoning_core.audit import code; code.TIME_LIMIT = 600; code.printed_by('while 1: pass')",
         "from reasoning_core.audit import clause_solver as t; import time\n"
         "t._follows_under = lambda *_: print(flush=True) or time.sleep(600); t.follows([], [], expected=True)",
     ],

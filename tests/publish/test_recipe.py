@@ -24,7 +24,7 @@ def test_the_smoke_recipe_builds_every_task(tmp_path):
 
 def test_the_paper_recipe_scales():
     configs = read_recipe(RECIPES / "paper.toml", scale=0.1).configs
-    assert len(configs) == 3 + 6 * len(rc.list_tasks())
+    assert len(configs) == 3 + 6 * 32
     assert [configs[name].sizes["train"] for name in ("pretrain", "sft", "rl")] == [1_000_000, 50_000, 50_000]
 
 
