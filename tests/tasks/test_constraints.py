@@ -198,3 +198,9 @@ def test_outside_orderings(shared_data):
             if checked_answer("ordering", puzzle) == str(claim.numbers[0] + 1):
                 true.append(option[:3])
         assert true == [question["target"]]
+
+
+def test_the_first_number_of_a_list_is_no_place():
+    for index in range(60):
+        row = rc.generate("ordering", index=index)
+        assert rc.grade(row["prompt"], row).reason in ("no_answer", "unreadable"), row["id"]

@@ -1,14 +1,17 @@
 """The answer to a puzzle, with or without the words of a sentence around it."""
 
+import re
 from collections.abc import Iterable
 from functools import cache
 from itertools import dropwhile
 
 from reasoning_core.core.answer_types import AnswerType
 from reasoning_core.core.answers import read_label, unwrap, without_latex
+from reasoning_core.core.errors import Unreadable
 from reasoning_core.kits.constraints.puzzle import Puzzle
 from reasoning_core.kits.items.kinds import NumberWords
 
+_NEXT_ITEM = re.compile(r"\S *+\n\d++[.)] ")
 _FILLER = frozenset({"a", "an", "the", "is", "it", "he", "she", "must", "be", "="})
 _TRUTH_SPELLINGS = {"0": "false", "1": "true"}
 _ODD_ORDINALS = {"one": "first", "two": "second", "three": "third", "five": "fifth", "eight": "eighth", "nine": "ninth"}
@@ -33,6 +36,8 @@ class Value(AnswerType[str]):
         self._filler = _FILLER | set(filler)
 
     def read(self, problem: Puzzle, text: str) -> str:
+        if _NEXT_ITEM.search(text):
+            raise Unreadable("a numbered list is not one value")
         candidates = problem.candidates()
         filler = self._filler.union(problem.names[problem.asked].lower().split()) - set(map(str.lower, candidates))
         words = list(dropwhile(filler.__contains__, without_latex(unwrap(text)).lower().replace("=", " = ").split()))
