@@ -21,11 +21,15 @@ def test_search_and_retry_traces_are_as_pinned(task):
     assert styles_digest(get_task(task)) == pinned, "if that is meant, run: python tests/test_trace_digests.py"
 
 
-def test_only_elimination_and_alignment_search_without_trial():
+def test_only_elimination_and_tables_search_without_trial():
     """A task that drops its `fails` marks would escape the check that its searches hold failed tries."""
     tasks = {name: get_task(name) for name in rc.list_tasks()}
     searching = [name for name, task in tasks.items() if type(task).search is not Task.search]
-    assert {name for name in searching if not works_by_trial(tasks[name])} == {"equation_system", "diff_prediction"}
+    assert {name for name in searching if not works_by_trial(tasks[name])} == {
+        "equation_system",
+        "diff_prediction",
+        "game_value",
+    }
 
 
 if __name__ == "__main__":

@@ -240,7 +240,7 @@ def test_auditor_runs_the_prompt(row):
     ids=lambda value: value[:20],
 )
 def test_auditor_refuses_before_it_runs(text, reason, monkeypatch):
-    monkeypatch.setattr(audit, "_output", lambda text: pytest.fail("the program was run"))
+    monkeypatch.setattr(audit, "printed_by", lambda text: pytest.fail("the program was run"))
     assert reason in audit.refusal(text)
     assert not audit.code_execution(PROMPT.format(f"{text}\nprint(1)"), "1")
 

@@ -31,7 +31,7 @@ class DynamicProgramming(Task[Optimisation, Fraction, Any]):
     spec = Spec(
         name="dynamic_programming",
         version=1,
-        golden="c4353e01ba32de33",
+        golden="032c42998dd393db",
         summary="Find the best value of a knapsack, alignment, schedule or path problem on which greedy choice fails.",
         level_changes="More items, letters, jobs or rows.",
         grading="The number, with or without its unit.",
@@ -40,6 +40,7 @@ class DynamicProgramming(Task[Optimisation, Fraction, Any]):
         audited_by="OR-Tools",
         probes="reasoning_core.probes.programs:DYNAMIC_PROGRAMMING",
         variants=tuple(CASES),
+        labels=tuple(CASES),
         max_level=20,
     )
     problem_type = Optimisation
@@ -47,7 +48,8 @@ class DynamicProgramming(Task[Optimisation, Fraction, Any]):
     trace_rules = RULES
 
     def sample(self, draw: Draw) -> Solved[Optimisation, Any]:
-        kind, size = CASES[draw.pick(*CASES)], draw.whole(4.7 + 2.2 * draw.level)
+        # The problems differ in depth, so they come in even shares.
+        kind, size = CASES[draw.asked(*CASES) or draw.label], draw.whole(4.7 + 2.2 * draw.level)
         case = draw.in_split(lambda: kind.drawn(draw, size), lambda case: case.key())
         best, steps = solve(case, beating=case.greedy())
         if not steps:

@@ -84,8 +84,11 @@ def use_off(term: Lambda, at: Slipping) -> Lambda | None:
     """One use of a variable becomes another of the term's, so that the normal form changes."""
     text, right = written(term), nameless(normal_form(term) or term)
     uses = list(_USE.finditer(text))
-    for use in at.rng.shuffled(uses):
-        wrong = read_lambda(text[: use.start()] + at.rng.choice(uses)[0] + text[use.end() :])
+    changes = [(use, at.rng.choice(uses)[0]) for use in at.rng.shuffled(uses)]
+    # Where a term has few names, only a new one may change its normal form.
+    changes += [(use, name) for name in "xyz" for use in uses]
+    for use, name in changes:
+        wrong = read_lambda(text[: use.start()] + name + text[use.end() :])
         if (reached := normal_form(wrong)) and nameless(reached) != right:
             return wrong
     return None

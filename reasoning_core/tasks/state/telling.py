@@ -63,6 +63,8 @@ class Named(AnswerType[str]):
         self._names = names
 
     def read(self, problem: Any, text: str) -> str:
+        if ". " in text.strip():
+            raise Unreadable("a name is not several sentences")
         names = self._names(problem)
         text = _HAS_IT.sub("", without_latex(unwrap(text)).strip("\"'"))
         for lead_in in _LEAD_INS:
