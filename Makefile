@@ -20,7 +20,7 @@ test-slow: $(VENV)/slow
 # OpenEnv cannot be installed beside verifiers, so it gets an environment of its own.
 test-openenv:
 	$(PYTHON) -m venv $(VENV)/openenv
-	$(VENV)/openenv/bin/python -m pip install --quiet --constraint constraints.txt --editable '.[openenv]' pytest
+	$(VENV)/openenv/bin/python -m pip install --quiet --constraint constraints.txt --editable '.[openenv]' hypothesis pytest
 	$(VENV)/openenv/bin/python -m pytest -m slow tests/integrations/test_openenv.py
 
 # Nor can Inspect, which needs a later openai than verifiers allows.
