@@ -59,6 +59,7 @@ _OPENS_WITH_DENIAL = re.compile(
     r"(?:false|wrong|incorrect|impossible|absurd|contradict|mistake|fails|not (?:true|right|correct|possible))",
     re.IGNORECASE,
 )
+_CORRECTS = _words(r"wrong\w*+|incorrect\w*+|mis(?:take|read)\w*+|error|typo|instead|rather|wait|oops|were|not true")
 _CONDITIONAL = _words(r"if|unless|when(?:ever)?|while|until|would|either|or|otherwise|were")
 _DEMANDS = _words(r"no|not|never|must|needs?|needed|wants?|requir\w++|should|check\w*+|test\w*+|but|condition|solv\w++")
 _ENDS_SUPPOSITION = _words(r"contradict\w*+|impossible|absurd")
@@ -115,6 +116,11 @@ def stance(sentence: str, following: str) -> Stance:
     if _DENIES.search(sentence) or _OPENS_WITH_DENIAL.match(following):
         return Stance.DENIES
     return Stance.CONDITIONAL if _CONDITIONAL.search(sentence) else Stance.ASSERTS
+
+
+def is_corrected(sentence: str, following: str) -> bool:
+    """Whether its writer may quote it as a mistake, or take it back at once."""
+    return bool("?" in sentence or _CORRECTS.search(sentence) or _OPENS_WITH_DENIAL.match(following))
 
 
 def may_be_a_test(sentence: str) -> bool:

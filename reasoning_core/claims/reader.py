@@ -8,6 +8,7 @@ from reasoning_core.claims.prose import (
     ends_condition,
     ends_supposition,
     goes_on,
+    is_corrected,
     plain,
     sentences,
     sets_a_condition,
@@ -48,6 +49,7 @@ class ClaimReader:
 
     def read(self, line: str) -> list[Statement]:
         text = plain(line) if len(line) <= LONGEST_LINE else ""
+        self._facts = self._facts.at_line(line, text)
         is_heading = text.endswith(":")
         self._is_conditional = self._is_conditional and goes_on(text)
         if text.startswith(("=", "≈")):
@@ -64,6 +66,8 @@ class ClaimReader:
                 stated = self._facts.statements(sentence)
                 is_in_a_case = is_supposed or self._open_cases
                 found += [said._replace(hedged=True) for said in stated if said.holds] if is_in_a_case else stated
+            if taken is not Stance.WONDERS and (given := list(self._facts.givens(sentence))):
+                found += () if is_corrected(sentence, following) else given
             self._open_cases = max(0, self._open_cases + self._facts.cases_opened(sentence))
             self._is_conditional |= sets_a_condition(sentence)
             if self._is_supposed and ends_supposition(sentence):

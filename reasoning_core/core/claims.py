@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol, Self
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,6 +67,16 @@ class Facts:
     def statements(self, sentence: str) -> Iterable[Statement]:
         """What a sentence states about the problem. It has no markup, and is neither a question nor a supposition."""
         return ()
+
+    def givens(self, sentence: str) -> Iterable[Statement]:
+        """What a sentence repeats of the prompt, such as a table's cell. No "if" and no rejected case bears on that,
+        so this gets every sentence that is neither a question nor a correction."""
+        return ()
+
+    def at_line(self, line: str, text: str) -> Self:
+        """The facts for the next line, which comes with and without its markup. Texts share one `Facts`, so what a
+        line sets for later ones, such as an origin, goes in a copy."""
+        return self
 
 
 class LineReader(Protocol):

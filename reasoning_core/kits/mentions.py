@@ -3,11 +3,23 @@
 import re
 from collections.abc import Iterable
 
-from reasoning_core.kits.statements import START
+from reasoning_core.kits.statements import END, START
 
 _START = re.compile(START)
 _CONCLUSION = re.compile(r"\b(?:so|thus|hence|therefore),? $", re.IGNORECASE)
-_LONGEST_LEAD_IN = len("therefore, ")
+_LEADS_IN = re.compile(
+    r"(?:\b(?:(?:know|see|note|notice|find|get|means|meaning|shows|tells us|told|follows)(?: that)?|whereas|here|also"
+    r"|however|finally|likewise|similarly|next|only|both)|[—–]|(?:^|, )as) $",
+    re.IGNORECASE,
+)
+_LONGEST_LEAD_IN = len(" tells us that ")
+_SINGULAR = re.compile(r" (?:is|has|was|does|[a-z]++(?<=s))\b")
+_JOINS = re.compile(",| and ")
+_COUNTS = {"no": 0} | {
+    word: count for count, word in enumerate("zero one two three four five six seven eight nine ten".split())
+}
+
+COUNT = rf"(?:\d{{1,6}}|(?ai:{'|'.join(_COUNTS)}))\b"
 
 
 def any_of(names: Iterable[str]) -> str:
@@ -17,6 +29,32 @@ def any_of(names: Iterable[str]) -> str:
     return rf"\b(?:{'|'.join(options) or '(?!)'})\b"
 
 
+def series(name: str) -> str:
+    """A pattern for one or more names, as in "A, B and C". In "A and B is a leaf", it ends at A."""
+    return rf"{name}(?:(?:, ?|,? and | & ){name}(?:{END}|(?=[,}}\]]| & | [|→]| ->)))*+"
+
+
+def subjects(name: str) -> str:
+    """A pattern that captures `subjects`, one or more names. Use it with `are_subjects`."""
+    return rf"(?P<subjects>{name}(?:(?:, ?|,? and ){name}){{0,30}}+)"
+
+
+def are_subjects(match: re.Match[str]) -> bool:
+    """Whether a match of `subjects` opens a clause, and its verb shows that all of them belong to that clause."""
+    is_singular = _SINGULAR.match(match.string, match.end("subjects"))
+    return starts_clause(match) and not (is_singular and _JOINS.search(match["subjects"]))
+
+
+def starts_clause(match: re.Match[str]) -> bool:
+    text, start = match.string, match.start()
+    return bool(_START.match(text, start) or _LEADS_IN.search(text, max(0, start - _LONGEST_LEAD_IN), start))
+
+
+def count_of(text: str) -> int:
+    """The value of a match of `COUNT`."""
+    return int(text) if text.isdigit() else _COUNTS[text.lower()]
+
+
 def subject(name: str) -> str:
     """A pattern that captures `subject`, and notes a name before it, as in "the gap between Ann and Bob is 3"."""
     return rf"(?P<listed>{name}(?:,| and|, and) )?(?:\b[Tt]he )?(?P<subject>{name})"
@@ -24,7 +62,7 @@ def subject(name: str) -> str:
 
 def opens_clause(match: re.Match[str]) -> bool:
     """Whether a match of `subject` is about that one thing."""
-    return not match["listed"] and bool(_START.match(match.string, match.start()))
+    return not match["listed"] and starts_clause(match)
 
 
 def is_concluded(match: re.Match[str]) -> bool:
