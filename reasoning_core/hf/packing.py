@@ -1,7 +1,7 @@
 """Tokenise a stream, and pack whole problems into sequences."""
 
 from bisect import bisect_left, insort
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 from warnings import warn
 
@@ -29,38 +29,13 @@ class Encoded(NamedTuple):
     first_label: int
 
 
-class Packer:
-    def __init__(self, rows: Mix, tokenizer: Any, length: int, loss: str) -> None:
-        self._rows, self._tokenizer, self._length, self._loss = rows, tokenizer, length, loss
-        self._displacements = Displacements(length)
+class Encoder:
+    """Rows with `text` or `messages` as tokens, each ending in the end token."""
 
-    def __call__(self, columns: Mapping[str, Sequence[Any]]) -> dict[str, list[list[int]]]:
-        rows = [dict(zip(columns, values, strict=True)) for values in zip(*columns.values(), strict=True)]
-        problems = list(map(self._fitting, rows, self._encode(rows)))
-        bins = best_fit([len(problem.ids) for problem in problems], self._length)
-        packed: dict[str, list[list[int]]] = {"input_ids": [], "labels": [], "position_ids": []}
-        # Best fit fills the sequences of long problems first.
-        for members in Rng(rows[0]["id"]).shuffled(bins):
-            ids, labels, positions = list[int](), list[int](), list[int]()
-            for problem in map(problems.__getitem__, members):
-                ids += problem.ids
-                labels += [IGNORED] * problem.first_label + problem.ids[problem.first_label :]
-                positions += range(len(problem.ids))
-            for column, values in zip(packed.values(), (ids, labels, positions), strict=True):
-                column.append(values)
-        return packed
+    def __init__(self, tokenizer: Any, loss: str) -> None:
+        self._tokenizer, self._loss = tokenizer, loss
 
-    def _fitting(self, row: Row, encoded: Encoded) -> Encoded:
-        """The row, or else its stand-in."""
-        given = row
-        if len(encoded.ids) > self._length:
-            for given in self._rows.stand_ins(*locate(row["id"]), stable_hash(row["id"])):
-                if len((encoded := self._encode([given])[0]).ids) <= self._length:
-                    break
-        self._displacements.count(row["task"], row["level"], given)
-        return encoded
-
-    def _encode(self, rows: list[Row]) -> list[Encoded]:
+    def __call__(self, rows: list[Row]) -> list[Encoded]:
         tokenizer, texts = self._tokenizer, list(map(self._text, rows))
         # A chat template writes its own special tokens.
         batch = tokenizer(texts, add_special_tokens="text" in rows[0], return_attention_mask=False, verbose=False)
@@ -88,6 +63,43 @@ class Packer:
             )
             start = Prefix.similarity(asked, text)
         return len(text) - len(text[start:].lstrip())
+
+
+def joined(problems: Iterable[Encoded]) -> tuple[list[int], list[int], list[int]]:
+    """The `input_ids`, `labels` and `position_ids` of one sequence."""
+    ids, labels, positions = list[int](), list[int](), list[int]()
+    for problem in problems:
+        ids += problem.ids
+        labels += [IGNORED] * problem.first_label + problem.ids[problem.first_label :]
+        positions += range(len(problem.ids))
+    return ids, labels, positions
+
+
+class Packer:
+    def __init__(self, rows: Mix, tokenizer: Any, length: int, loss: str) -> None:
+        self._rows, self._encode, self._length = rows, Encoder(tokenizer, loss), length
+        self._displacements = Displacements(length)
+
+    def __call__(self, columns: Mapping[str, Sequence[Any]]) -> dict[str, list[list[int]]]:
+        rows = [dict(zip(columns, values, strict=True)) for values in zip(*columns.values(), strict=True)]
+        problems = list(map(self._fitting, rows, self._encode(rows)))
+        bins = best_fit([len(problem.ids) for problem in problems], self._length)
+        packed: dict[str, list[list[int]]] = {"input_ids": [], "labels": [], "position_ids": []}
+        # Best fit fills the sequences of long problems first.
+        for members in Rng(rows[0]["id"]).shuffled(bins):
+            for column, values in zip(packed.values(), joined(map(problems.__getitem__, members)), strict=True):
+                column.append(values)
+        return packed
+
+    def _fitting(self, row: Row, encoded: Encoded) -> Encoded:
+        """The row, or else its stand-in."""
+        given = row
+        if len(encoded.ids) > self._length:
+            for given in self._rows.stand_ins(*locate(row["id"]), stable_hash(row["id"])):
+                if len((encoded := self._encode([given])[0]).ids) <= self._length:
+                    break
+        self._displacements.count(row["task"], row["level"], given)
+        return encoded
 
 
 def best_fit(sizes: Sequence[int], room: int) -> list[list[int]]:
