@@ -25,11 +25,7 @@ def test_only_elimination_and_tables_search_without_trial():
     """A task that drops its `fails` marks would escape the check that its searches hold failed tries."""
     tasks = {name: get_task(name) for name in rc.list_tasks()}
     searching = [name for name, task in tasks.items() if type(task).search is not Task.search]
-    assert {name for name in searching if not works_by_trial(tasks[name])} == {
-        "equation_system",
-        "diff_prediction",
-        "game_value",
-    }
+    assert {name for name in searching if not works_by_trial(tasks[name])} == {"equation_system", "diff_prediction"}
 
 
 if __name__ == "__main__":

@@ -1,3 +1,4 @@
+from collections import Counter
 from itertools import combinations, product
 
 import msgspec
@@ -9,7 +10,6 @@ from reasoning_core.kits.graphs.graph import Graph
 from reasoning_core.tasks.games.board import Board
 from reasoning_core.tasks.games.ctl import Condition, Definition, Query
 from reasoning_core.tasks.games.game_steps import Match
-from reasoning_core.tasks.games.game_value import TASK
 from reasoning_core.tasks.games.piles import Piles, losing_counts
 from reasoning_core.tasks.games.tree import Tree
 
@@ -75,6 +75,9 @@ def test_hand_worked_traces_are_sound(row, lines):
         (WINNER, ["A is winning: move to B, which is losing"], "B is winning"),
         (WINNER, ["A is winning: move to C, which is losing"], "C is not settled"),
         (WINNER, ["C is losing: every move leads to a winning position, namely Y"], "not the moves"),
+        (WINNER, ["Trying A -> C fails"], "C is losing"),
+        (WINNER, ["Trying A -> Y fails"], "no move leads"),
+        (WINNER, ["Trying A -> B fails"], "B is not settled"),
         (WINNER, ["P2 is worth min(40, 50) = 40"], "not a position"),
         (TREE, ["P2 is worth max(40, 50) = 50"], "the other player"),
         (TREE, ["P1 is worth max(40, 30) = 40"], "P2 is not settled"),
@@ -103,9 +106,24 @@ def test_spellings_of_answers(row, right, wrong):
     assert [reply for reply in right + wrong if rc.score_answer(f"<answer>{reply}</answer>", row) == 1] == right
 
 
-def test_a_search_also_settles_the_moves_that_fail():
-    search = TASK.search(Match(BOARD, ("Ada", "Ben"), "move"))
-    assert [step.position for step in search] == ["X", "B", "Y", "Z", "C"]
+def test_a_search_shows_the_moves_that_fail():
+    assert rc.search_trace(MOVE).splitlines() == [
+        "X has no move and is losing for the player on turn",
+        "B is winning: move to X, which is losing",
+        "Trying A -> B fails",
+        END.format("Y"),
+        "Trying C -> Y fails",
+        END.format("Z"),
+        "C is losing: every move leads to a winning position, namely Y, Z",
+        "Answer: C",
+    ]
+
+
+def test_a_search_of_piles_first_tries_the_move_that_leaves_least():
+    assert rc.search_trace(TAKE).splitlines() == [
+        "(0, 0) has no move and is losing for the player on turn",
+        "Answer: B",
+    ]
 
 
 def test_the_auditor_refuses_a_winning_move_that_is_not_the_only_one():
@@ -122,6 +140,13 @@ def test_the_auditor_refuses_a_winning_move_that_is_not_the_only_one():
 def test_losing_piles_of_a_known_game():
     assert losing_counts([(1, 0), (2, 0)], False, (7, 0)) == {(0, 0), (3, 0), (6, 0)}
     assert losing_counts([(1, 0), (2, 0)], True, (7, 0)) == {(1, 0), (4, 0), (7, 0)}
+
+
+@pytest.mark.parametrize("stuck_wins", [False, True])
+def test_losing_piles_agree_with_playing_everything_out(stuck_wins):
+    for takes in ([(0, 4), (1, 0)], [(3, 1), (0, 2), (1, 4)], [(0, 1), (4, 4)]):
+        piles = Piles(("coin", "bead"), (6, 5), takes, stuck_wins)
+        assert piles.outcomes() == {position: wins(piles, piles.mover(), position) for position in piles.outcomes()}
 
 
 def wins(game, moves, position):
@@ -157,10 +182,12 @@ def test_no_two_of_five_moves_are_a_period_of_the_losing_positions():
             assert any((one - a - c, other - b - d) not in losing for one, other in starts)
 
 
-def test_long_chains_have_a_guard_that_is_a_label():
-    for index in range(6):
-        query = get_source("model_checking", 2, 0, "train").solve(index).problem
+def test_long_chains_have_a_guard_that_is_a_label_and_need_few_candidates():
+    rejections = Counter()
+    for index in range(30):
+        query = get_source("model_checking", 5, 0, "train").solve(index, rejections).problem
         assert any(definition.guard and definition.guard.word in query.labels for definition in query.definitions)
+    assert rejections.total() < 30 * 15
 
 
 def lassos(successors, path):

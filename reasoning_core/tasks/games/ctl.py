@@ -1,14 +1,16 @@
 """Transition systems, and CTL formulas as chains of named definitions. A set of states is a bit mask."""
 
 from collections.abc import Iterable, Mapping
-from copy import copy
-from typing import Literal, Self
+from typing import Literal
 
 from msgspec import Struct
 
 from reasoning_core.kits.graphs.graph import Edge, Graph, Names
 
 Tense = Literal["next", "reach", "stay", "until"]
+BLOCK = 6
+"""The transitions into this many states are looked up at once."""
+WHOLE_BLOCK = 2**BLOCK - 1
 
 
 class Condition(Struct, frozen=True, omit_defaults=True):
@@ -49,54 +51,46 @@ def mask_of(states: Iterable[int]) -> int:
     return sum([1 << state for state in states])
 
 
+def _unions(masks: list[int]) -> list[int]:
+    """Entry n is the union of the masks whose bits are set in n."""
+    unions = [0]
+    for mask in masks:
+        unions += [union | mask for union in unions]
+    return unions
+
+
 class System:
     """A transition system, with the states of each word that has a meaning so far."""
 
     def __init__(self, size: int, edges: Iterable[Edge], meanings: Mapping[str, int]) -> None:
         self.everything = (1 << size) - 1
         self.meanings = dict(meanings)
-        self._sources = [0] * size
+        sources = [0] * size
         for tail, head in edges:
-            self._sources[head] |= 1 << tail
-        self._before = {0: 0}
-
-    def with_meanings(self, meanings: dict[str, int]) -> Self:
-        other = copy(self)
-        other.meanings = meanings
-        return other
+            sources[head] |= 1 << tail
+        self._sources = [_unions(sources[first : first + BLOCK]) for first in range(0, size, BLOCK)]
 
     def states(self, condition: Condition | None) -> int:
         return condition.states(self.meanings, self.everything) if condition else self.everything
 
-    def before(self, states: int, every: bool) -> int:
-        """The states from which every transition, or some, leads into `states`."""
-        if every:
-            return self.everything ^ self.before(self.everything ^ states, every=False)
-        if (found := self._before.get(states)) is None:
-            found, left = 0, states
-            while left:
-                last = left.bit_length() - 1
-                found, left = found | self._sources[last], left ^ 1 << last
-            self._before[states] = found
-        return found
-
-    def advanced(self, definition: Definition, states: int) -> int:
-        """A definition's states after one more round."""
-        before = self.before(states, definition.every)
-        if definition.tense == "next":
-            return before
-        if definition.tense == "stay":
-            return states & before
-        return states | before & self.states(definition.guard)
-
-    def stages(self, definition: Definition) -> list[int]:
-        """The states of the target, and then those after each round that changes them. The last are the term's."""
-        stages = [self.states(definition.target)]
-        if definition.tense == "next":
-            return [*stages, self.advanced(definition, stages[0])]
-        while (states := self.advanced(definition, stages[-1])) != stages[-1]:
+    def stages(self, definition: Definition, start: int | None = None) -> list[int]:
+        """The target's states (or `start`), then those after each round that changes them. The last are the term's."""
+        states = self.states(definition.target) if start is None else start
+        stages, tense, guard = [states], definition.tense, self.states(definition.guard)
+        # Every transition leads into a set just if none leads out of it.
+        flip = self.everything if definition.every else 0
+        while True:
+            before, heads = 0, states ^ flip
+            for sources in self._sources:
+                before |= sources[heads & WHOLE_BLOCK]
+                heads >>= BLOCK
+            before ^= flip
+            if tense == "next":
+                return [states, before]
+            states = states & before if tense == "stay" else states | before & guard
+            if states == stages[-1]:
+                return stages
             stages.append(states)
-        return stages
 
 
 class Query(Struct, frozen=True):

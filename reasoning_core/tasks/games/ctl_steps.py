@@ -105,7 +105,8 @@ class Add(Kind):
             # The stage stays the target, from which one look decides every state.
             return
         moved = stage & ~states if self.drops else stage | states
-        if (moved ^ stage) & ~(known.system.advanced(definition, stage) ^ stage):
+        after_one_round = known.system.stages(definition, start=stage)[:2][-1]
+        if (moved ^ stage) & ~(after_one_round ^ stage):
             known.need(self.term, "that does not follow from the set so far")
         known.reach_stage(self.term, moved)
 

@@ -13,7 +13,7 @@ from reasoning_core.core.task import Search
 from reasoning_core.kits.graphs.graph import Names
 from reasoning_core.kits.graphs.notation import NAME
 from reasoning_core.tasks.games.board import Board
-from reasoning_core.tasks.games.piles import Piles
+from reasoning_core.tasks.games.piles import Piles, positions_left
 from reasoning_core.tasks.games.tree import Tree
 
 
@@ -51,11 +51,18 @@ class Analysis(Ledger[Match, Any]):
         self.values = game.values() if isinstance(game, Tree) else {}
         self._moves = None if isinstance(game, Tree) else game.mover()
 
-    def moves_from(self, position: str, wins: bool) -> Names:
-        """The moves from a position, of which a step has stated the outcome."""
+    def moves_from(self, position: str) -> Names:
         require(position in self.outcomes, f"{position} is not a position that is won or lost in this game")
-        require(self.outcomes[position] == wins, f"{position} is {'losing' if wins else 'winning'}")
         return self._moves(position) if self._moves else ()
+
+    def require_move(self, position: str, target: str) -> None:
+        require(target in self.moves_from(position), f"no move leads from {position} to {target}")
+
+    def require_outcome(self, position: str, wins: bool) -> Names:
+        """It returns the moves from the position."""
+        moves = self.moves_from(position)
+        require(self.outcomes[position] == wins, f"{position} is {'losing' if wins else 'winning'}")
+        return moves
 
     def support(self, answer: Any) -> None:
         game = self.problem.game
@@ -89,7 +96,7 @@ class End(Kind):
     outcome: Outcome
 
     def check(self, known: Analysis) -> None:
-        require(not known.moves_from(self.position, self.outcome), f"{self.position} has a move")
+        require(not known.require_outcome(self.position, self.outcome), f"{self.position} has a move")
         known.establish(self.position)
 
 
@@ -103,9 +110,9 @@ class Win(Kind):
     target: Position
 
     def check(self, known: Analysis) -> None:
-        moves = known.moves_from(self.position, wins=True)
-        require(self.target in moves, f"no move leads from {self.position} to {self.target}")
-        require(not known.outcomes[self.target], f"{self.target} is winning")
+        known.require_outcome(self.position, wins=True)
+        known.require_move(self.position, self.target)
+        known.require_outcome(self.target, wins=False)
         known.need(self.target, f"{self.target} is not settled")
         known.establish(self.position)
 
@@ -120,11 +127,27 @@ class Loss(Kind):
     targets: Positions
 
     def check(self, known: Analysis) -> None:
-        moves = known.moves_from(self.position, wins=False)
+        moves = known.require_outcome(self.position, wins=False)
         require(set(self.targets) == set(moves), f"those are not the moves from {self.position}")
         for target in moves:
             known.need(target, f"{target} is not settled")
         known.establish(self.position)
+
+
+class FailedTry(Kind):
+    """a move does not win, since it leads to a position that has been found winning for the other player"""
+
+    form = "Trying {position} -> {target} fails"
+    slips = Win.slips
+    fails = True
+
+    position: Position
+    target: Position
+
+    def check(self, known: Analysis) -> None:
+        known.require_move(self.position, self.target)
+        known.require_outcome(self.target, wins=True)
+        known.need(self.target, f"{self.target} is not settled")
 
 
 def _another_worth(value: int, at: Slipping) -> int | None:
@@ -157,7 +180,7 @@ class Worth(Kind):
         known.establish(position)
 
 
-GAME_RULES: Kinds[Match, Any] = Kinds(Analysis, End, Win, Loss, Worth)
+GAME_RULES: Kinds[Match, Any] = Kinds(Analysis, End, Win, Loss, Worth, FailedTry)
 
 
 def outcome_steps(game: Board | Piles, outcomes: dict[str, bool], last: str) -> list[Kind]:
@@ -184,36 +207,39 @@ def outcome_steps(game: Board | Piles, outcomes: dict[str, bool], last: str) -> 
 
 
 def search_outcomes(game: Board | Piles, match: Match) -> Search:
-    """Try each position's moves in order, until one leads to a losing position. No position is settled twice."""
+    """Try each position's moves until one leads to a losing position. With piles, those that leave least go first."""
     moves, lines, losing = game.mover(), dict[str, int](), set[str]()
 
-    def settle(position: str) -> Iterator[Kind]:
-        if position in lines:
-            return
-        targets = moves(position)
-        for target in targets:
-            if losing.isdisjoint(targets):
+    def attempt(position: str, targets: Names) -> Iterator[Kind]:
+        for target in sorted(targets, key=positions_left) if isinstance(game, Piles) else targets:
+            if target not in lines and losing.isdisjoint(targets):
                 yield from settle(target)
+                # Where no move is left to try, the position's own line says that all have failed.
+                if losing.isdisjoint(targets) and not all(other in lines for other in targets):
+                    yield FailedTry(position, target, cites=(lines[target],))
+
+    def settle(position: str) -> Iterator[Kind]:
+        yield from attempt(position, targets := moves(position))
         if not targets:
-            wins = game.wins_at_end(position)
-            yield End(position, wins)
-        elif wins := not losing.isdisjoint(targets):
+            yield End(position, game.wins_at_end(position))
+        elif losing.isdisjoint(targets):
+            yield Loss(position, targets, cites=tuple([lines[target] for target in targets]))
+        else:
             target = next(filter(losing.__contains__, targets))
             yield Win(position, target, cites=(lines[target],))
-        else:
-            yield Loss(position, targets, cites=tuple([lines[target] for target in targets]))
-        lines[position] = len(lines)
-        if not wins:
-            losing.add(position)
 
+    openings = game.openings()
+    steps = settle(game.start) if match.question == "winner" else attempt(game.start, tuple(openings.values()))
+    # The generators above are lazy, so they see each outcome as soon as its line is out.
+    for line, step in enumerate(steps):
+        if isinstance(step, End | Win | Loss):
+            lines[step.position] = line
+            if isinstance(step, Loss) or (isinstance(step, End) and not step.outcome):
+                losing.add(step.position)
+        yield step
     if match.question == "winner":
-        yield from settle(game.start)
         return match.players[game.start in losing]
-    for move, position in game.openings().items():
-        yield from settle(position)
-        if position in losing:
-            return move
-    return None
+    return next((move for move, position in openings.items() if position in losing), None)
 
 
 def minimax_steps(tree: Tree, values: dict[str, int]) -> list[Kind]:

@@ -1,7 +1,9 @@
 """Two piles, and a few moves that each take fixed numbers from them. A position reads `(7, 5)`."""
 
 from collections.abc import Callable, Sequence
+from functools import reduce
 from itertools import combinations, product
+from operator import or_
 
 from msgspec import Struct
 
@@ -23,15 +25,29 @@ def named(one: int, other: int) -> str:
     return f"({one}, {other})"
 
 
+def _counts(position: str) -> Counts:
+    one, other = position.strip("()").split(",")
+    return int(one), int(other)
+
+
+def positions_left(position: str) -> int:
+    one, other = _counts(position)
+    return (one + 1) * (other + 1)
+
+
 def losing_counts(takes: Sequence[Counts], stuck_wins: bool, most: Counts) -> set[Counts]:
     """The positions up to `most` at which the player who is to move loses."""
-    losing, winning = set(), set()
-    for counts in product(range(most[0] + 1), range(most[1] + 1)):
-        if counts not in winning:
-            one, other = counts
-            if not stuck_wins or any(a <= one and b <= other for a, b in takes):
-                losing.add(counts)
-                winning.update([(one + a, other + b) for a, b in takes])
+    # A set of positions is a grid of bits. Its rows have a margin, so that no move wraps round to the next row.
+    width = most[1] + 1 + max([b for _, b in takes])
+    grid = sum([(2 << most[1]) - 1 << one * width for one in range(most[0] + 1)])
+    shifts = [a * width + b for a, b in takes]
+    undecided = grid & reduce(or_, [grid << shift for shift in shifts]) if stuck_wins else grid
+    settled, losing = reduce(or_, [1 << shift for shift in shifts], 1), set()
+    while undecided:
+        # The first position with no move to a losing one is losing, and those with a move to it are winning.
+        first = (undecided & -undecided).bit_length() - 1
+        losing.add(divmod(first, width))
+        undecided &= ~(settled << first)
     return losing
 
 
@@ -51,7 +67,7 @@ class Piles(Struct, frozen=True, tag="piles"):
 
     def mover(self) -> Callable[[str], Names]:
         def moves(position: str) -> Names:
-            one, other = map(int, position.strip("()").split(","))
+            one, other = _counts(position)
             return tuple([named(one - a, other - b) for a, b in self.takes if a <= one and b <= other])
 
         return moves
