@@ -16,7 +16,10 @@ _LONGEST_LEAD_IN = len(" tells us that ")
 _SINGULAR = re.compile(r" (?:is|has|was|does|[a-z]++(?<=s))\b")
 _JOINS = re.compile(",| and ")
 _COUNTS = {"no": 0} | {
-    word: count for count, word in enumerate("zero one two three four five six seven eight nine ten".split())
+    word: count
+    for count, word in enumerate(
+        ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"]
+    )
 }
 
 COUNT = rf"(?:\d{{1,6}}|(?ai:{'|'.join(_COUNTS)}))\b"
