@@ -18,6 +18,9 @@ _FUNCTION_WORDS = word_set(
     "half third thirds quarter quarters fifth tenth percent root square cube average mean factorial reciprocal digits "
     "digit remainder value floor ceiling length negation opposite inverse"
 )
+# After one of these, an expression is the subject, as in "the product 3 * 4 is 12".
+_NOUNS = word_set("product sum difference quotient expression bracket numerator denominator")
+_LEAD_INS = CONNECTIVES | _NOUNS
 _JOINS = word_set("of at by off from per to into in with for each choose")
 # Among the words after a number, these change its value.
 _ALTERS = word_set(
@@ -69,7 +72,7 @@ def chains(tokens: list[Token]) -> Iterator[Chain]:
             place += 1
             continue
         before = tokens[start - 1]
-        follows_a_word = before.kind == "word" and before.text.lower() not in CONNECTIVES
+        follows_a_word = before.kind == "word" and before.text.lower() not in _LEAD_INS
         chain = Chain([Side(tokens[start:end], _continues_leftwards(tokens, start))], follows_a_word=follows_a_word)
         while tokens[end].kind == "relation" and (further := _expression_end(tokens, end + 1)) is not None:
             chain.relations.append(tokens[end].text)

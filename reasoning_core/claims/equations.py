@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import pairwise
 
 from reasoning_core.claims.chains import Chain, Side, chains
 from reasoning_core.claims.links import EQUALITIES, Link
@@ -17,7 +18,10 @@ from reasoning_core.kits.expressions.expansion import Expander
 from reasoning_core.kits.expressions.polynomials import Polynomial, add, degree, letters_of
 from reasoning_core.kits.statements import START
 
-_MAY_HOLD_A_CHAIN = re.compile(r"[=<>≤≥≠≈≡]|\bequal|[\d)] is (?:\d|about|approx|roughly)")
+_MAY_HOLD_A_CHAIN = re.compile(
+    r"[=<>≤≥≠≈≡]|\bequal|[\d)] is (?:-?\d|about|approx|roughly)|(?:[se]s|ds|out) to |factors "
+)
+_BARS = re.compile(r"(?<![\w|])\|(?=[-\d(][-+*\d() .]{0,80}+(?<! )\|)(\d*+[^|\d][^|]*+)\|(?![\w|])")
 _GIVEN_A_VALUE = re.compile(
     r"(?<![-+*/^×·−])(?<![-+*/^×·−] )\b([A-Za-z]\w{0,30}+) ?= ?([-−]?[\d./]*\d)(?! ?[-+*/^×·(\w.,]\d|[\w(^]| [-+*/×])"
 )
@@ -42,6 +46,7 @@ _IN_WORDS = [
         ("[Aa]dding", "(?:and|to)", r"\g<first> + \g<second>"),
         ("[Ss]ubtracting", "from", r"\g<second> - \g<first>"),
         ("[Mm]ultiplying", "(?:and|by)", r"\g<first> * \g<second>"),
+        ("[Dd]ividing", "by", r"\g<first> / \g<second>"),
     )
 ]
 
@@ -68,6 +73,7 @@ class Equations:
             sentence = words.sub(symbols, sentence)
         if not _MAY_HOLD_A_CHAIN.search(sentence):
             return
+        sentence = _BARS.sub(r"abs(\1)", sentence) if "|" in sentence else sentence
         for chain in chains(tokenise(sentence, self._facts.terms)):
             start, last = chain.sides[0].tokens[0].start, chain.sides[-1]
             text = sentence[start : last.end]
@@ -101,6 +107,8 @@ class Equations:
         with suppress(Unreadable, RecursionError):
             if chain.modulus or any(token.text == "mod" for side in chain.sides for token in side.tokens):
                 return self._is_congruent(chain, place)
+            if "name" in kinds and relation == "is":
+                return self._decide_identity(sides) if len(chain.sides) == 2 else None
             if "name" in kinds and relation == "=" and (verdict := self._decide_algebra(sides, sentence)) is not None:
                 return verdict
             if relation == "≡" or (place == 0 and _defines(chain)):
@@ -145,6 +153,24 @@ class Equations:
                 return implied
             if self._is_meant_as_identity(left, right, sides, sentence):
                 return False
+        return self._decide_identity(sides)
+
+    def _decide_identity(self, sides: list[Side]) -> bool | None:
+        """Where the problem's letters have no values, two expressions in them must be equal, quotients too."""
+        names = [{token.text for token in side.operands if token.kind == "name"} for side in sides]
+        letters = set("".join(names[0] | names[1]))
+        if not (all(names) and all(side.computes for side in sides) and letters <= set(self._facts.free_letters)):
+            return None
+        with suppress(Unreadable):
+            expander = Expander()
+            left, right = (expression_of(side, {}) for side in sides)
+            if expander.are_equal(left, right):
+                return True
+            # `6ab / 2a` leaves its divisor in doubt, and a long sum may go on in the next line.
+            tokens = sides[0].tokens + sides[1].tokens
+            is_in_doubt = any(one.text == "/" and other.kind != "open" for one, other in pairwise(tokens))
+            is_cut_short = expander.quotient(right).top.items() < expander.quotient(left).top.items()
+            return None if is_in_doubt or is_cut_short or not letters.isdisjoint(self._names) else False
         return None
 
     def _is_meant_as_identity(self, left: Polynomial, right: Polynomial, sides: list[Side], sentence: str) -> bool:
@@ -174,7 +200,7 @@ class Equations:
             if any(token.text in self._changing for token in named):
                 return False
         if relation == "is":
-            return chain.ends_clause and not right.words and not chain.follows_a_word
+            return chain.ends_clause and not right.words and not chain.follows_a_word and left.computes
         # In "Task 3 = 4 + 5" and "12 apples = 3 * 5 dollars", the lone number is a label or a quantity.
         is_lone = not left.computes and left.operands[0].kind == "number"
         return not (is_lone and (left.words or (place == 0 and chain.follows_a_word)))

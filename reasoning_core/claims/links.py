@@ -57,7 +57,7 @@ class Link:
         return self.left.tokens + self.right.tokens
 
     def _has_percent(self) -> bool:
-        return any(token.text == "%" for token in self._tokens())
+        return any(token.text == "%" and token.kind == "suffix" for token in self._tokens())
 
     def _units(self) -> list[Unit]:
         return list(filter(None, map(unit_of, self.left.words + self.right.words)))
@@ -113,7 +113,8 @@ class Link:
     def _is_loose_notation(self, left: Fraction, right: Fraction) -> bool:
         """Whether an equation that is false as written is one of people's habits, and no slip."""
         units = [*self._units(), *_IMPLIED_UNITS]
-        if left and any(could_convert(right / left, unit) for unit in units):
+        is_remainder = any(token.kind == "operator" and token.text in ("%", "//") for token in self.left.tokens)
+        if left and not is_remainder and any(could_convert(right / left, unit) for unit in units):
             return True
         signs = [token.text for token in self.left.tokens if token.kind in ("operator", "suffix")]
         # "1/2 = 5 apples" gives the size of a share.
@@ -123,7 +124,7 @@ class Link:
         if not self.left.computes and sum(token.text == "%" for token in self.right.tokens) == len(self.right.operands):
             return True
         # "80 + 25% = 100" adds a share of the first number.
-        if signs[-2:] in (["+", "%"], ["-", "%"]) and signs[0] != "%":
+        if signs[-2:] in (["+", "%"], ["-", "%"]) and signs[0] != "%" and self._has_percent():
             return True
         # "5 hens + 3 cows = 22 legs" weighs its terms.
         nouns = {word for word in self.left.words if not unit_of(word)}

@@ -14,7 +14,8 @@ _SYMBOLS = {
     "geq": "≥", "ne": "≠", "neq": "≠", "lt": "<", "gt": ">", "equiv": "≡", "mod": " mod ", "bmod": " mod ",
     "to": "→", "rightarrow": "→", "Rightarrow": "⇒", "implies": "⇒", "ldots": "…", "dots": "…", "cdots": "…",
     "mid": "|", "neg": "¬", "lnot": "¬", "land": "∧", "wedge": "∧", "lor": "∨", "vee": "∨", "in": "∈", "notin": "∉",
-    "gcd": "gcd", "min": "min", "max": "max", "checkmark": "✓", "boxed": "",
+    "gcd": "gcd", "min": "min", "max": "max", "checkmark": "✓", "boxed": "", "lambda": "λ", "beta": "β",
+    "mapsto": "↦", "longrightarrow": "→", "epsilon": "ε", "varepsilon": "ε", "delta": "δ",
 }  # fmt: skip
 _COMMAND = re.compile(r"\\([A-Za-z]++)")
 _TEXT = re.compile(r"\\(?:text(?:bf|it|rm)?|mathrm|mathbf|operatorname|boxed)\{([^{}]*+)\}")
@@ -28,16 +29,22 @@ _INNERMOST = (
     (re.compile(rf"\^{_GROUP}"), r"^(\1)"),
     (re.compile(r"_\{(\w++)\}"), r"_\1"),
     (_TEXT, r"\1"),
+    (re.compile(rf"\\xrightarrow{_GROUP}"), r" -\1-> "),
 )
 _MIXED_NUMBER = re.compile(r"(?<=\d) ?\\[dt]?frac\{(\d++)\}\{(\d++)\}")
 _LATEX_FRAME = re.compile(r"\\(?:begin|end)\{\w++\*?\}|\\[()\[\]]|\\\\|&(?= *[=\\≈])|\\(?=[$%])")
 # Stars between operands, as in `2**3` and `2 ** 3`, are a power.
 _BOLD = re.compile(r"(?<![\w) ])\*\*|(?<= )\*\*(?! )|(?<! )\*\*(?![\w(-])|`++|</?(?:answer|think|b|i|em|strong)>")
 _DOLLAR = re.compile(r"\$\$?")
+# The dot of a binder ends no sentence.
+_BINDER = re.compile(r"λ ?([a-z][\w' ]{0,12}+\.) ?(?![A-Z][a-z])")
 _HEADING = re.compile(r"#{1,6} ++")
 _SPELLINGS = str.maketrans({"−": "-", "×": "*", "·": "*", "⋅": "*", "∗": "*", "’": "'", "\t": " "})
 _SPACES = str.maketrans("\u00a0\u2009\u202f", "   ")
 _SENTENCE_END = re.compile(r"(?<=[.?])(?<!\.\.\.)(?<!e\.g\.)(?<!i\.e\.) ++(?=[^a-z*/+=÷ -])|(?<=[^\d)]!) ++|; ++")
+_TRIAL = re.compile(
+    r"(?:(?:now|next|first|so|let's),? )?try(?:ing)? (?!this|the following)[^:]{1,80}+: ", re.IGNORECASE
+)
 
 
 def _words(alternatives: str) -> re.Pattern[str]:
@@ -60,13 +67,15 @@ _OPENS_WITH_DENIAL = re.compile(
     re.IGNORECASE,
 )
 _CORRECTS = _words(r"wrong\w*+|incorrect\w*+|mis(?:take|read)\w*+|error|typo|instead|rather|wait|oops|were|not true")
+# "If someone is red, they are big" quotes a rule, and sets up no case.
+_IF = r"(?:if|unless)(?! (?:some|any)(?:one|body|thing)\b)"
 _CONDITIONAL = _words(r"if|unless|when(?:ever)?|while|until|would|either|or|otherwise|were")
+_COUNTERFACTUAL = _words(r"if|unless|would|either|otherwise|were")
+_QUOTED_RULE = re.compile(r"\bif (?:some|any)(?:one|body|thing)\b[^:;]{1,200}?(?=, so |[\"”)])", re.IGNORECASE)
+_SOLVING_GIVES = re.compile(r"\bsolving(?: for \w| this| these| it)?(?:[,:]| gives| yields)", re.IGNORECASE)
 _DEMANDS = _words(r"no|not|never|must|needs?|needed|wants?|requir\w++|should|check\w*+|test\w*+|but|condition|solv\w++")
 _ENDS_SUPPOSITION = _words(r"contradict\w*+|impossible|absurd")
-# "If someone is red, they are big" quotes a rule, and sets up no case.
-_SETS_A_CONDITION = _words(
-    r"(?:if|unless)(?! (?:some|any)(?:one|body|thing)\b)|otherwise|cases?|(?<![\w,] )(?:when|were|had)"
-)
+_SETS_A_CONDITION = _words(rf"{_IF}|otherwise|cases?|(?<![\w,] )(?:when|were|had)")
 _REJECTS_A_CASE = _words(r"violat\w++|conflicts?|clash\w*+|fails|ruled out")
 _GOES_ON = _words(r"so|then|thus|hence|therefore|and|but|also|th(?:at|is)|which|it|here|now|we (?:get|have|then)")
 
@@ -101,6 +110,7 @@ def plain(line: str) -> str:
         text = _COMMAND.sub(lambda command: _SYMBOLS.get(command[1], command[0]), text)
     if not text.isascii():
         text = text.translate(_SPELLINGS).translate(_SPACES)
+        text = _BINDER.sub(r"λ\1", text)
     return " ".join(_DOLLAR.sub("", _BOLD.sub("", text)).split())
 
 
@@ -115,7 +125,15 @@ def stance(sentence: str, following: str) -> Stance:
         return Stance.WONDERS
     if _DENIES.search(sentence) or _OPENS_WITH_DENIAL.match(following):
         return Stance.DENIES
-    return Stance.CONDITIONAL if _CONDITIONAL.search(sentence) else Stance.ASSERTS
+    is_conditional = _CONDITIONAL.search(sentence) and _CONDITIONAL.search(_QUOTED_RULE.sub("", sentence))
+    return Stance.CONDITIONAL if is_conditional else Stance.ASSERTS
+
+
+def is_outright(sentence: str, following: str, taken: Stance) -> bool:
+    """Whether it means what it says, though it may have an "or" or open as in "Try reverse: ..."."""
+    if taken is Stance.SUPPOSES and (trial := _TRIAL.match(sentence)):
+        taken = stance(sentence[trial.end() :], following)
+    return taken is Stance.ASSERTS or (taken is Stance.CONDITIONAL and not _COUNTERFACTUAL.search(sentence))
 
 
 def is_corrected(sentence: str, following: str) -> bool:
@@ -125,7 +143,7 @@ def is_corrected(sentence: str, following: str) -> bool:
 
 def may_be_a_test(sentence: str) -> bool:
     """Whether a comparison in it may be a condition that is put to the test, as in "we must have 3 > 5"."""
-    return bool(_DEMANDS.search(sentence) or _CONDITIONAL.search(sentence))
+    return bool(_DEMANDS.search(_SOLVING_GIVES.sub("", sentence)) or _CONDITIONAL.search(sentence))
 
 
 def sets_a_condition(sentence: str) -> bool:

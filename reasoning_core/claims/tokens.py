@@ -17,7 +17,7 @@ def word_set(words: str) -> frozenset[str]:
     return frozenset(words.split())
 
 
-FUNCTIONS = ("abs", "min", "max", "sqrt", "gcd", "lcm", "C", "factorial")
+FUNCTIONS = ("abs", "min", "max", "sqrt", "gcd", "lcm", "C", "factorial", "//")
 CONNECTIVES = word_set(
     "so then thus hence therefore and but because since as which where while let now giving gives get gets is are was "
     "were makes means thats calculate compute check that"
@@ -25,11 +25,13 @@ CONNECTIVES = word_set(
 
 _TOKEN = re.compile(
     r"""(?P<opaque>\d++(?::\d++)++|\d{4}-\d\d-\d\d|\d++/\d++/\d{4}|\d++(?:\.\d++){2,}|\d[\d.]*+[eE][-+]?\d++|0\d\w*+
-        |\d++(?:_|st\b|nd\b|rd\b|th\b)\w*+|//|(?<=\d)!=|\\[A-Za-z]*+|\.\.\.|<<|>>|[-+*/]=)
+        |\d++_\w*+|\d++(?:(?<=1)st|(?<=2)nd|(?<=3)rd|th)\b|(?<=\d)!=|\\[A-Za-z]*+|\.\.\.|<<|>>|(?://|[-+*/%])=(?<!\d%=))
     |(?P<stop>[-=]++>|<-++|<=>|\.(?!\d)|[:;"“”→⇒—?✓✔]|\|(?= |$)|(?<![\d)])!(?!=))
     |(?P<number>\d++\ \d/\d{1,2}\b(?![/.]\d)|(?:[1-9]\d{0,2}(?:,\d{3})++(?!\d)|\d++)(?:\.\d++)?|\.\d++)
-    |(?P<relation>[<>!=]=|[=<>≤≥≠≈≡]|\bis\ equal\ to\b|\bequals\b|\bis\ (?:about|approximately|roughly)\b)
-    |(?P<operator>\*\*|[-+*/^÷–]|(?<=\ )%(?=\ [\d(])|\b(?:plus|minus|divided\ by|multiplied\ by|mod)\b)
+    |(?P<relation>[<>!=]=|[=<>≤≥≠≈≡]|\bis\ equal\ to\b|\bequals\b|\bis\ (?:about|approximately|roughly)\b
+        |\b(?:(?:simplifies|expands|evaluates|works\ out)\ to|factors\ (?:as|into))\b)
+    |(?P<operator>\*\*|//|[-+*/^÷–]|(?<=\ )%(?=\ [\d(])|(?<=[\d)])%(?=\d)
+        |\b(?:plus|minus|divided\ by|multiplied\ by|mod)\b)
     |(?P<suffix>%|!|[²³]|\b(?:percent|squared|cubed)\b)
     |(?P<open>[(\[])|(?P<close>[)\]])|(?P<comma>,)
     |(?P<word>[A-Za-z]++(?:_\w++|\d++(?![A-Za-z])|(?:['-][A-Za-z]{2,}+|'[st])++)?)
@@ -39,7 +41,8 @@ _TOKEN = re.compile(
 _SPELLINGS = {
     "**": "^", "–": "-", "÷": "/", "plus": "+", "minus": "-", "divided by": "/", "multiplied by": "*", "percent": "%",
     "squared": "²", "cubed": "³", "<=": "≤", ">=": "≥", "!=": "≠", "equals": "=", "is equal to": "=", "is about": "≈",
-    "is approximately": "≈", "is roughly": "≈", "[": "(", "]": ")",
+    "is approximately": "≈", "is roughly": "≈", "[": "(", "]": ")", "simplifies to": "is", "expands to": "is",
+    "evaluates to": "is", "works out to": "is", "factors as": "is", "factors into": "is",
 }  # fmt: skip
 _SIGNS = ("operator", "relation")
 _OPERAND_ENDS = ("number", "close", "suffix", "word", "term")
@@ -81,12 +84,17 @@ def _classify(tokens: list[Token], place: int) -> None:
     before, word, after = tokens[place - 1 : place + 2]
     if _multiplies(tokens, place):
         word.kind, word.text = "operator", "*"
-    elif word.text == "is" and before.kind in ("number", "close") and after.kind == "number":
+    elif word.text == "is" and before.kind in ("number", "close", "term") and _opens_a_number(tokens, place + 1):
         word.kind = "relation"
     elif after.kind == "open" and word.end == after.start and (word.text in FUNCTIONS or not _is_letter(word)):
         word.kind = "function" if word.text in FUNCTIONS else "opaque"
     elif _is_name(before, word, after):
         word.kind = "name"
+
+
+def _opens_a_number(tokens: list[Token], place: int) -> bool:
+    first = tokens[place]
+    return first.kind == "number" or (first.text == "-" and tokens[place + 1].kind == "number")
 
 
 def _is_letter(word: Token) -> bool:

@@ -92,6 +92,8 @@ def _called(call: Expression) -> Rational:
     if not isinstance(call, Operation):
         raise Unreadable("a variable has no value")
     values = list(map(value_of, call.operands))
+    if call.operator == "//" and values[1]:
+        return values[0] // values[1]
     if call.operator == "sqrt" and len(values) == 1 and values[0] >= 0:
         top, bottom = values[0].numerator, values[0].denominator
         return Fraction(math.isqrt(top * bottom * _ROOT_SCALE**2), bottom * _ROOT_SCALE)

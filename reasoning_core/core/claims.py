@@ -42,6 +42,10 @@ class Facts:
 
     has_algebra = False
     """Whether letters stand for numbers, so that they may be defined, and may form identities."""
+    free_letters = ""
+    """Letters that have no value, so that an equation between expressions in them is meant as an identity."""
+    quotes: re.Pattern[str] | None = None
+    """Quoted text that must be kept as it is typed. Its last group reaches `statements` between backticks."""
     terms: re.Pattern[str] | None = None
     """Notation for a number that the problem fixes, such as `P(A = yes)` or `deg(B)`. `value` gives that number."""
     own_words: re.Pattern[str] | None = None
@@ -77,6 +81,18 @@ class Facts:
         """The facts for the next line, which comes with and without its markup. Texts share one `Facts`, so what a
         line sets for later ones, such as an origin, goes in a copy."""
         return self
+
+    def after(self, sentence: str) -> Self:
+        """The facts once any sentence has been read: a copy, if it sets something such as the state of a run."""
+        return self
+
+    def certainties(self, sentence: str) -> Iterable[Statement]:
+        """Like `statements`, for what no earlier supposition changes, such as whether a pattern matches a string."""
+        return ()
+
+    def table_row(self, cells: Mapping[str, str]) -> str:
+        """A row of a Markdown table, given by its column headings, as a sentence to be read in its place."""
+        return ""
 
 
 class LineReader(Protocol):

@@ -10,6 +10,16 @@ START = r"(?:^|(?<=[,:] )|(?<=\()|(?i:(?<=\bso )|(?<=\band )|(?<=\bbut )|(?<=\bt
 START += r"|(?<=\bbecause )|(?<=\btherefore )|(?<=\bthen )|(?<=\bnow )))"
 END = r"(?=$|[.,:)](?: |$)|\)| [(✓—]| (?:and|but|so|since|because|which)\b| (?:too|as well)(?:[.,]|$))"
 NEGATION = re.compile(r"\b(?:no|not|never|none|neither|nor|cannot|without)\b|n't", re.IGNORECASE)
+UNSETTLED = re.compile(
+    rf"{NEGATION.pattern}|\b(?:need|requir|want|must|should|expect|goal|target|ha(?:s|ve) to|instead|naive|candidate)",
+    re.IGNORECASE,
+)
+"""A sentence with one of these may name a value that it does not claim."""
+RESULT = (
+    r"(?:[:=→⇒|↦]|->|=>|\b(?:is|are|now|gives|giving|gets?|becomes?|yields|yielding|leaves|leaving|produces|obtain"
+    r"|have|(?:makes|making) it|(?:results|resulting) in|to|into)\b)(?: us)?(?: the (?:term|list|string|stack))?:? ?"
+)
+"""What stands before the result of a step."""
 
 _RANGE = re.compile(r"\d[-–]\d|\d – \d")
 _JOINT = re.compile(r"([,:()→⇒—]|[-=]>|\b(?:and|but|so|therefore|thus|hence|since|because|by|from)\b)", re.IGNORECASE)

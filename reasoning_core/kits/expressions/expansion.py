@@ -123,6 +123,8 @@ class Expander:
             if not isinstance(count, Fraction) or count not in range(MAX_DEGREE + 1):
                 raise Unreadable(f"an exponent is not a whole number up to {MAX_DEGREE}")
             return Quotient(self.power(a, int(count)), self.power(b, int(count)))
+        if len(expression.operands) != 2:
+            raise Unreadable("it calls a function")
         c, d = self.quotient(expression.operands[1])
         if operator in ("+", "-"):
             top = add(self.multiply(a, d), self.multiply(c, b), 1 if operator == "+" else -1)

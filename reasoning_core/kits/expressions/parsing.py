@@ -26,7 +26,7 @@ Expression: TypeAlias = Fraction | str | Operation
 """A number, a variable or an operation."""
 
 _END = ""
-_TOKEN = re.compile(r"\d++(?:\.\d++)?|\.\d++|\\?[A-Za-z]++|\*\*|\S", re.ASCII)
+_TOKEN = re.compile(r"\d++(?:\.\d++)?|\.\d++|\\?[A-Za-z]++|\*\*|//|\S", re.ASCII)
 _SPELLINGS = {"**": "^", "−": "-", "{": "(", "}": ")", "[": "(", "]": ")", "\\dfrac": "\\frac", "\\tfrac": "\\frac"}
 _SPELLINGS |= dict.fromkeys(["×", "·", "⋅", "∗", "\\cdot", "\\times"], "*") | dict.fromkeys(["÷", "\\div"], "/")
 _SPELLINGS |= dict.fromkeys(["mod", "\\mod", "\\bmod"], "%") | {"\\min": "min", "\\max": "max"}
@@ -37,6 +37,8 @@ _LOWERED = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹ⁿ", "0123456789n")
 @lru_cache(maxsize=256)
 def read_expression(text: str, variables: Container[str] = (), functions: Container[str] = ()) -> Expression:
     """Raises `Unreadable`. One-letter variables may be written side by side, as in `2xy`.
+
+    `//` is an operator only where `functions` has it.
 
     >>> read_expression("-x^2", "x")
     Operation(operator='neg', operands=(Operation(operator='^', operands=('x', Fraction(2, 1))),))
@@ -70,6 +72,7 @@ class _Parser:
         self.ahead = [_END, *reversed(tokens)]
         self.variables = variables
         self.functions = functions
+        self.products = ("*", "/", "%", "//") if "//" in functions else ("*", "/", "%")
         self.nesting = 0
 
     def accept(self, *tokens: str) -> str | None:
@@ -87,7 +90,9 @@ class _Parser:
 
     def product(self) -> Expression:
         left = self.signed()
-        while (operator := self.accept("*", "/", "%")) or self.ahead[-1] in ("(", "\\frac") or self.ahead[-1].isalpha():
+        while (
+            (operator := self.accept(*self.products)) or self.ahead[-1] in ("(", "\\frac") or self.ahead[-1].isalpha()
+        ):
             left = Operation(operator or "*", (left, self.signed()))
         return left
 
