@@ -195,11 +195,24 @@ def claimed(
             _remove_empty(made)
 
 
-def refuse_other_settings(folder: Path, settings: Mapping[str, object]) -> None:
-    """A resumed run never joins results of two kinds. A setting that is newer than the folder binds nothing."""
+def _is_same(stored: Any, setting: object) -> bool:
+    """A field that is newer than the stored table counts as having had its default."""
+    if isinstance(setting, msgspec.Struct):
+        with suppress(msgspec.ValidationError):
+            stored = msgspec.json.decode(msgspec.json.encode(msgspec.convert(stored, type(setting))))
+    return bool(stored == msgspec.json.decode(msgspec.json.encode(setting)))
+
+
+def refuse_other_settings(
+    folder: Path, settings: Mapping[str, object], unstated: Mapping[str, object] | None = None
+) -> None:
+    """A resumed run never joins results of two kinds.
+
+    A setting that is newer than the folder binds nothing, unless `unstated` gives the value that it used to have.
+    """
     if (folder / SETTINGS).exists():
-        before, now = read_json(folder / SETTINGS, dict[str, Any]), msgspec.json.decode(msgspec.json.encode(settings))
-        if changed := [name for name in before if before[name] != now.get(name)]:
+        before = {**(unstated or {}), **read_json(folder / SETTINGS, dict[str, Any])}
+        if changed := [name for name in before if not _is_same(before[name], settings.get(name))]:
             raise InputError(f"{folder} was made with other settings ({', '.join(changed[:5])}): choose another --out")
 
 

@@ -1,11 +1,11 @@
 """95% confidence intervals."""
 
 from bisect import bisect
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
-from itertools import accumulate
+from itertools import accumulate, combinations
 from math import cos, pi, sqrt, tan
-from statistics import NormalDist, fmean, stdev
+from statistics import NormalDist, fmean, stdev, variance
 
 Interval = tuple[float, float]
 
@@ -28,6 +28,20 @@ def student(values: Sequence[float]) -> Interval | None:
         return None
     reach = _t_quantile(len(values) - 1) * stdev(values) / sqrt(len(values))
     return fmean(values) - reach, fmean(values) + reach
+
+
+def paired_reach(arms: Sequence[Mapping[int, float]]) -> float | None:
+    """Half the interval of one seed's difference between two arms, each of which gives its values by seed.
+
+    The spread is pooled over all arms, as in a two-way analysis of variance. Over n seeds, divide it by the root of n.
+    """
+    repeated = [arm for arm in arms if len(arm) > 1]
+    gaps = [[one[seed] - other[seed] for seed in one if seed in other] for one, other in combinations(repeated, 2)]
+    if not (gaps := [some for some in gaps if len(some) > 1]):
+        return None
+    spread = fmean(map(variance, gaps), [len(some) - 1 for some in gaps])
+    freedom = sum(map(len, repeated)) - len(repeated) - len({seed for arm in repeated for seed in arm}) + 1
+    return _t_quantile(max(1, freedom)) * sqrt(spread)
 
 
 @cache

@@ -74,7 +74,7 @@ def load_questions(
         records = _hub_records(place, None, part) if _is_hub_id(place) else _Split(records_in(place), False)
     questions: Iterable[Question] = _questions(records.records, name, benchmark)
     if part and not records.is_own_split:
-        questions = (one for one in questions if _is_held_out(one, seed, held_out) == (part == "test"))
+        questions = (one for one in questions if is_held_out(one, seed, held_out) == (part == "test"))
     if rows is None:
         chosen = list(questions)
     else:
@@ -104,7 +104,7 @@ def _is_hub_id(place: str) -> bool:
     return place.count("/") == 1 and not local
 
 
-def _is_held_out(question: Question, seed: int, share: float) -> bool:
+def is_held_out(question: Question, seed: int, share: float) -> bool:
     return stable_hash(f"part:{seed}:{question.premises or question.prompt}") < share * 2**64
 
 

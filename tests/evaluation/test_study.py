@@ -4,6 +4,7 @@ import json
 import sys
 from math import log
 from pathlib import Path
+from types import SimpleNamespace
 from xml.etree import ElementTree
 
 import numpy as np
@@ -14,16 +15,16 @@ import reasoning_core as rc
 from reasoning_core.cli import main
 from reasoning_core.core.files import write_json
 from reasoning_core.core.outputs import refuse_other_settings
-from reasoning_core.evaluation.intervals import student
+from reasoning_core.evaluation.intervals import paired_reach, student
 from reasoning_core.evaluation.study.probes import Probe, Scores, best_constant, load_probes, score
-from reasoning_core.evaluation.study.recipe import Corpus, Measuring, OutsideSet, make_recipe, read_recipe
+from reasoning_core.evaluation.study.recipe import Arm, Corpus, Measuring, Mixing, OutsideSet, make_recipe, read_recipe
 from reasoning_core.evaluation.study.report import contrasts, write_report
 from reasoning_core.evaluation.study.results import Run, Trained
 from reasoning_core.evaluation.study.sources import documents
 from reasoning_core.evaluation.study.tokens import Batches, NaturalText, Packed, read_tokens
 from reasoning_core.models.questions import Question
 
-RECIPES = sorted((Path(__file__).parents[2] / "experiments").glob("*.toml"))
+EXPERIMENTS = Path(__file__).parents[2] / "experiments"
 MIXED = ("arithmetics", "set_equality")
 LEAST = '[corpus]\nfiles = ["a.txt"]\ntokens = 100_000\n[arms]\nr0 = {}\n'
 
@@ -71,9 +72,9 @@ def recipe(tmp_path):
     return recipe_with(files=[str(tmp_path / "*.txt")])
 
 
-@pytest.mark.parametrize("path", RECIPES, ids=lambda path: path.stem)
-def test_each_recipe_has_the_five_ratios_and_both_controls(path):
-    recipe = read_recipe(path)
+@pytest.mark.parametrize("name", ["small", "paper", "instruct"])
+def test_each_recipe_of_ratios_has_all_five_and_both_controls(name):
+    recipe = read_recipe(EXPERIMENTS / f"{name}.toml")
     assert {arm.ratio for arm in recipe.arms.values()} == {0, 0.1, 0.3, 0.5, 1}
     assert {("r0.5", "r0"), ("r0.5", "equal-tokens"), ("r0.5", "r0.5-no-traces")} <= set(contrasts(recipe.arms))
     assert recipe.steps(recipe.arms["r0.5"]) == recipe.steps(recipe.arms["equal-tokens"])
@@ -100,6 +101,12 @@ def test_a_recipe_reads_alike_as_windows_saves_it(tmp_path):
         ("x0.5 = { ratio = 0.5 }", "in quotes"),
         ('"../x" = {}', "a name has"),
         ("R0 = {}", "letter case"),
+        ('x = { mix = "planning" }', "ratio above 0"),
+        ('x = { ratio = 1, mix = "planing" }', "did you mean 'planning'"),
+        ('x = { ratio = 1, mix = "planning", file = "rows.csv" }', "not both"),
+        ('x = { ratio = 1, file = "rows.csv" }', 'loss = "reply"'),
+        ('x = { against = ["r1"] }', "did you mean 'r0'"),
+        ('x = { ratio = 1, mix = "planning" }\n[mix]\nheld_out = ["planning"]', "is held out"),
         ('[mix]\nheld_out = ["planing"]', "did you mean 'planning'"),
         ('[model]\nstart_from = "gpt2"\nwidth = 64', "its own"),
         ("[model]\nwidth = 100", "multiple of 64"),
@@ -203,7 +210,7 @@ def test_a_copy_of_a_text_adds_no_passage_however_it_was_saved(recipe, tmp_path)
 
 def test_batches_hold_each_sequence_once_in_a_seeded_order():
     def read(seed):
-        batches = Batches(np.arange(125), context=10, size=3, seed=seed)
+        batches = Batches(np.arange(120).reshape(-1, 10), size=3, seed=seed)
         return np.concatenate([batches[number] for number in range(4)]).ravel().tolist()
 
     assert read(0) == read(0) != read(1)
@@ -222,11 +229,14 @@ def test_knowing_the_answers_format_is_told_apart_from_reading_the_question():
     questions = [Question(prompt, "set", prompt, answers[prompt], options=("Yes", "No")) for prompt in answers]
     probe = Probe("set", "outside", questions)
 
-    def blind(prompt, answer):
-        return None if prompt == "long" else -log(0.3 if answer == "Yes" else 0.1)
+    def model(chance):
+        return SimpleNamespace(
+            fit=lambda prompt, _: prompt != "long",
+            nlls=lambda prompt, some: [-log(chance(prompt, answer)) for answer in some],
+        )
 
-    def reader(prompt, answer):
-        return None if prompt == "long" else -log(0.4 if answer == answers[prompt] else 0.1)
+    blind = model(lambda prompt, answer: 0.3 if answer == "Yes" else 0.1)
+    reader = model(lambda prompt, answer: 0.4 if answer == answers[prompt] else 0.1)
 
     entropy = -0.75 * log(0.75) - 0.25 * log(0.25)
     assert score(probe, blind) == Scores(
@@ -234,7 +244,7 @@ def test_knowing_the_answers_format_is_told_apart_from_reading_the_question():
     )
     close = map(pytest.approx, (-log(0.4), log(4) / 2, -log(0.8)))
     assert score(probe, reader) == Scores("outside", 4, 1, *close, 1)
-    assert score(probe, lambda prompt, answer: 1.0).accuracy == 0.5
+    assert score(probe, model(lambda prompt, answer: 0.2)).accuracy == 0.5
     assert best_constant(probe._replace(questions=questions[:4])) == pytest.approx(
         {"accuracy": 0.75, "choice_nll": entropy}
     )
@@ -249,7 +259,7 @@ def test_the_report_pairs_seeds(recipe, tmp_path):
     assert "| mixed − r0 | **-1.000 ± 0.248** |" in report
     assert "| mixed − equal | +0.000 ± 0.430 |" in report.replace("-0.000", "+0.000")
     assert "| bare | 1 of 3 |" in report
-    assert "bare − r0" not in report
+    assert "bare − r0" not in report.partition("### Validation loss")[2]
     assert r"| a\|\<b\> |" in report
     assert len(ElementTree.parse(tmp_path / "study.svg").findall(".//{*}circle")) == 2 * 4 + 2
     assert json.loads((tmp_path / "results.json").read_text())["differences"][0]["mean"] == pytest.approx(-1)
@@ -260,6 +270,51 @@ def test_student_intervals(count, t):
     values = list(range(count))
     reach = t * np.std(values, ddof=1) / count**0.5
     assert student(values)[1] - np.mean(values) == pytest.approx(reach, rel=1e-3)
+
+
+def test_a_pooled_interval_is_that_of_a_two_way_analysis_of_variance():
+    table = np.array([[1.0, 2.5, 2.0], [3.0, 3.5, 5.0], [0.0, 2.0, 0.5]])
+    residuals = table - table.mean(0) - table.mean(1, keepdims=True) + table.mean()
+    arms = [dict(enumerate(row)) for row in table.tolist()]
+    assert paired_reach(arms) == pytest.approx(2.776 * (2 * (residuals**2).sum() / 4) ** 0.5, rel=1e-3)
+    assert paired_reach([*arms, {0: 9.0}]) == paired_reach(arms)
+    low, high = student((table[0] - table[1]).tolist())
+    assert paired_reach(arms[:2]) / 3**0.5 == pytest.approx((high - low) / 2)
+    assert paired_reach([arms[0], {0: 9.0}]) is None
+
+
+def test_averages_weigh_each_outside_set_alike(recipe, tmp_path):
+    def run(arm, short, long, gain):
+        scores = {"short": Scores("outside", 2, 0, short, gain), "long": Scores("outside", 2, 0, long, 0.0)}
+        ours = {"planning": Scores("held_out", 2, 0, short**9, 9 * gain)}
+        return Run(arm, 0, Trained(Packed(10, 5, {}), 1, 1, "cpu"), 3.0, scores | ours, "")
+
+    report = write_report(recipe, [run("r0", 1.0, 100.0, 0.1), run("mixed", 0.5, 90.0, 0.5)], [], tmp_path)
+    assert "| mixed − r0 | +30.0 | +0.200 | - | +0.000 |" in report
+
+
+def test_halves_part_a_set_and_verbatim_questions_get_nothing_added(recipe, tmp_path):
+    rows = [{"question": f"What is {n} + 1?", "answer": str(n + 1)} for n in range(40)]
+    rows.append({"question": "Which is even?\n(A) one\n(B) two", "answer": "(B)", "choices": ["one", "two"]})
+    rows.append({"question": "Which is odd?", "answer": "one", "choices": ["one", "two"]})
+    (tmp_path / "set.jsonl").write_text("\n".join(map(json.dumps, rows)))
+
+    def asked(half):
+        measure = Measuring(99, {"set": OutsideSet(str(tmp_path / "set.jsonl"), verbatim=True)}, half, False)
+        probes = load_probes(replace(recipe, measure=measure, mix=Mixing()))
+        return [(one.prompt, one.answer) for probe in probes for one in probe.questions]
+
+    assert min(len(asked(1)), len(asked(2))) > 10
+    assert sorted(asked(1) + asked(2)) == sorted(asked(None)) == sorted((r["question"], r["answer"]) for r in rows)
+
+
+def test_a_folder_from_before_a_field_was_added_holds_its_default(tmp_path):
+    write_json(tmp_path / "settings.json", {"arm": {"ratio": 0.5, "natural": 1.0, "traces": 0.5, "seeds": [0]}})
+    refuse_other_settings(tmp_path, {"arm": Arm(0.5, seeds=(0,))})
+    with pytest.raises(rc.InputError, match=r"other settings \(arm\)"):
+        refuse_other_settings(tmp_path, {"arm": Arm(0.5, seeds=(0,), mix="planning")})
+    with pytest.raises(rc.InputError, match=r"other settings \(problems\)"):
+        refuse_other_settings(tmp_path, {"arm": Arm(0.5, seeds=(0,)), "problems": 1}, unstated={"problems": None})
 
 
 def test_a_folder_refuses_other_settings(tmp_path):

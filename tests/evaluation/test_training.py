@@ -1,6 +1,7 @@
 """Whole studies, with real models of a few thousand tokens' training."""
 
 import json
+import re
 import shutil
 from math import log
 
@@ -9,6 +10,8 @@ from support import contents
 
 import reasoning_core as rc
 from reasoning_core.cli import main
+from reasoning_core.evaluation.study.recipe import read_recipe
+from reasoning_core.models.local import continuation_likelihood, load_pretrained
 
 pytestmark = pytest.mark.slow
 
@@ -130,3 +133,93 @@ def test_eval_gives_a_local_models_answer_nll(folder):
     loss = model(torch.tensor([before + answer]), labels=torch.tensor([[-100] * len(before) + answer])).loss.item()
     nll = json.loads((folder / "graded/results.json").read_text())["nll"]
     assert nll == pytest.approx({"answers": 1, "per_answer": loss * len(answer), "per_token": loss}, rel=1e-4)
+
+
+ON_REPLIES = """
+[corpus]
+dataset = "json"
+files = ["pairs.jsonl"]
+columns = ["question", "answer"]
+tokens = 2048
+validation_documents = 10
+[model]
+start_from = "whole/runs/mixed/seed-0/model"
+[training]
+context = 512
+batch = 2
+loss = "reply"
+freeze_embeddings = true
+[mix]
+levels = [0]
+[measure]
+mixed_tasks = false
+sets.mine = { source = "mine.csv", verbatim = true }
+[arms]
+background = { natural = 2, seeds = [0] }
+theirs = { ratio = 1, file = "theirs.csv", seeds = [0] }
+ours = { ratio = 1, mix = "arithmetics", traces = 0, seeds = [0], against = ["theirs"] }
+"""
+
+
+@pytest.fixture(scope="module")
+def tuned_on_replies(folder):
+    pairs = [{"question": f"Say {n}.", "answer": f"said {n}"} for n in range(600)]
+    (folder / "pairs.jsonl").write_text("".join(json.dumps(pair) + "\n" for pair in pairs))
+    rows = [f"Double {n}.,{2 * n}" if n % 4 else f"{'Long. ' * 600},{n}" for n in range(400)]
+    (folder / "theirs.csv").write_text("\n".join(["Question,Answer", *rows]), encoding="utf-8-sig", newline="\r\n")
+    (folder / "replies.toml").write_text(ON_REPLIES)
+    assert main(["experiment", "replies.toml", "--out", "replies"]) == 0
+    return folder / "replies"
+
+
+def test_a_study_on_replies_compares_a_file_with_our_rows(tuned_on_replies, folder):
+    from safetensors.torch import load_file
+
+    report = (tuned_on_replies / "report.md").read_text()
+    assert re.search(r"\| theirs \| 1 of 1 \|.*\| 4 \| 25% \|", report)
+    assert "| ours − theirs |" in report
+    before = load_file(folder / "whole" / MODEL / "model.safetensors")
+    after = load_file(tuned_on_replies / "runs/ours/seed-0/model/model.safetensors")
+    assert [name for name in before if before[name].equal(after[name])] == ["model.embed_tokens.weight"]
+    assert main(["experiment", "scratch.toml", "--out", "replies"]) == 2
+
+
+def test_every_arm_is_laid_out_alike_and_labels_replies_alone(tuned_on_replies, folder, tmp_path):
+    from reasoning_core.evaluation.study.networks import load_tokenizer
+    from reasoning_core.evaluation.study.problems import NaturalProblems
+
+    recipe, tokenizer = read_recipe(folder / "replies.toml"), load_tokenizer(str(folder / "whole" / MODEL))
+    natural, sequences = NaturalProblems(recipe, tokenizer, tuned_on_replies / "corpus"), {}
+    for name in ("theirs", "ours"):
+        natural.pack(recipe.arms[name], 0, tmp_path / name)
+        sequences[name] = [natural.batches(tmp_path / name, 0)[step] for step in range(4)]
+        for (ids, labels, _), is_added in zip(sequences[name][0], (False, True), strict=True):
+            problems = tokenizer.decode(ids).removesuffix("<|endoftext|>").split("<|endoftext|>")
+            replies = ["Answer: " + problem.partition("\n\nAnswer: ")[2] for problem in problems if problem]
+            assert tokenizer.decode(labels[labels >= 0]).split("<|endoftext|>")[:-1] == replies
+            assert problems[0].startswith("Say") != is_added
+    assert all((one[0] == other[0]).all() for one, other in zip(*sequences.values(), strict=True))
+
+
+@pytest.mark.parametrize("attention", ["sdpa", "by_problem"])
+def test_packed_problems_do_not_see_each_other(folder, attention):
+    import torch
+
+    from reasoning_core.evaluation.study.likelihoods import label_losses
+
+    model, _ = load_pretrained(str(folder / "whole" / MODEL))
+    ids, positions = torch.arange(5, 19).view(2, 7), torch.tensor([[0, 1, 2, 0, 1, 2, 3], [0, 1, 2, 3, 4, 0, 1]])
+    alone = [model(one[None], labels=one[None]).loss * (len(one) - 1) for one in ids.flatten().split([3, 4, 5, 2])]
+    model.set_attn_implementation(attention)
+    losses = label_losses(model, ids.masked_fill(positions == 0, -100), input_ids=ids, position_ids=positions)
+    assert torch.allclose(torch.stack([part.sum() for part in losses.split([2, 3, 4, 1])]), torch.stack(alone))
+
+
+def test_answers_scored_together_are_scored_as_each_alone(folder):
+    from reasoning_core.evaluation.study.likelihoods import AnswerLikelihoods
+
+    model, tokenizer = load_pretrained(str(folder / "whole" / MODEL))
+    endings = {"4": " 4", "the number 4": " the number 4", "one\ntwo": "\none\ntwo"}
+    alone = [continuation_likelihood(model, tokenizer, "2 + 2?\n\nAnswer:", one).nll for one in endings.values()]
+    together = AnswerLikelihoods(model.requires_grad_(False), tokenizer, False, 100).nlls("2 + 2?", list(endings))
+    assert together == pytest.approx(alone, rel=1e-4)

@@ -1,21 +1,21 @@
 """Measure a model by the likelihood that it gives to right answers."""
 
-from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
-from functools import cache
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import islice
 from math import exp, log
 from statistics import fmean
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple, Protocol
 
 from msgspec import Struct
 
 from reasoning_core.core.errors import InputError
 from reasoning_core.core.rng import stable_hash
-from reasoning_core.evaluation.study.recipe import OutsideSet, Recipe, expanded
+from reasoning_core.evaluation.study.recipe import Measuring, OutsideSet, Recipe, expanded
 from reasoning_core.evaluation.study.sources import hub_stream
 from reasoning_core.mixing.mix import Mix
-from reasoning_core.models.loaders import load_questions
+from reasoning_core.models.loaders import is_held_out, load_questions
 from reasoning_core.models.questions import Question, question_of_row
 from reasoning_core.registry import get_task
 
@@ -29,6 +29,13 @@ class Probe(NamedTuple):
     name: str
     kind: Kind
     questions: list[Question]
+
+
+class Likelihoods(Protocol):
+    def fit(self, prompt: str, answers: Sequence[str]) -> bool:
+        """Whether each answer fits the context after the prompt."""
+
+    def nlls(self, prompt: str, answers: Sequence[str]) -> list[float]: ...
 
 
 class Scores(Struct, frozen=True):
@@ -48,20 +55,36 @@ class Scores(Struct, frozen=True):
 
 def load_probes(recipe: Recipe) -> list[Probe]:
     rows = recipe.measure.rows
-    probes = [Probe(name, "outside", _outside(one, rows)) for name, one in recipe.measure.sets.items()]
+    probes = [Probe(name, "outside", _outside(one, recipe.measure)) for name, one in recipe.measure.sets.items()]
     probes += [Probe(task, "held_out", load_questions(f"{task}-l0", rows=rows)) for task in recipe.mix.held_out]
-    mixed = Mix({f"{task}-l0": 1 for task in recipe.mix.tasks}, split="test")
-    trained = sorted((question_of_row(mixed.row(position)) for position in range(rows)), key=lambda one: one.source)
-    probes.append(Probe(IN_THE_MIX, "trained", trained))
+    if recipe.measure.mixed_tasks:
+        mixed = Mix({f"{task}-l0": 1 for task in recipe.mix.tasks}, split="test")
+        trained = sorted((question_of_row(mixed.row(place)) for place in range(rows)), key=lambda one: one.source)
+        probes.append(Probe(IN_THE_MIX, "trained", trained))
     if len({NATURAL, *(probe.name for probe in probes)}) <= len(probes):
         raise InputError(f"an outside set cannot be named like a held-out task, {NATURAL!r} or {IN_THE_MIX!r}")
     return probes
 
 
-def _outside(outside: OutsideSet, rows: int) -> list[Question]:
-    if not outside.configs:
-        return load_questions(expanded(outside.source), rows=rows)
-    return [question for config in outside.configs for question in islice(_platinum(outside.source, config), rows)]
+def _outside(outside: OutsideSet, measure: Measuring) -> list[Question]:
+    if outside.configs:
+        found = [one for config in outside.configs for one in islice(_platinum(outside.source, config), measure.rows)]
+    else:
+        found = load_questions(expanded(outside.source), rows=measure.rows)
+    if measure.half:
+        found = [one for one in found if is_held_out(one, 0, 0.5) == (measure.half == 2)]
+    return list(map(_verbatim, found)) if outside.verbatim else found
+
+
+def _verbatim(question: Question) -> Question:
+    """With nothing added. One that lists its own options as (A), (B) and so on is answered by the letter."""
+    if not question.asked:
+        return question
+    prompt = "\n\n".join(filter(None, [question.premises, question.asked]))
+    marks = {option: f"({letter})" for letter, option in zip(question.letters, question.options, strict=False)}
+    if marks and all(f"{mark} {option}" in prompt for option, mark in marks.items()):
+        return replace(question, prompt=prompt, answer=marks[question.answer], options=tuple(marks.values()))
+    return replace(question, prompt=prompt)
 
 
 def _platinum(source: str, config: str) -> Iterator[Question]:
@@ -90,35 +113,39 @@ def best_constant(probe: Probe) -> dict[str, float]:
     return {"accuracy": max(shares), "choice_nll": -sum(share * log(share) for share in shares)}
 
 
-def score(probe: Probe, likelihood: Callable[[str, str], float | None]) -> Scores:
-    """`likelihood` gives the NLL of an answer to a prompt, or None if they do not fit the context."""
-    nll_of: Any = cache(likelihood)
-    asked = [
-        question
-        for question in probe.questions
-        if all(nll_of(question.prompt, answer) is not None for answer in (question.answer, *_options(question)))
-    ]
-    own = [nll_of(question.prompt, question.answer) for question in asked]
-    gains = [
-        other - own[place]
-        for source in dict.fromkeys(question.source for question in asked)
-        for place, neighbour in _neighbours([n for n, question in enumerate(asked) if question.source == source])
-        if (other := nll_of(asked[neighbour].prompt, asked[place].answer)) is not None
-    ]
+def score(probe: Probe, model: Likelihoods) -> Scores:
+    asked = [one for one in probe.questions if model.fit(one.prompt, [one.answer, *_options(one)])]
     if not asked:
         raise InputError(f"no question of {probe.name!r} fits the context: raise it, or leave the set out")
+    swaps = [
+        (question, neighbour)
+        for source in dict.fromkeys(one.source for one in asked)
+        for question, neighbour in _neighbours([one for one in asked if one.source == source])
+        if model.fit(neighbour.prompt, [question.answer])
+    ]
+    wanted = defaultdict[str, list[str]](list)
+    for question in asked:
+        wanted[question.prompt] += [question.answer, *_options(question)]
+    for question, neighbour in swaps:
+        wanted[neighbour.prompt].append(question.answer)
+    nll: dict[str, dict[str, float]] = {}
+    for prompt, answers in wanted.items():
+        distinct = list(dict.fromkeys(answers))
+        nll[prompt] = dict(zip(distinct, model.nlls(prompt, distinct), strict=True))
+    own = [nll[question.prompt][question.answer] for question in asked]
+    gains = [nll[neighbour.prompt][one.answer] - nll[one.prompt][one.answer] for one, neighbour in swaps]
     counts = probe.kind, len(asked), len(probe.questions) - len(asked)
     gain = fmean(gains) if gains else None
     if not all(map(_options, asked)):
         return Scores(*counts, fmean(own), gain)
     choice_nlls, hits = [], []
     for question, right in zip(asked, own, strict=True):
-        nlls = [nll_of(question.prompt, option) for option in dict.fromkeys(_options(question))]
+        nlls = [nll[question.prompt][option] for option in dict.fromkeys(_options(question))]
         best = min(nlls)
-        choice_nlls.append(right - best + log(sum(exp(best - nll) for nll in nlls)))
+        choice_nlls.append(right - best + log(sum(exp(best - one) for one in nlls)))
         hits.append((right == best) / nlls.count(best))
     return Scores(*counts, fmean(own), gain, fmean(choice_nlls), fmean(hits))
 
 
-def _neighbours(places: list[int]) -> list[tuple[int, int]]:
-    return list(zip(places, places[1:] + places[:1], strict=True)) if len(places) > 1 else []
+def _neighbours(questions: list[Question]) -> list[tuple[Question, Question]]:
+    return list(zip(questions, questions[1:] + questions[:1], strict=True)) if len(questions) > 1 else []

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections import Counter
 from pathlib import Path
 from typing import Annotated, Any, Literal, get_args, get_origin
 
@@ -10,7 +11,10 @@ from msgspec import Meta, Struct, field
 from msgspec.structs import fields, replace
 
 from reasoning_core.core.errors import InputError, unknown_name
+from reasoning_core.core.ids import without_variant
 from reasoning_core.core.toml_files import read_toml
+from reasoning_core.mixing.configs import Config
+from reasoning_core.mixing.mix import Mix
 from reasoning_core.registry import get_task, list_tasks
 
 HEAD_WIDTH = 64
@@ -48,6 +52,9 @@ class Training(Struct, frozen=True):
     accumulate: Annotated[int, Meta(ge=1, le=4096)] = 1
     learning_rate: Annotated[float, Meta(gt=0, le=1)] = 1e-3
     precision: Literal["bfloat16", "float32"] = "bfloat16"
+    loss: Literal["all", "reply"] = "all"
+    """On every token of documents laid end to end, or on the replies of whole problems."""
+    freeze_embeddings: bool = False
 
     @property
     def step_tokens(self) -> int:
@@ -57,6 +64,8 @@ class Training(Struct, frozen=True):
 class Mixing(Struct, frozen=True):
     held_out: tuple[str, ...] = ()
     max_tokens: Count | None = None
+    levels: tuple[Annotated[float, Meta(ge=0, le=1000)], ...] = ()
+    """In equal shares, in place of each mix's own."""
 
     @property
     def tasks(self) -> list[str]:
@@ -67,20 +76,32 @@ class OutsideSet(Struct, frozen=True):
     source: Annotated[str, Meta(min_length=1)]
     """As `eval` takes it or, with `configs`, a Hub dataset laid out like PlatinumBench."""
     configs: tuple[str, ...] = ()
+    verbatim: bool = False
+    """Ask each question as its file has it, with no list of options or instruction added."""
 
 
 class Measuring(Struct, frozen=True):
     rows: Annotated[int, Meta(ge=2, le=10**5)] = 200
     sets: dict[str, OutsideSet] = field(default_factory=dict)
+    half: Literal[1, 2] | None = None
+    """Of each outside set, so that a mix can be chosen on one half and judged on the other."""
+    mixed_tasks: bool = True
 
 
 class Arm(Struct, frozen=True):
     ratio: Annotated[float, Meta(ge=0, le=100)] = 0.0
-    """Our tokens for each natural one."""
+    """Added tokens for each natural one."""
     natural: Annotated[float, Meta(gt=0, le=100)] = 1.0
     """Its natural tokens, as a multiple of the corpus's `tokens`."""
     traces: Annotated[float, Meta(ge=0, le=1)] = 0.5
     seeds: Seeds = (0, 1, 2)
+    mix: str | list[str] | dict[str, float] | None = None
+    """As `rc.mix` takes it. By default, all tasks in equal shares."""
+    trace_style: Literal["proof", "search", "retry"] = "proof"
+    file: str | None = None
+    """Questions and answers to add, in place of our rows."""
+    against: tuple[str, ...] = ()
+    """Arms to compare it with, besides the first."""
 
 
 class Recipe(Struct, frozen=True):
@@ -94,6 +115,19 @@ class Recipe(Struct, frozen=True):
 
     def natural_tokens(self, arm: Arm) -> int:
         return round(self.corpus.tokens * arm.natural)
+
+    def weights(self, arm: Arm, view: str) -> dict[str, int]:
+        """An arm's rows by task and level."""
+        if arm.mix is None:
+            levels = Config(view, None, None).levels
+            parts = {(task, level): share for task in self.mix.tasks for level, share in levels.items()}
+        else:
+            parts = {(part.task, part.level): share for part, share in Mix(arm.mix).weights.items()}
+        weights = Counter[str]()
+        for (task, level), share in parts.items():
+            if without_variant(task) not in self.mix.held_out:
+                weights.update({Config(None, task, one).name: share for one in self.mix.levels or [level]})
+        return dict(weights)
 
     def steps(self, arm: Arm) -> int:
         """Arms with the same total of tokens take the same number of steps."""
@@ -134,6 +168,8 @@ def make_recipe(settings: dict[str, Any]) -> Recipe:
         raise InputError("the corpus needs a dataset or files")
     if recipe.model.start_from and replace(recipe.model, start_from=None, tokenizer=None) != Network():
         raise InputError("a model given by start_from has its own vocabulary, width and layers")
+    arms = {name: replace(arm, against=tuple(map(str.lower, arm.against))) for name, arm in recipe.arms.items()}
+    recipe = replace(recipe, arms=arms)
     for name, arm in recipe.arms.items():
         if not _ARM_NAME.fullmatch(name):
             raise InputError(f"arm {name[:40]!r}: a name has up to 40 letters, digits, dots, dashes and underscores")
@@ -141,7 +177,22 @@ def make_recipe(settings: dict[str, Any]) -> Recipe:
             raise InputError(f"arm {name!r} lists a seed twice")
         if not recipe.steps(arm):
             raise InputError(f"arm {name!r} has fewer tokens than the {recipe.training.step_tokens:,} of one step")
+        _check_added_rows(recipe, name, arm)
     return recipe
+
+
+def _check_added_rows(recipe: Recipe, name: str, arm: Arm) -> None:
+    for other in arm.against:
+        if other not in recipe.arms:
+            raise unknown_name("arm", other, recipe.arms)
+    if (arm.file or arm.mix) and not arm.ratio:
+        raise InputError(f"arm {name!r} names rows to add, and needs a ratio above 0")
+    if arm.file and arm.mix:
+        raise InputError(f"arm {name!r} takes a file or a mix, and not both")
+    if arm.file and recipe.training.loss != "reply":
+        raise InputError(f'arm {name!r} takes a file of questions and answers, which needs training.loss = "reply"')
+    if not recipe.weights(arm, "sft"):
+        raise InputError(f"every task of arm {name!r} is held out")
 
 
 def read_recipe(path: Path) -> Recipe:

@@ -4,19 +4,17 @@ from collections.abc import Iterator, Mapping, Sequence
 from math import isclose
 from pathlib import Path
 from statistics import fmean, stdev
-from typing import NamedTuple
-
-from msgspec import Struct
 
 from reasoning_core.core import markdown
 from reasoning_core.core.files import json_text
 from reasoning_core.core.outputs import FOREVER, claimed
 from reasoning_core.core.plots import Mark, Panel, dot_plot
-from reasoning_core.evaluation.intervals import Interval, student
+from reasoning_core.evaluation.intervals import student
 from reasoning_core.evaluation.layouts import STUDY
 from reasoning_core.evaluation.study.probes import NATURAL, Probe, best_constant
 from reasoning_core.evaluation.study.recipe import Arm, Recipe
 from reasoning_core.evaluation.study.results import Run
+from reasoning_core.evaluation.study.summary import CHANGES, Contrast, Difference, average_differences
 
 MEASURES = {
     "nll": "Validation loss (nats a token) and answer NLL (nats an answer): lower is better",
@@ -27,23 +25,6 @@ MEASURES = {
 
 # By measure, then set, then arm, then seed.
 Values = dict[str, dict[str, dict[str, dict[int, float]]]]
-
-
-class Contrast(NamedTuple):
-    arm: str
-    against: str
-
-
-class Difference(Struct, frozen=True):
-    """An arm's value less another's, over the seeds that both have."""
-
-    arm: str
-    against: str
-    measure: str
-    on: str
-    seeds: int
-    mean: float
-    interval: Interval | None
 
 
 def _values(runs: Sequence[Run]) -> Values:
@@ -58,16 +39,18 @@ def _values(runs: Sequence[Run]) -> Values:
 
 
 def contrasts(arms: Mapping[str, Arm]) -> list[Contrast]:
-    """Each arm against the first; each mix against natural text of its size, and against itself with no traces."""
+    """Each arm against the first, those it names, natural text of its size, and itself with no traces."""
 
     def controls(arm: Arm, other: Arm) -> bool:
         same_total = not other.ratio and isclose(other.natural, arm.natural * (1 + arm.ratio))
-        untraced = (other.ratio, other.natural) == (arm.ratio, arm.natural) and other.traces == 0 < arm.traces
+        same_rows = all(getattr(other, part) == getattr(arm, part) for part in ("ratio", "natural", "mix", "file"))
+        untraced = same_rows and other.traces == 0 < arm.traces
         return arm.ratio > 0 and (same_total or untraced)
 
     baseline, *others = arms
     pairs = [(name, baseline) for name in others]
     pairs += [(name, other) for name in arms for other in arms if controls(arms[name], arms[other])]
+    pairs += [(name, other) for name in arms for other in arms[name].against if other != name]
     return [Contrast(*pair) for pair in dict.fromkeys(pairs)]
 
 
@@ -92,7 +75,8 @@ def _spread(values: Sequence[float], digits: int) -> str:
 
 
 def _difference(difference: Difference, digits: int) -> str:
-    assert difference.interval
+    if not difference.interval:
+        return f"{difference.mean:+.{digits}f}"
     low, high = difference.interval
     text = f"{difference.mean:+.{digits}f} ± {(high - low) / 2:.{digits}f}"
     return text if low <= 0 <= high else f"**{text}**"
@@ -122,7 +106,29 @@ def _runs_table(recipe: Recipe, runs: Sequence[Run]) -> str:
             for kind in ("natural_tokens", "our_tokens")
         ]
         rows.append([name, f"{len(own)} of {len(arm.seeds)}", *sizes, f"{recipe.steps(arm):,}"])
-    return markdown.table(["arm", "seeds finished", "natural tokens", "our tokens", "steps"], rows)
+        if recipe.training.loss == "reply":
+            rows[-1].append(f"{fmean(one.data.too_long for one in own):.0%}" if own else "-")
+    headings = ["arm", "seeds finished", "natural tokens", "added tokens", "steps", "added rows too long"]
+    return markdown.table(headings[: len(rows[0])], rows)
+
+
+def _averages_table(averages: Sequence[Difference]) -> str:
+    cells: dict[str, dict[str, str]] = {}
+    for one in averages:
+        digits = 1 if "%" in CHANGES[one.measure] else 3
+        cells.setdefault(f"{one.arm} − {one.against}", {})[one.measure] = _difference(one, digits)
+    rows = [[pair, *(by_measure.get(measure, "-") for measure in CHANGES)] for pair, by_measure in cells.items()]
+    return markdown.table(["arm", *CHANGES.values()], rows)
+
+
+def _averages_plot(recipe: Recipe, averages: Sequence[Difference]) -> str:
+    baseline, *others = recipe.arms
+    marks: dict[str, dict[str, list[Mark]]] = {"nll_fall": {}, "gain": {}}
+    for one in averages:
+        if one.against == baseline and one.measure in marks:
+            marks[one.measure][one.arm] = [Mark(one.mean, one.interval, series=int(bool(recipe.arms[one.arm].file)))]
+    panels = [Panel(CHANGES[measure], by_arm, goal=0) for measure, by_arm in marks.items()]
+    return dot_plot("Change from the first arm, with 95% intervals", others, panels, ["our rows", "rows from a file"])
 
 
 def _plot(recipe: Recipe, sets: Mapping[str, Mapping[str, Mapping[int, float]]]) -> str:
@@ -140,13 +146,17 @@ def _plot(recipe: Recipe, sets: Mapping[str, Mapping[str, Mapping[int, float]]])
 def write_report(recipe: Recipe, runs: Sequence[Run], probes: Sequence[Probe], out: Path) -> str:
     """Write `report.md`, `study.svg` and `results.json` for the finished runs, and return the first."""
     values = _values(runs)
-    differences = list(_differences(values, contrasts(recipe.arms)))
+    pairs = contrasts(recipe.arms)
+    differences = list(_differences(values, pairs))
+    averages = list(average_differences(runs, next(iter(recipe.arms)), pairs))
     constants = {probe.name: best for probe in probes if (best := best_constant(probe))}
     parts = [
         _runs_table(recipe, runs),
         "An arm's line gives the mean ± the standard deviation over seeds. A difference is paired by seed, gives the"
         " mean ± its 95% interval, and is bold where that excludes 0.",
     ]
+    if averages:
+        parts += ["### Averaged over the outside sets, with the spread pooled over all arms", _averages_table(averages)]
     for measure, title in MEASURES.items():
         if values[measure]:
             shown = [one for one in differences if one.measure == measure and one.interval]
@@ -157,7 +167,8 @@ def write_report(recipe: Recipe, runs: Sequence[Run], probes: Sequence[Probe], o
         parts.append(f"Questions left out as too long for the context: {counts}.")
     report = "\n\n".join(parts)
     with claimed(out, STUDY, seconds=FOREVER) as output:
-        output.write("results.json", json_text({"recipe": recipe, "runs": runs, "differences": differences}))
-        output.write("study.svg", _plot(recipe, values["nll"]))
+        output.write("results.json", json_text({"recipe": recipe, "runs": runs, "differences": differences + averages}))
+        on_replies = recipe.training.loss == "reply" and averages
+        output.write("study.svg", _averages_plot(recipe, averages) if on_replies else _plot(recipe, values["nll"]))
         output.write("report.md", report + "\n")
     return report

@@ -3,10 +3,10 @@
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
-from functools import partial
 from pathlib import Path
 from typing import Any
 
+import torch
 import transformers
 from filelock import FileLock, Timeout
 from msgspec.structs import replace
@@ -22,14 +22,15 @@ from reasoning_core.core.outputs import (
     refuse_other_settings,
 )
 from reasoning_core.evaluation.layouts import STUDY
-from reasoning_core.evaluation.lead_in import LEAD_IN, after_lead_in
-from reasoning_core.evaluation.study import training
-from reasoning_core.evaluation.study.probes import digest, load_probes, score
+from reasoning_core.evaluation.study import networks
+from reasoning_core.evaluation.study.likelihoods import AnswerLikelihoods, validation_loss
+from reasoning_core.evaluation.study.probes import Scores, digest, load_probes, score
+from reasoning_core.evaluation.study.problems import NaturalProblems
 from reasoning_core.evaluation.study.recipe import Recipe
 from reasoning_core.evaluation.study.results import Run, Trained, run_folder
-from reasoning_core.evaluation.study.tokens import NaturalText, Packed, read_tokens
-from reasoning_core.models.local import continuation_likelihood, load_pretrained
-from reasoning_core.models.messages import chat
+from reasoning_core.evaluation.study.tokens import NaturalText, Packed
+from reasoning_core.evaluation.study.training import train
+from reasoning_core.models.local import load_pretrained
 
 
 def _has_trained(folder: Path) -> bool:
@@ -44,10 +45,13 @@ class Study:
         # A set that cannot be read should stop the study before it has trained anything.
         self.probes = load_probes(recipe)
         self._digest = digest(self.probes)
-        folder, settings = out / "corpus", {"corpus": recipe.corpus, "model": recipe.model}
+        folder, on_replies = out / "corpus", recipe.training.loss == "reply"
+        # Problems are stored by whether they fit the context, and texts whatever it is.
+        whole = {"context": recipe.training.context} if on_replies else None
+        settings = {"corpus": recipe.corpus, "model": recipe.model, "problems": whole}
 
         def check(output: Output) -> None:
-            refuse_other_settings(folder, settings)
+            refuse_other_settings(folder, settings, unstated={"problems": None})
             for name, arm in recipe.arms.items():
                 for seed in arm.seeds:
                     if _has_trained(run_folder(out, name, seed)):
@@ -57,9 +61,9 @@ class Study:
             # Until the corpus is whole, the recipe may be mended and the folder used again.
             if not (folder / SETTINGS).exists():
                 (folder / "corpus.json").unlink(missing_ok=True)
-                training.make_tokenizer(recipe).save_pretrained(folder / "tokenizer")
-            self._tokenizer = training.load_tokenizer(str(folder / "tokenizer"))
-            self._natural = NaturalText(recipe, self._tokenizer, folder)
+                networks.make_tokenizer(recipe).save_pretrained(folder / "tokenizer")
+            self._tokenizer = networks.load_tokenizer(str(folder / "tokenizer"))
+            self._natural = (NaturalProblems if on_replies else NaturalText)(recipe, self._tokenizer, folder)
             write_json(folder / SETTINGS, settings)
 
     def run(self, arms: Sequence[str]) -> None:
@@ -86,7 +90,7 @@ class Study:
 
     def _settings(self, name: str, seed: int) -> dict[str, object]:
         recipe, arm = self._recipe, self._recipe.arms[name]
-        settings: dict[str, object] = {"arm": replace(arm, seeds=(seed,)), "training": recipe.training}
+        settings: dict[str, object] = {"arm": replace(arm, seeds=(seed,), against=()), "training": recipe.training}
         return settings | ({"mix": recipe.mix} if arm.ratio else {})
 
     def _finish(self, name: str, seed: int, folder: Path) -> None:
@@ -99,36 +103,31 @@ class Study:
         if self._result(name, seed):
             return
         if not (folder / "trained.json").exists():
-            print(f"{name}, seed {seed}: {recipe.steps(arm):,} steps on {training.device()}", file=sys.stderr)
+            print(f"{name}, seed {seed}: {recipe.steps(arm):,} steps on {networks.device()}", file=sys.stderr)
             self._train(name, seed, folder)
         spent = ["checkpoint.pt", "train.tokens"]
         for leftover in files_matching(folder, [*spent, *drafts_of(spent)]):
             (folder / leftover).unlink()
-        model = load_pretrained(str(folder / "model"))[0].to(training.device()).eval()
-        loss = training.validation_loss(model, read_tokens(self._natural.validation), recipe.training.context)
-        scores = {probe.name: score(probe, partial(self._answer_nll, model)) for probe in self.probes}
+        loss, scores = self._measure(load_pretrained(str(folder / "model"))[0].to(networks.device()).eval())
         trained = read_json(folder / "trained.json", Trained)
         write_json(folder / "result.json", Run(name, seed, trained, loss, scores, self._digest))
 
     def _train(self, name: str, seed: int, folder: Path) -> None:
         recipe, tokens, counts = self._recipe, folder / "train.tokens", folder / "tokens.json"
         arm = recipe.arms[name]
-        model = training.make_model(recipe, self._tokenizer, seed)
+        model = networks.make_model(recipe, self._tokenizer, seed)
         if not (tokens.exists() and counts.exists()):
             write_json(counts, self._natural.pack(arm, seed, tokens))
-        steps = recipe.steps(arm)
-        training.train(model, read_tokens(tokens), recipe.training, steps, seed, folder / "checkpoint.pt", self._every)
+        steps, batches = recipe.steps(arm), self._natural.batches(tokens, seed)
+        train(model, batches, recipe.training, steps, seed, folder / "checkpoint.pt", self._every)
         model.save_pretrained(folder / "model")
         self._tokenizer.save_pretrained(folder / "model")
-        trained = Trained(read_json(counts, Packed), steps, model.num_parameters(), training.device())
+        trained = Trained(read_json(counts, Packed), steps, model.num_parameters(), networks.device())
         write_json(folder / "trained.json", trained)
 
-    def _answer_nll(self, model: Any, prompt: str, answer: str) -> float | None:
-        tokenizer, templated, text = self._tokenizer, self._natural.stored.chat, after_lead_in(answer)
-        if templated:
-            before = tokenizer.apply_chat_template(chat(prompt), tokenize=False, add_generation_prompt=True) + LEAD_IN
-        else:
-            before = f"{prompt}\n\n{LEAD_IN}"
-        if len(tokenizer.encode(before + text)) > self._recipe.training.context:
-            return None
-        return continuation_likelihood(model, tokenizer, before, text, templated).nll
+    def _measure(self, model: Any) -> tuple[float, dict[str, Scores]]:
+        settings = self._recipe.training
+        answers = AnswerLikelihoods(model, self._tokenizer, self._natural.stored.chat, settings.context)
+        with torch.no_grad(), torch.autocast(model.device.type, torch.bfloat16, settings.precision == "bfloat16"):
+            loss = validation_loss(model, self._natural.validation_sequences())
+            return loss, {probe.name: score(probe, answers) for probe in self.probes}

@@ -10,7 +10,10 @@ import datasets
 from reasoning_core.core.errors import InputError, unknown_name
 from reasoning_core.core.rng import stable_hash
 from reasoning_core.evaluation.study.recipe import Corpus, expanded
+from reasoning_core.mixing.views import conversation
+from reasoning_core.models.columns import fields_of, first_filled, text_of
 from reasoning_core.models.messages import Message, turn
+from reasoning_core.models.records import records_in
 
 Document = str | list[Message]
 
@@ -18,13 +21,59 @@ PASSAGE = 4_000
 LARGEST_TEXT = 1_000_000_000
 SHUFFLE_BUFFER = 10_000
 
+_NO_REPLIES = "a loss on replies needs a dataset with one column of messages, or a question's column and an answer's"
+
 
 def documents(corpus: Corpus) -> Iterator[Document]:
-    files = sorted({file for pattern in corpus.files for file in _matches(pattern)})
     if corpus.dataset is None:
-        return iter(_shuffled_passages(files))
-    rows = hub_stream(corpus.dataset, corpus.config, corpus.split, files).shuffle(seed=0, buffer_size=SHUFFLE_BUFFER)
-    return filter(None, (_document(row, corpus.columns) for row in rows))
+        return iter(_shuffled_passages(_files(corpus)))
+    return filter(None, (_document(row, corpus.columns) for row in _rows(corpus)))
+
+
+def conversations(corpus: Corpus) -> Iterator[list[Message]]:
+    """Those that end in a reply, from one column of messages, or from a column of questions and one of answers."""
+    for row in _rows(corpus):
+        document = _document(row, corpus.columns)
+        if isinstance(document, str):
+            if len(corpus.columns) != 2:
+                raise InputError(_NO_REPLIES)
+            question, answer = (row[column] for column in corpus.columns)
+            document = exchange(question, answer) if question and answer else []
+        if len(document) > 1 and document[-1]["role"] == "assistant":
+            yield document
+
+
+def exchange(question: str, answer: str) -> list[Message]:
+    """Someone else's question and answer, laid out as our rows are."""
+    return conversation({"prompt": question.strip(), "answer": answer.strip(), "trace": None}, "plain")
+
+
+def exchanges_in(file: str) -> list[list[Message]]:
+    found = []
+    for place, record in records_in(expanded(file)):
+        try:
+            fields = fields_of(record)
+            question, answer = (first_filled(fields, part) for part in ("question", "answer"))
+            if question is None:
+                raise InputError("no question among the fields")
+            if answer is not None:
+                found.append(exchange(text_of("question", question), text_of("answer", answer)))
+        except InputError as error:
+            raise InputError(f"{place}: {error}") from None
+    if not found:
+        raise InputError(f"{file} holds no question with an answer")
+    return found
+
+
+def _files(corpus: Corpus) -> list[str]:
+    return sorted({file for pattern in corpus.files for file in _matches(pattern)})
+
+
+def _rows(corpus: Corpus) -> datasets.IterableDataset:
+    if corpus.dataset is None:
+        raise InputError(_NO_REPLIES)
+    rows = hub_stream(corpus.dataset, corpus.config, corpus.split, _files(corpus))
+    return rows.shuffle(seed=0, buffer_size=SHUFFLE_BUFFER)
 
 
 def as_text(document: Document) -> str:

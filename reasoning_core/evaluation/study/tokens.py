@@ -18,7 +18,6 @@ from reasoning_core.core.ids import parse_id, without_variant
 from reasoning_core.evaluation.study.recipe import Arm, Recipe
 from reasoning_core.evaluation.study.sources import Document, as_text, documents
 from reasoning_core.hf.streams import mix_into
-from reasoning_core.mixing.configs import Config
 
 Tokens = NDArray[np.int32]
 
@@ -36,6 +35,8 @@ class Packed(msgspec.Struct):
     natural_tokens: int
     our_tokens: int
     rows_by_task: dict[str, int]
+    too_long: float = 0.0
+    """The share of the added rows that were left out for their length."""
 
 
 def read_tokens(path: Path) -> Tokens:
@@ -74,10 +75,28 @@ class NaturalText:
             write_json(index, self._store(sorted(sizes | known), extending=bool(known)))
         self.stored = read_json(index, Stored)
 
-    def _store(self, sizes: list[int], extending: bool) -> Stored:
+    def _source(self) -> Iterator[Document]:
         source = documents(self.recipe.corpus)
-        if not self.tokenizer.chat_template:
-            source = map(as_text, source)
+        return source if self.tokenizer.chat_template else map(as_text, source)
+
+    def _sizes(self, batch: Sequence[Document]) -> list[int]:
+        return list(map(len, _encoded(self.tokenizer, batch)))
+
+    def _write_validation(self, validation: Sequence[Document]) -> None:
+        _write_tokens(self.validation, self.tokenizer, (("", document) for document in validation))
+
+    def validation_sequences(self) -> Iterable[Tokens]:
+        """They overlap by one token, so that every token but the first is predicted once."""
+        tokens, context = read_tokens(self.validation), self.recipe.training.context
+        return (tokens[start : start + context] for start in range(0, len(tokens) - 1, context - 1))
+
+    def batches(self, path: Path, seed: int) -> "Batches":
+        tokens, training = read_tokens(path), self.recipe.training
+        sequences = tokens[: len(tokens) // training.context * training.context].reshape(-1, training.context)
+        return Batches(sequences, training.batch, seed)
+
+    def _store(self, sizes: list[int], extending: bool) -> Stored:
+        source = self._source()
         validation = list(islice(source, self.recipe.corpus.validation_documents))
         if extending:
             source = self._unchanged(source)
@@ -89,17 +108,17 @@ class NaturalText:
                     raise InputError(
                         f"the corpus has {tokens:,} tokens after validation, and an arm needs {sizes[-1]:,}"
                     )
-                for document, ids in zip(batch, _encoded(self.tokenizer, batch), strict=True):
+                for document, length in zip(batch, self._sizes(batch), strict=True):
                     file.write(msgspec.json.encode(document) + b"\n")
-                    tokens, count = tokens + len(ids), count + 1
+                    tokens, count = tokens + length, count + 1
                     lengths |= {size: count for size in sizes if size <= tokens and size not in lengths}
         if not extending:
-            _write_tokens(self.validation, self.tokenizer, (("", document) for document in validation))
-        return Stored(not isinstance(validation[0], str), lengths)
+            self._write_validation(validation)
+        return Stored(bool(self.tokenizer.chat_template) and not isinstance(validation[0], str), lengths)
 
     def _unchanged(self, source: Iterator[Document]) -> Iterator[Document]:
         """`source`, which must open with the documents that earlier runs trained on."""
-        for row in _stored_rows(str(self._documents), None):
+        for row in stored_rows(str(self._documents), None):
             if next(source, None) != row["content"]:
                 raise InputError(f"the corpus has changed since {self._documents} was made: choose another --out")
             yield row["content"]
@@ -110,16 +129,22 @@ class NaturalText:
         recipe, chat = self.recipe, self.stored.chat
         text = datasets.Value("string")
         stream = datasets.IterableDataset.from_generator(
-            _stored_rows,
+            stored_rows,
             datasets.Features({"content": [{"role": text, "content": text}] if chat else text}),
             {"path": str(self._documents), "count": self.stored.lengths[recipe.natural_tokens(arm)]},
         )
-        levels = Config("sft" if chat else "pretrain", None, None).levels
-        weights = {Config(None, task, level).name: levels[level] for task in recipe.mix.tasks for level in levels}
         if arm.ratio:
-            options: dict[str, Any] = {"seed": seed, "traces": arm.traces, "max_tokens": recipe.mix.max_tokens}
             stream = mix_into(
-                stream, arm.ratio, self.tokenizer, weights=weights, column="content", id_column="id", **options
+                stream,
+                arm.ratio,
+                self.tokenizer,
+                weights=recipe.weights(arm, "sft" if chat else "pretrain"),
+                seed=seed,
+                column="content",
+                id_column="id",
+                traces=arm.traces,
+                trace_style=arm.trace_style,
+                max_tokens=recipe.mix.max_tokens,
             )
         rows = Counter[str]()
 
@@ -133,18 +158,18 @@ class NaturalText:
         return Packed(tokens["natural"], tokens["ours"], dict(sorted(rows.items())))
 
 
-def _stored_rows(path: str, count: int | None) -> Iterator[dict[str, Document]]:
+def stored_rows(path: str, count: int | None) -> Iterator[dict[str, Document]]:
     with open(path, "rb") as file:
         yield from ({"content": msgspec.json.decode(line)} for line in islice(file, count))
 
 
 class Batches:
-    """A run's tokens as sequences in a seeded order. Any batch can be read at once, so a resumed run skips nothing."""
+    """A run's tokens as sequences, shuffled if there is a seed. A resumed run can read any batch at once."""
 
-    def __init__(self, tokens: Tokens, context: int, size: int, seed: int) -> None:
-        self._sequences = tokens[: len(tokens) // context * context].reshape(-1, context)
-        self._order = np.random.RandomState(seed).permutation(len(self._sequences))
-        self._size = size
+    def __init__(self, sequences: Tokens, size: int, seed: int | None = None) -> None:
+        count = len(sequences)
+        self._order = np.arange(count) if seed is None else np.random.RandomState(seed).permutation(count)
+        self._sequences, self._size = sequences, size
 
     def __getitem__(self, number: int) -> Tokens:
         # A mix may fall short of its ratio by part of a row, and then the last batch takes a sequence again.
