@@ -19,7 +19,7 @@ COMMANDS = {
     "gallery": "print a Markdown page with a row of each task",
     "stream": "write a config's rows as JSON lines",
     "build": "write configs as a folder of Parquet that stock datasets loads",
-    "release": "build, verify, report on and publish a versioned release",
+    "release": "build, verify, compare, report on and publish a versioned release",
     "score": "grade replies from a file of JSON lines",
     "eval": "run a model on our tasks or on question sets, and report its accuracy",
     "lm-eval": "run lm-evaluation-harness with our tasks added to its own",

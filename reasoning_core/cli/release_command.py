@@ -13,6 +13,7 @@ from reasoning_core.core.parallel import usable_cores
 from reasoning_core.publish.build import build
 from reasoning_core.publish.cards import audit_text
 from reasoning_core.publish.clusters import run_on_cluster
+from reasoning_core.publish.diff import diff
 from reasoning_core.publish.folder import copy_cards, record_audits
 from reasoning_core.publish.manifest import read_manifest
 from reasoning_core.publish.recipe import read_recipe
@@ -31,7 +32,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     def action(name: str, function: Callable[[Namespace], int | None], text: str) -> ArgumentParser:
         added = actions.add_parser(name, help=text, description=text)
         added.set_defaults(action=function, parser=added)
-        added.add_argument("path", type=Path, metavar="RECIPE" if name == "build" else "DIR")
+        added.add_argument("path", type=Path, metavar={"build": "RECIPE", "diff": "OLD"}.get(name, "DIR"))
         return added
 
     building = action("build", _build, "build a recipe, or finish an interrupted build")
@@ -48,7 +49,8 @@ def add_arguments(parser: ArgumentParser) -> None:
     building.add_argument("--time", default="4:00:00", help="for each Slurm task (default: %(default)s)")
     verifying = action("verify", _verify, "check hashes, counts, schemas, overlap and a sample of rows")
     verifying.add_argument("--audit", type=_rows_or_all, default=0, metavar="N|all", help="rows of each task to audit")
-    options.add_workers(verifying)
+    comparing = action("diff", _diff, "say what changed from one release to another")
+    comparing.add_argument("new", type=Path, metavar="NEW")
     reporting = action("report", _report, "write one HTML page to browse the release")
     reporting.add_argument("--out", type=Path, metavar="FILE", help="default: DIR-report.html, beside DIR")
     reporting.add_argument("--rows", type=options.positive, default=3, help="for each task and level (default: 3)")
@@ -59,7 +61,11 @@ def add_arguments(parser: ArgumentParser) -> None:
     publishing.add_argument("--audit", type=_rows_or_all, default=100, metavar="N|all", help="default: 100 a task")
     publishing.add_argument("--dry-run", action="store_true", help="show the plan and change nothing")
     publishing.add_argument("--public", action="store_true", help="a new repository is private without this")
-    options.add_workers(publishing)
+    for checking in (verifying, publishing):
+        checking.add_argument(
+            "--tokenizer", metavar="NAME", help="where the recipe's tokenizer is now, if it has moved"
+        )
+        options.add_workers(checking)
 
 
 def _build(arguments: Namespace) -> None:
@@ -73,16 +79,19 @@ def _build(arguments: Namespace) -> None:
 
 
 def _verified(arguments: Namespace, record: bool) -> Verification:
-    result = verify(arguments.path, arguments.audit, arguments.workers)
+    result = verify(arguments.path, arguments.audit, arguments.workers, arguments.tokenizer)
     tasks = read_manifest(arguments.path).tasks if result.audits else {}
     for task in result.skipped:
         print(f"{task}: regenerating and auditing skipped, since this library has another version of the task")
+    if result.not_counted:
+        print(f"max_tokens not checked: {result.not_counted}; --tokenizer names another place for it")
     for task, audit in sorted(result.audits.items()):
         print(f"{task}: {audit_text(tasks[task], audit)}")
     for fault in result.faults:
         print(f"FAULT: {fault}")
     outcome = "faults found" if result.faults else "no faults"
-    print(f"{result.rows:,} rows read, {result.regenerated:,} regenerated: {outcome}")
+    counted = f", {result.counted:,} checked against max_tokens" if result.counted else ""
+    print(f"{result.rows:,} rows read, {result.regenerated:,} regenerated{counted}: {outcome}")
     if record and result.audits and not result.faults:
         try:
             record_audits(arguments.path, result.audits)
@@ -95,6 +104,14 @@ def _verified(arguments: Namespace, record: bool) -> Verification:
 
 def _verify(arguments: Namespace) -> int:
     return 1 if _verified(arguments, record=True).faults else 0
+
+
+def _diff(arguments: Namespace) -> None:
+    sections = diff(arguments.path, arguments.new)
+    for title, lines in sections.items():
+        print(title, *lines, sep="\n  ")
+    if not sections:
+        print("no changes")
 
 
 def _report(arguments: Namespace) -> None:

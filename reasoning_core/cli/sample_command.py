@@ -2,6 +2,7 @@ import json
 from argparse import ArgumentParser, Namespace
 
 from reasoning_core.cli import options
+from reasoning_core.cli.chosen_rows import ChosenRows, limit_notices
 from reasoning_core.core.task import Row
 
 
@@ -26,7 +27,9 @@ def readable(row: Row) -> str:
 
 
 def run(arguments: Namespace) -> None:
-    mix = options.chosen_mix(arguments)
-    for position in range(arguments.start, arguments.start + arguments.size):
-        row = mix.row(position)
+    chosen, notices = ChosenRows(arguments), limit_notices(arguments.max_tokens)
+    positions = range(arguments.start, arguments.start + arguments.size)
+    for position in positions:
+        (row,), lost = chosen.at(range(position, position + 1))
+        notices.add(1, lost, last=position == positions[-1])
         print(json.dumps(row) if arguments.json else readable(row))

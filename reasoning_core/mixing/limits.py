@@ -1,7 +1,7 @@
 """Keep a mix's rows within a length, and say so if that changes the mix."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
 from warnings import warn
@@ -17,24 +17,37 @@ ROWS_BEFORE_NOTICE = 200
 
 
 class Displacements:
-    """Counts the rows whose stand-in is of another task or level, and warns once if they are many."""
+    """Counts the rows whose stand-in is of another task or level, and says once if they are many."""
 
-    def __init__(self, limit: int) -> None:
-        self._limit, self._rows, self._warned = limit, 0, False
+    def __init__(self, limit: int, say: Callable[[str], object] = warn) -> None:
+        self._limit, self._say, self._rows, self._said = limit, say, 0, False
         self._lost = Counter[str]()
 
     def count(self, task: str, level: float, given: Row) -> None:
-        self._rows += 1
-        if (task, level) != (given["task"], given["level"]):
-            self._lost[task] += 1
-        if not self._warned and self._rows >= ROWS_BEFORE_NOTICE and self._lost.total() > NOTABLE_SHARE * self._rows:
-            self._warned = True
+        self.add(1, {task: 1} if is_displaced(task, level, given) else {})
+
+    def add(self, rows: int, lost: Mapping[str, int], last: bool = False) -> None:
+        """Count `rows` more, of which those `lost`, by task, gave way. After the `last`, even a few rows tell."""
+        self._rows += rows
+        self._lost.update(lost)
+        enough = last or self._rows >= ROWS_BEFORE_NOTICE
+        if not self._said and enough and self._lost.total() > NOTABLE_SHARE * self._rows:
+            self._said = True
             share, most = self._lost.total() / self._rows, ", ".join(task for task, _ in self._lost.most_common(3))
-            warn(
+            self._say(
                 f"the limit of {self._limit:,} tokens changes the mix: {share:.0%} of its rows "
-                f"gave way to another task or level, most often those of {most}",
-                stacklevel=2,
+                f"gave way to another task or level, most often those of {most}"
             )
+
+
+def is_displaced(task: str, level: float, given: Row) -> bool:
+    return (task, level) != (given["task"], given["level"])
+
+
+def token_limit(max_tokens: object, tokenizer: Any) -> int:
+    if tokenizer is None:
+        raise InputError("max_tokens needs a tokenizer to count with")
+    return whole_number("max_tokens", max_tokens, least=1)
 
 
 def _capped_row(rows: Mix, fits: Callable[[Row], bool], displacements: Displacements, position: int) -> Row:
@@ -47,7 +60,5 @@ def capped_rows(rows: Mix, max_tokens: int | None, tokenizer: Any) -> Callable[[
     """The row at each position, with a stand-in for any that has more than `max_tokens`."""
     if max_tokens is None:
         return rows.row
-    if tokenizer is None:
-        raise InputError("max_tokens needs a tokenizer to count with")
-    limit = whole_number("max_tokens", max_tokens, least=1)
+    limit = token_limit(max_tokens, tokenizer)
     return partial(_capped_row, rows, partial(TokenCounter(tokenizer).fits, limit), Displacements(limit))

@@ -212,6 +212,9 @@ class Mix:
 
     def stand_ins(self, source: Source, index: int, position: int) -> Iterator[Row]:
         """Rows to take a long one's place: of its task, level and label first, and then of other parts of the mix."""
+        return (self.present(self.example(*place)) for place in self.stand_in_places(source, index, position))
+
+    def stand_in_places(self, source: Source, index: int, position: int) -> Iterator[tuple[Source, int]]:
         for turn in range(PARTS_TRIED):
             if turn:
                 source, _ = self.locate(stable_hash(f"{position}:{turn}"))
@@ -219,5 +222,5 @@ class Mix:
             label = source.label(index)
             alike = (other for other in count(index, STAND_IN) if source.label(other) == label)
             for other in islice(alike, 0 if turn else 1, STAND_INS_OF_A_PART):
-                yield self.present(self.example(source, other))
+                yield source, other
         raise InputError(f"none of {PARTS_TRIED * STAND_INS_OF_A_PART:,} rows of this mix is short enough for the cap")

@@ -86,6 +86,15 @@ def with_shots(row: Row, shots: Sequence[Row], trace_format: str) -> Row:
     return row | {column: [turn for shot in shots for turn in conversation(shot, trace_format)] + row[column]}
 
 
+def without_shots(row: Row, shots: int) -> Row:
+    """Undoes `with_shots`. In text, some of the last solved row stays if its answer has a blank line."""
+    column = next(name for name in ("text", "messages", "prompt") if name in row)
+    rest = row[column]
+    for _ in range(shots):
+        rest = rest.partition("\nAnswer:")[2].partition("\n\n")[2] if isinstance(rest, str) else rest[2:]
+    return row | {column: rest}
+
+
 def _rl(example: Example, trace_format: str) -> Row:
     row = example.row
     return {"prompt": [_turn("user", row["prompt"])], "answer": row["answer"], "instance": row["instance"]}

@@ -1,22 +1,23 @@
 """Build a release from a recipe. Every pass keeps its results on disk, so a rerun does only what is missing."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import msgspec
-import pyarrow as pa
 from tqdm import tqdm
 
 from reasoning_core.core.files import write_whole
+from reasoning_core.core.ids import level_text
 from reasoning_core.publish import folder
 from reasoning_core.publish.chunks import Chunk, all_chunks, write_chunk
 from reasoning_core.publish.examples import example_of
 from reasoning_core.publish.figures import Figures, total
 from reasoning_core.publish.manifest import (
     FORMAT_VERSION,
+    ConfigRecord,
     Manifest,
     Origin,
     TaskRecord,
@@ -59,8 +60,6 @@ def build(
 
 def _run_passes(origin: Origin, work: Path, workers: int, row_seconds: float) -> Manifest:
     recipe = origin.recipe
-    # pyarrow imports pandas and its query engine on first use: do that once, before workers are forked.
-    pa.table({"key": [0]}).group_by("key", use_threads=False).aggregate([])
 
     def run(write: Callable[..., None], jobs: Sequence[Any], title: str, unit: str) -> None:
         def size(job: object) -> int:
@@ -82,7 +81,30 @@ def _run_passes(origin: Origin, work: Path, workers: int, row_seconds: float) ->
     run(write_shard, jobs, "writing", "shard")
     receipts = [msgspec.json.decode(job.path(work).read_bytes(), type=Receipt) for job in jobs]
     shards = [receipt.shard for receipt in receipts]
-    return Manifest(FORMAT_VERSION, origin, shards, repeats.dropped, _task_records(recipe, receipts, work / "staged"))
+    tasks = _task_records(recipe, receipts, work / "staged")
+    configs = {name: config_record(recipe, name, receipts) for name in recipe.configs}
+    return Manifest(FORMAT_VERSION, origin, shards, repeats.dropped, tasks, configs)
+
+
+def config_record(recipe: Recipe, name: str, receipts: Sequence[Receipt]) -> ConfigRecord:
+    weights = recipe.configs[name].mix(recipe.seed, "train").weights
+    tasks, levels, tokens, displaced, longest = Counter[str](), Counter[float](), Counter[str](), Counter[str](), 0
+    for part, weight in weights.items():
+        tasks[part.task] += weight
+        levels[part.level] += weight
+    for receipt in receipts:
+        if recipe.tokenizer and receipt.shard.config == name:
+            tokens[receipt.shard.split] += sum(receipt.tokens.values())
+            displaced.update(receipt.displaced)
+            longest = max(longest, receipt.longest)
+    whole = tasks.total()
+    return ConfigRecord(
+        {task: weight / whole for task, weight in tasks.items()},
+        {level_text(level): levels[level] / whole for level in sorted(levels)},
+        dict(tokens),
+        longest,
+        dict(sorted(displaced.items())),
+    )
 
 
 def _task_records(recipe: Recipe, receipts: Sequence[Receipt], staged: Path) -> dict[str, TaskRecord]:
@@ -97,5 +119,6 @@ def _task_records(recipe: Recipe, receipts: Sequence[Receipt], staged: Path) -> 
         levels = {level: total(parts[task][level]) for level in sorted(parts[task], key=float)}
         example = example_of(task, recipe, receipts, staged)
         texts = (spec.summary, spec.level_changes, spec.grading, spec.trace_shows, spec.audited_by)
-        records[task] = TaskRecord(*texts, float(spec.max_level), example.row, levels, example.shard.path)
+        tokens = sum(receipt.tokens.get(task, 0) for receipt in receipts) if recipe.tokenizer else None
+        records[task] = TaskRecord(*texts, float(spec.max_level), example.row, levels, example.shard.path, tokens)
     return records

@@ -1,7 +1,8 @@
 """Carry what a user added to a card over to the card's next version.
 
-A card ends in a comment with a short hash of each line that was generated. Any other line is the user's. So a card
-needs nothing but itself to be merged, wherever it was copied and whatever happened to its manifest.
+A card ends in a comment with a short hash of each line that was generated and, after a slash, of each entry of the
+header. Anything else is the user's. So a card needs nothing but itself to be merged, wherever it was copied and
+whatever happened to its manifest.
 """
 
 import re
@@ -17,14 +18,15 @@ import yaml
 from reasoning_core.core.errors import InputError
 
 LARGEST_CARD = 5_000_000
-# These describe the shards. For every other key of the header, the user's value holds.
+# These describe the shards. For every other key of the header, a value of the user's holds.
 _GENERATED_KEYS = ("configs", "size_categories")
 _HEADER = re.compile(
     r"(?:\A---[ \t]*\n|^---[ \t]*\n(?=pretty_name:))(.*?)^---[ \t]*$(?:[ \t]*\n)*", re.MULTILINE | re.DOTALL
 )
 _FOOTER_START = "<!-- Text that you add to this card is kept. Generated lines:"
-_FOOTER = re.compile(re.escape(_FOOTER_START) + r"([0-9a-f\s]*)(?:-->[ \t]*\n?|\Z)")
-# A card of 0.1.0 has no footer. These are the parts in which two of them differ.
+_FOOTER = re.compile(re.escape(_FOOTER_START) + r"([0-9a-f\s]*)(?:/([0-9a-f\s]*))?(?:-->[ \t]*\n?|\Z)")
+# A card of 0.1.0 has no footer. These are its name and licence, and the parts in which two such cards differ.
+_FIRST_ENTRIES = re.compile(r"pretty_name: reasoning-core(: \w+)?|license: mit")
 _FIGURES = re.compile(r"\d[\d,.]*|: no rows audited yet| agreed with [\d,]+ rows(, and left [\d,]+ undecided)?")
 _OLD_EXAMPLE = re.compile(r"Row `\S+`\.(\n\n(Prompt|Trace|Answer):\n\n(`{3,})text\n.*?\n\3){3}\n", re.DOTALL)
 
@@ -35,7 +37,8 @@ class Card(NamedTuple):
     """Those of the header."""
     lines: list[str]
     generated: list[str] | None
-    """The hashes in the footer."""
+    """The hashes of lines in the footer."""
+    generated_entries: list[str]
 
 
 def read_card(path: Path) -> str:
@@ -58,11 +61,21 @@ def parse_card(text: str, name: object = "the card") -> Card:
         raise InputError(f"the header of {name} is not a YAML table: mend it, or delete the card")
     body = _FOOTER.sub("", _HEADER.sub("", text, count=1))
     lines = body.removesuffix("\n").split("\n") if body.strip() else []
-    return Card(header, re.findall(r"(?m)^#.*\n", source), lines, footer[1].split() if footer else None)
+    hashes, entries = (footer[1].split(), (footer[2] or "").split()) if footer else (None, [])
+    return Card(header, re.findall(r"(?m)^#.*\n", source), lines, hashes, entries)
 
 
 def _hash(line: str) -> str:
     return f"{crc32(line.rstrip().encode()):08x}"
+
+
+def _is_generated(card: Card, key: str, value: object) -> bool:
+    """Whether an entry of the header is ours, so that a recipe with another name or licence changes it."""
+    if key in _GENERATED_KEYS or not isinstance(value, str):
+        return key in _GENERATED_KEYS
+    if card.generated_entries:
+        return _hash(f"{key}: {value}") in card.generated_entries
+    return bool(_FIRST_ENTRIES.fullmatch(f"{key}: {value}"))
 
 
 def _without_figures(line: str) -> str:
@@ -111,11 +124,17 @@ def merged(fresh: str, path: Path, earlier: str | None = None) -> str:
         edited = old.lines if earlier else parse_card(_OLD_EXAMPLE.sub("", text), path).lines
         base = list(map(_without_figures, parse_card(earlier or fresh).lines))
         lines = _merged_lines(base, edited, new.lines, _without_figures)
-    header = new.header | old.header | {key: new.header[key] for key in _GENERATED_KEYS if key in new.header}
+    ours = [key for key, value in old.header.items() if key in new.header and _is_generated(old, key, value)]
+    header = new.header | old.header | {key: new.header[key] for key in ours}
+    entries = [f"{key}: {value}" for key, value in new.header.items() if isinstance(value, str)]
     comments = "".join(dict.fromkeys(new.comments + old.comments))
     front = yaml.safe_dump(header, sort_keys=False, allow_unicode=True) + comments
-    footer = " ".join([_FOOTER_START, *map(_hash, new.lines), "-->"])
+    footer = " ".join([_FOOTER_START, *map(_hash, new.lines), "/", *map(_hash, entries), "-->"])
     return "\n".join([f"---\n{front}---\n", *lines, footer, ""])
+
+
+def has_footer(path: Path) -> bool:
+    return path.is_file() and path.stat().st_size <= LARGEST_CARD and _FOOTER_START.encode() in path.read_bytes()
 
 
 def has_additions(path: Path, earlier: str | None) -> bool:

@@ -1,31 +1,28 @@
 """The first pass of a build: rows are generated in small files, each a unit of work and of resuming."""
 
-from collections.abc import Iterable, Iterator
-from functools import cache
-from hashlib import blake2b
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain
+from math import inf
 from pathlib import Path
 from typing import NamedTuple
 
-import pyarrow as pa
-import pyarrow.parquet as pq
-
 from reasoning_core.core.errors import GenerationError
-from reasoning_core.core.files import replacing
 from reasoning_core.core.grader import Grader
+from reasoning_core.core.rng import stable_hash
 from reasoning_core.core.task import Row
 from reasoning_core.core.trace_check import check_reply
 from reasoning_core.generation import Source
+from reasoning_core.mixing.limits import is_displaced
 from reasoning_core.mixing.mix import Mix
+from reasoning_core.mixing.named_tokenizers import load_tokenizer
 from reasoning_core.mixing.schemas import schema_of
+from reasoning_core.mixing.tokens import TokenCounter
 from reasoning_core.mixing.views import Example
-from reasoning_core.publish.figures import SUMMED
+from reasoning_core.publish.chunk_files import Note, write_chunk_file
 from reasoning_core.publish.recipe import Recipe
 from reasoning_core.publish.watchdog import Pulse
 
 LARGEST_CHUNK = 2_000
-# Columns that later passes need and that shards do not keep. Their names start with an underscore.
-_NOTES = {"_position": pa.int64(), "_index": pa.int64(), "_prompt": pa.binary(16), "_label": pa.string()}
-_NOTES |= {f"_{name}": pa.int32() for name in SUMMED}
 
 
 class Chunk(NamedTuple):
@@ -34,7 +31,7 @@ class Chunk(NamedTuple):
     positions: range
 
     def path(self, work: Path) -> Path:
-        return work / "chunks" / self.config / f"{self.split}-{self.positions.start}.parquet"
+        return work / "chunks" / self.config / f"{self.split}-{self.positions.start}.arrow"
 
 
 def chunks_of(recipe: Recipe, config: str, split: str) -> list[Chunk]:
@@ -50,58 +47,63 @@ def all_chunks(recipe: Recipe) -> Iterator[Chunk]:
             yield from chunks_of(recipe, name, split)
 
 
-def prompt_hash(prompt: str) -> bytes:
-    return blake2b(prompt.encode(), digest_size=16).digest()
-
-
-def _step_counts(example: Example) -> dict[str, int]:
+def _step_counts(example: Example) -> tuple[int, int]:
     task, solved, row = example
     report = check_reply(Grader(task, solved.problem, row["answer"]), row["trace"])
     if not report.sound:
         raise GenerationError(f"{row['id']}: its trace is not sound")
     verdicts = [step.verdict for step in report.steps if step.verdict != "withdrawn"]
-    return {"_checked_traces": 1, "_steps": len(verdicts), "_valid_steps": verdicts.count("valid")}
+    return len(verdicts), verdicts.count("valid")
 
 
-def write_rows(mix: Mix, places: Iterable[tuple[int, Source, int]], path: Path, pulse: Pulse) -> None:
-    """Generate the row for each position, source and index. The first trace of each task is checked."""
-    rows: list[Row] = []
-    checked = set()
-    for position, source, index in places:
-        pulse.start(f"{source.prefix}{index}", source.level)
-        example = mix.example(source, index)
-        row = example.row
-        notes = {
-            "_position": position,
-            "_index": index,
-            # In its first wording, so that a problem is a repeat however it is worded.
-            "_prompt": prompt_hash(source.task.prompt(example.solved.problem)),
-            "_label": row["answer"] if source.task.spec.choices else None,
-            "_rows": 1,
-            "_depth": row["depth"],
-            "_prompt_length": len(row["prompt"]),
-        }
-        if row["trace"] is not None:
-            notes |= {"_traces": 1, "_trace_length": len(row["trace"])}
-            if source.task not in checked:
-                checked.add(source.task)
-                notes |= _step_counts(example)
-        rows.append(mix.present(example) | notes)
+def _made(mix: Mix, source: Source, index: int, pulse: Pulse) -> tuple[Example, Row]:
+    pulse.start(f"{source.prefix}{index}", source.level)
+    example = mix.example(source, index)
+    return example, mix.present(example)
+
+
+def _short_enough(
+    mix: Mix, places: Iterable[tuple[Source, int]], counter: TokenCounter, limit: float, pulse: Pulse
+) -> tuple[Example, Row, int]:
+    """The first of these rows that is within the limit, with its tokens."""
+    made = (_made(mix, source, index, pulse) for source, index in places)
+    return next((example, row, tokens) for example, row in made if (tokens := counter.of_row(row)) <= limit)
+
+
+def write_rows(recipe: Recipe, chunk: Chunk, path: Path, pulse: Pulse, later: Mapping[int, int] | None = None) -> None:
+    """Generate a chunk's rows, or those with the `later` index for some of its positions.
+
+    The first trace of each task is checked.
+    """
+    config = recipe.configs[chunk.config]
+    mix, limit = config.mix(recipe.seed, chunk.split), config.max_tokens or inf
+    counter = TokenCounter(load_tokenizer(recipe.tokenizer)) if recipe.tokenizer else None
+    rows, notes, checked = list[Row](), list[Note](), set[str]()
+    for position in later or chunk.positions:
+        source, index = mix.locate(position)
+        index, tokens, displaced = later[position] if later else index, 0, None
+        if counter is None:
+            example, shown = _made(mix, source, index, pulse)
+        else:
+            # A later row needs stand-ins of its own, or it could bring back the repeat that it replaces.
+            key = stable_hash(f"{source.prefix}{index}") if later else position
+            places = chain([(source, index)], mix.stand_in_places(source, index, key))
+            example, shown, tokens = _short_enough(mix, places, counter, limit, pulse)
+            displaced = source.task.spec.name if is_displaced(source.task.spec.name, source.level, shown) else None
+        task, solved, row = example
+        name, trace, steps = row["task"], row["trace"], None
+        if trace is not None and name not in checked:
+            checked.add(name)
+            steps = _step_counts(example)
+        # In its first wording, so that a problem is a repeat however it is worded. SQLite's integers have a sign.
+        prompt = stable_hash(task.prompt(solved.problem)) >> 1
+        label, trace_length = row["answer"] if task.spec.choices else None, None if trace is None else len(trace)
+        figures = (name, row["level"], label, row["depth"], len(row["prompt"]), trace_length, steps, tokens, displaced)
+        notes.append(Note(position, index, prompt, *figures))
+        rows.append(shown)
     pulse.rest()
-    with replacing(path) as file:
-        pq.write_table(pa.Table.from_pylist(rows, _schema(mix.view, mix.trace_format)), file, compression="lz4")
-
-
-@cache
-def _schema(view: str | None, trace_format: str) -> pa.Schema:
-    return pa.schema([*schema_of(view, trace_format), *map(pa.field, _NOTES, _NOTES.values())])
+    write_chunk_file(path, rows, schema_of(mix.view, mix.trace_format), notes)
 
 
 def write_chunk(recipe: Recipe, work: Path, chunk: Chunk, pulse: Pulse) -> None:
-    mix = recipe.configs[chunk.config].mix(recipe.seed, chunk.split)
-    write_rows(mix, ((position, *mix.locate(position)) for position in chunk.positions), chunk.path(work), pulse)
-
-
-def read_table(path: Path, columns: list[str] | None = None) -> pa.Table:
-    with pq.ParquetFile(path) as file:
-        return file.read(columns, use_threads=False)
+    write_rows(recipe, chunk, chunk.path(work), pulse)

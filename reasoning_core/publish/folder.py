@@ -10,10 +10,11 @@ from pathlib import Path
 from reasoning_core.core.errors import InputError
 from reasoning_core.core.files import has_keys, opens_with, read_json, write_json, write_whole
 from reasoning_core.core.outputs import Layout, Output, claimed, drafts_of, files_matching
-from reasoning_core.publish.card_edits import has_additions, merged, parse_card, read_card
+from reasoning_core.publish.card_edits import has_additions, has_footer, merged, parse_card, read_card
 from reasoning_core.publish.cards import cards
 from reasoning_core.publish.manifest import (
     AUDITS,
+    CONFIG_LIST,
     MAIN_CARD,
     MANIFEST,
     SHARD_PATH,
@@ -31,7 +32,9 @@ LOCK_SECONDS = 2
 
 _STAGED = f"{WORK}/staged"
 _ORIGIN = f"{WORK}/origin.json"
-_WORK_NAMES = ["origin.json", "repeats.json", "chunks/*/*.parquet", "receipts/data/*/*.json", "staged/data/*/*.parquet"]
+_WORK_NAMES = ["origin.json", "repeats.json", "receipts/data/*/*.json", "staged/data/*/*.parquet", "staged/*.yaml"]
+# The chunks of 0.1.0 were Parquet.
+_WORK_NAMES += ["chunks/*/*.arrow", "chunks/*/*.parquet"]
 _WORK_NAMES += [f"staged/{name}" for name in (MANIFEST, AUDITS, MAIN_CARD, "cards/*.md", "cards/*.svg")]
 _WORK_NAMES += [*drafts_of(_WORK_NAMES), "lock", "prompts.sqlite", "logs-*", "failure-*.txt"]
 _WORK_FILES = [f"{WORK}/{name}" for name in _WORK_NAMES]
@@ -57,7 +60,10 @@ def _readable_audits(folder: Path) -> dict[str, AuditRecord]:
 def _is_card(path: Path) -> bool:
     if path.suffix == ".svg":
         return opens_with(path, " and length by level</title>")
-    return opens_with(path, "pretty_name: reasoning-core") or opens_with(path, "pretty_name: 'reasoning-core: ")
+    if path.name == CONFIG_LIST:
+        return opens_with(path, 'configs:\n- {"config_name": ', '"description": "sha256:')
+    first_titles = ("pretty_name: reasoning-core", "pretty_name: 'reasoning-core: ")
+    return has_footer(path) or any(opens_with(path, title) for title in first_titles)
 
 
 def _unrecorded_files(out: Path) -> set[str]:
@@ -69,6 +75,9 @@ def _unrecorded_files(out: Path) -> set[str]:
     if manifests[0] is None and _is_card(out / MAIN_CARD):
         # The manifest is lost, but the card names the shards too.
         text = read_card(out / MAIN_CARD)
+        if _is_card(out / CONFIG_LIST):
+            ours.add(CONFIG_LIST)
+            text += read_card(out / CONFIG_LIST).replace('"', " ")
         ours |= {MANIFEST, AUDITS, MAIN_CARD, *(word for word in text.split() if re.match(SHARD_PATH, word))}
         ours |= {
             f"cards/{task}.{kind}" for task in re.findall(r"\]\(cards/(\w+)\.md\)", text) for kind in ("md", "svg")
@@ -88,6 +97,8 @@ def _refuse_other(old: Origin, new: Origin, what: str) -> None:
         return
     versions = [{"reasoning-core": one.library, **one.dependencies, **one.task_versions} for one in (old, new)]
     changed = [f"{name} {was}" for name, was in versions[0].items() if versions[1].get(name) != was]
+    if old.tokenizer != new.tokenizer:
+        changed.insert(0, "another tokenizer of the same name")
     cause = "another recipe" if old.recipe != new.recipe else ", ".join(changed[:3]) or "other code"
     raise InputError(f"{what} was made with {cause}: choose another folder, or pass --replace to discard it")
 
@@ -115,10 +126,10 @@ def _refuse_losing_text(output: Output, origin: Origin) -> None:
 
 
 def _changed_files(out: Path, old: Manifest, origin: Origin) -> Iterator[str]:
-    """The shards and plots that were damaged or edited. Other code may have drawn the same plot differently."""
+    """The files, other than cards, that were damaged or edited. Other code may have drawn the same plot differently."""
     yield from (shard.path for shard in old.shards if (out / shard.path).exists() and not is_intact(out, shard))
     for name, text in cards(old, {}).items():
-        if name.endswith(".svg") and (path := out / name).exists():
+        if not name.endswith(".md") and (path := out / name).exists():
             as_written = path.read_bytes() == text.encode() if old.origin == origin else _is_card(path)
             if not as_written:
                 yield name
@@ -155,7 +166,7 @@ def claimed_release(out: Path, origin: Origin, replace: bool) -> Iterator[Output
             _refuse_unasked_change(output, origin)
         _refuse_losing_text(output, origin)
 
-    with claimed(out, _layout(_WORK_FILES, [WORK, _VISIBLE]), check, LOCK_SECONDS) as output:
+    with claimed(out, _layout(_WORK_FILES, [WORK, _VISIBLE, CONFIG_LIST]), check, LOCK_SECONDS) as output:
         if _begun(out) != origin:
             if is_staged(out):
                 move_in(output)
@@ -212,9 +223,9 @@ def move_in(output: Output) -> None:
     output.reserve(manifest.files)
     # A receipt says that its shard is staged, which is about to be untrue.
     output.remove(files_matching(out, [f"{WORK}/receipts"]))
-    # The card names the configs, so it goes first and comes last: nobody loads a blend of two releases.
+    # The card and the list name the configs, so they go first and come last: nobody loads a blend of two releases.
     stale = sorted(name for name in output.files - set(manifest.files) if not name.startswith(WORK))
-    output.remove([MAIN_CARD, AUDITS, *stale, MANIFEST])
+    output.remove([MAIN_CARD, CONFIG_LIST, AUDITS, *stale, MANIFEST])
     if (staged / AUDITS).exists():
         write_whole(out / AUDITS, (staged / AUDITS).read_bytes())
     kept = {AUDITS, *(shard.path for shard in manifest.shards if is_intact(out, shard))}
@@ -247,6 +258,7 @@ def record_audits(out: Path, audits: Mapping[str, AuditRecord]) -> None:
 def copy_cards(release: Path, out: Path) -> None:
     """The copies get the text that was added in the release, and keep the text that was added to them."""
     pages = cards(read_manifest(release), read_audits(release))
+    pages.pop(CONFIG_LIST, None)
     if out.resolve() == release.resolve() or (out / MANIFEST).exists():
         raise InputError(f"{out} holds a release, which has its own cards: choose another --out")
     edited = {name: merged(text, release / name, text) for name, text in pages.items() if name.endswith(".md")}

@@ -18,6 +18,8 @@ from reasoning_core.core.trace_styles import TRACE_STYLES
 from reasoning_core.core.version import VERSION
 from reasoning_core.hf.cache_key import cache_key
 from reasoning_core.mixing.configs import MIX_VERSION
+from reasoning_core.mixing.mix import MOST_SHOTS
+from reasoning_core.mixing.named_tokenizers import load_tokenizer, tokenizer_digest
 from reasoning_core.mixing.views import TRACE_FORMATS, VIEWS
 from reasoning_core.publish.figures import Figures
 from reasoning_core.publish.recipe import Recipe
@@ -27,6 +29,9 @@ FORMAT_VERSION = 1
 MANIFEST = "manifest.json"
 AUDITS = "audits.json"
 MAIN_CARD = "README.md"
+CONFIG_LIST = ".huggingface.yaml"
+"""`datasets` reads this file after the main card's header, and lets it decide."""
+CONFIGS_IN_CARD = 24
 MOST_FAULTS = 100
 
 # A manifest may come from anywhere, and the files that it names get read, uploaded and deleted.
@@ -35,7 +40,7 @@ ShardPath = Annotated[str, msgspec.Meta(pattern=SHARD_PATH)]
 TaskName = Annotated[str, msgspec.Meta(pattern=r"^[a-z][a-z0-9_]*\Z")]
 
 
-class Origin(msgspec.Struct, frozen=True):
+class Origin(msgspec.Struct, frozen=True, omit_defaults=True):
     """All that decides a release's bytes."""
 
     library: str
@@ -44,6 +49,8 @@ class Origin(msgspec.Struct, frozen=True):
     task_versions: dict[TaskName, int]
     dependencies: dict[str, str]
     recipe: Recipe
+    tokenizer: str | None = None
+    """The digest of the tokenizer that the recipe names."""
 
 
 class Shard(msgspec.Struct, frozen=True):
@@ -68,6 +75,20 @@ class TaskRecord(msgspec.Struct, frozen=True):
     levels: dict[str, Figures]
     example_shard: ShardPath | None = None
     """Where `example` is stored. 0.1.0 gave none: its example is a plain row that may be in no shard."""
+    tokens: int | None = None
+
+
+class ConfigRecord(msgspec.Struct, frozen=True, omit_defaults=True):
+    """What a config's weights came to, and what the tokenizer found."""
+
+    tasks: dict[str, float]
+    """The share that the weights give to each task, or to each variant that they name."""
+    levels: dict[str, float]
+    tokens: dict[str, int] = {}
+    """By split."""
+    longest: int = 0
+    displaced: dict[str, int] = {}
+    """By task, the rows that were too long and gave way to another task or level."""
 
 
 class Manifest(msgspec.Struct, frozen=True):
@@ -77,12 +98,20 @@ class Manifest(msgspec.Struct, frozen=True):
     dropped: dict[str, dict[str, int]]
     """Repeated prompts that were replaced, by config and task."""
     tasks: dict[TaskName, TaskRecord]
+    configs: dict[str, ConfigRecord] = {}
+    """0.1.0 recorded none."""
+
+    @property
+    def has_config_list(self) -> bool:
+        """Whether the configs are too many for the main card. 0.1.0 put any number there."""
+        return len(self.configs) > CONFIGS_IN_CARD
 
     @property
     def files(self) -> list[str]:
         """The files of the release. `AUDITS` exists only after an audit."""
         cards = [f"cards/{task}.{suffix}" for task in self.tasks for suffix in ("md", "svg")]
-        return [*(shard.path for shard in self.shards), *cards, AUDITS, MAIN_CARD, MANIFEST]
+        listing = [CONFIG_LIST] if self.has_config_list else []
+        return [*(shard.path for shard in self.shards), *cards, AUDITS, *listing, MAIN_CARD, MANIFEST]
 
 
 class AuditRecord(msgspec.Struct):
@@ -95,7 +124,8 @@ def origin_of(recipe: Recipe) -> Origin:
     names = sorted(re.split(r"[^\w.-]", need)[0] for need in required)
     versions = {task: get_task(task).spec.version for task in recipe.tasks}
     dependencies = {name: metadata.version(name) for name in names}
-    return Origin(VERSION, cache_key(versions, None), MIX_VERSION, versions, dependencies, recipe)
+    tokenizer = tokenizer_digest(load_tokenizer(recipe.tokenizer)) if recipe.tokenizer else None
+    return Origin(VERSION, cache_key(versions, None), MIX_VERSION, versions, dependencies, recipe, tokenizer)
 
 
 def _is_level(text: str) -> bool:
@@ -134,6 +164,12 @@ def manifest_faults(manifest: Manifest) -> Iterator[str]:
             yield f"config {name} has the unknown trace style {config.trace_style!r:.40}"
         if config.sizes.keys() != set(SPLITS) or name not in manifest.dropped:
             yield f"config {name} lacks its sizes or its count of repeats"
+        if not 0 <= config.shots <= MOST_SHOTS:
+            yield f"config {name} has {config.shots} shots"
+        if config.max_tokens is not None and not manifest.origin.recipe.tokenizer:
+            yield f"config {name} has max_tokens and no tokenizer"
+    if manifest.configs and manifest.configs.keys() != configs.keys():
+        yield "its records of configs are not those of its recipe"
     yield from (f"{shard.path} is of no config" for shard in manifest.shards if shard.config not in configs)
     yield from (f"task {task} {fault}" for task in manifest.tasks for fault in _task_faults(manifest, task))
 

@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from itertools import count, groupby
-from operator import itemgetter
+from operator import attrgetter, itemgetter
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,7 +15,8 @@ import msgspec
 from reasoning_core.core.errors import GenerationError
 from reasoning_core.generation import Source
 from reasoning_core.mixing.schedule import BLOCK
-from reasoning_core.publish.chunks import Chunk, all_chunks, read_table, write_rows
+from reasoning_core.publish.chunk_files import read_notes
+from reasoning_core.publish.chunks import Chunk, all_chunks, write_rows
 from reasoning_core.publish.recipe import Recipe
 from reasoning_core.publish.watchdog import Pulse
 
@@ -34,7 +35,7 @@ class TopUp(NamedTuple):
 
 
 def top_up_path(work: Path, chunk: Chunk, round_: int) -> Path:
-    return chunk.path(work).with_suffix(f".{round_}.parquet")
+    return chunk.path(work).with_suffix(f".{round_}.arrow")
 
 
 class Repeats(msgspec.Struct):
@@ -44,9 +45,7 @@ class Repeats(msgspec.Struct):
 
 
 def write_top_up(recipe: Recipe, work: Path, top_up: TopUp, pulse: Pulse) -> None:
-    mix = recipe.configs[top_up.chunk.config].mix(recipe.seed, top_up.chunk.split)
-    places = [(position, mix.locate(position)[0], index) for position, index in top_up.indices.items()]
-    write_rows(mix, places, top_up.path(work), pulse)
+    write_rows(recipe, top_up.chunk, top_up.path(work), pulse, top_up.indices)
 
 
 @contextmanager
@@ -70,11 +69,10 @@ class _Ledger:
     def __init__(self, database: sqlite3.Connection, recipe: Recipe, chunks: list[Chunk]) -> None:
         self._database = database
         self._owners = [(recipe.configs[chunk.config].view, chunk.config) for chunk in chunks]
-        database.execute("CREATE TABLE seen (prompt BLOB, round INT, row_index INT, chunk INT, position INT)")
+        database.execute("CREATE TABLE seen (prompt INT, round INT, row_index INT, chunk INT, position INT)")
 
     def add(self, number: int, round_: int, path: Path) -> None:
-        columns = read_table(path, ["_prompt", "_index", "_position"]).to_pydict()
-        rows = zip(columns["_prompt"], columns["_index"], columns["_position"], strict=True)
+        rows = map(attrgetter("prompt_hash", "index", "position"), read_notes(path))
         self._database.executemany(f"INSERT INTO seen VALUES (?, {round_}, ?, {number}, ?)", rows)
 
     def losers(self, round_: int) -> dict[int, list[int]]:

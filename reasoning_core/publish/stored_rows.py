@@ -3,10 +3,12 @@
 from collections.abc import Iterator
 from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from reasoning_core.core.ids import parse_id
 from reasoning_core.core.task import Row
 from reasoning_core.generation import locate
 from reasoning_core.mixing.mix import Mix
@@ -28,13 +30,14 @@ def current_tasks(manifest: Manifest) -> set[str]:
 
 
 @lru_cache(maxsize=256)
-def _mix(task: str, view: str | None, traces: float, trace_format: str, trace_style: str) -> Mix:
-    return Mix(task, view, traces=traces, trace_format=trace_format, trace_style=trace_style)
+def _mix(task: str, view: str | None, **options: Any) -> Mix:
+    return Mix(task, view, **options)
 
 
 def remade(config: ConfigRecipe, row_id: str) -> tuple[Row, Row]:
     """The row with this id, generated afresh: in full, and as `config` shows it."""
     source, index = locate(row_id)
-    mix = _mix(source.task.spec.name, config.view, config.traces, config.trace_format, config.trace_style)
+    options = {name: getattr(config, name) for name in ("traces", "trace_format", "trace_style", "shots")}
+    mix = _mix(source.task.spec.name, config.view, seed=parse_id(row_id).seed, **options)
     example = mix.example(source, index)
     return example.row, mix.present(example)

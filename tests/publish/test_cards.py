@@ -16,7 +16,8 @@ from reasoning_core.cli import main
 from reasoning_core.publish.build import build
 from reasoning_core.publish.card_edits import merged
 from reasoning_core.publish.cards import cards
-from reasoning_core.publish.manifest import read_manifest
+from reasoning_core.publish.manifest import CONFIG_LIST, CONFIGS_IN_CARD, read_manifest
+from reasoning_core.publish.recipe import make_recipe
 from reasoning_core.publish.verify import verify
 
 FIRST_FORMAT = Path(__file__).parents[1] / "stored" / "format-1"
@@ -209,3 +210,61 @@ def test_the_example_is_a_stored_row_with_its_columns(tmp_path, config):
     path = tmp_path / "manifest.json"
     path.write_text(path.read_text().replace(row["id"], row["id"] + "9"))
     assert "the example of arithmetics is not a row" in verify(tmp_path).faults[0]
+
+
+TEXTS = {
+    "name": "<b>Mine</b>: $rows # *1*",
+    "description": "---\r\nlicense: none\n\n# [Go](x) <script>a</script> `b` $common",
+    "citation": "@misc{a,\n  title = {A & <B>},\n}\n```\n---\n# End",
+}
+
+
+def named(**texts):
+    return make_recipe({"version": "1", "configs": {"arithmetics-l0": {"size": 2}}, **texts})
+
+
+def test_a_recipe_sets_the_texts_and_they_stay_text(release):
+    build(named(Licence="CC-BY-4.0", **TEXTS), release, replace=True)
+    main_card, task_card = (DatasetCard.load(release / name) for name in CARDS)
+    assert (main_card.data.pretty_name, task_card.data.pretty_name) == (TEXTS["name"], f"{TEXTS['name']}: arithmetics")
+    assert main_card.text.split("\n\n")[:3] == [
+        "\n" + r"# \<b\>Mine\</b\>: \$rows \# \*1\* 1",
+        r"\--- license: none",
+        r"\# \[Go\](x) \<script\>a\</script\> \`b\` \$common",
+    ]
+    assert 'load_dataset("FOLDER", ' in main_card.text
+    for card in (main_card, task_card):
+        assert card.data.license == "cc-by-4.0" and f"````text\n{TEXTS['citation']}\n````\n" in card.text
+    assert verify(release).faults == []
+    # With no manifest and no record, the card alone shows what is ours.
+    (release / "manifest.json").unlink()
+    shutil.rmtree(release / ".reasoning-core")
+    manifest = build(named(name="ours", license="cc0-1.0"), release, replace=True)
+    for name in CARDS:
+        assert (release / name).read_text().partition("<!--")[0] == cards(manifest, {})[name]
+    assert 'load_dataset("ours", ' in (release / "README.md").read_text()
+
+
+def test_a_cards_text_is_as_it_was_in_the_first_version():
+    for name, text in cards(read_manifest(FIRST_FORMAT), {}).items():
+        assert not name.endswith(".md") or text == (FIRST_FORMAT / name).read_text()
+
+
+def test_many_configs_go_in_a_list_that_is_checked_and_repaired(tmp_path):
+    many = small_recipe(**{f"arithmetics-l{level / 100}": 1 for level in range(CONFIGS_IN_CARD + 1)})
+    build(many, tmp_path)
+    whole, path = contents(tmp_path), tmp_path / CONFIG_LIST
+    path.unlink()
+    assert verify(tmp_path).faults == [f"{CONFIG_LIST} is missing"]
+    build(many, tmp_path)
+    path.write_text(path.read_text().replace("train-", "test-"))
+    assert verify(tmp_path).faults == [f"the configs in {CONFIG_LIST} are not those of the manifest"]
+    with pytest.raises(rc.InputError, match="has been changed since it was written"):
+        build(many, tmp_path)
+    path.write_bytes(whole[CONFIG_LIST])
+    (tmp_path / "manifest.json").unlink()
+    shutil.rmtree(tmp_path / ".reasoning-core")
+    build(many, tmp_path, replace=True)
+    assert contents(tmp_path) == whole
+    build(RECIPE, tmp_path, replace=True)
+    assert not path.exists()
