@@ -83,7 +83,8 @@ def _without_figures(line: str) -> str:
 
 
 def _changes(before: Sequence[str], after: Sequence[str]) -> list[tuple[str, range, range]]:
-    opcodes = SequenceMatcher(None, before, after, autojunk=False).get_opcodes()
+    # Blank lines are everywhere, so they join a match but never start one.
+    opcodes = SequenceMatcher({"", _hash("")}.__contains__, before, after, autojunk=False).get_opcodes()
     return [(kind, range(start, end), range(to_start, to_end)) for kind, start, end, to_start, to_end in opcodes]
 
 

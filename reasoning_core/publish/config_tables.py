@@ -104,7 +104,8 @@ def options_tables(manifest: Manifest) -> str:
         tasks = "`TASK`" if len(names) > 1 else _shares(records[0].tasks, "tasks")
         options.append([title, *map(inline, [tasks, _shares(records[0].levels, "levels"), _options(config)])])
         tokens.append([title, *_token_cells(records, len(names) * sum(config.sizes.values()))])
-    text = f"They were built with these weights and options:\n\n{table(['config', 'tasks', 'levels', 'options'], options)}\n\n"
+    chosen = table(["config", "tasks", "levels", "options"], options)
+    text = f"They were built with these weights and options:\n\n{chosen}\n\n"
     if not recipe.tokenizer:
         return text
     return (
