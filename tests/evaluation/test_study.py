@@ -232,7 +232,7 @@ def test_knowing_the_answers_format_is_told_apart_from_reading_the_question():
     def model(chance):
         return SimpleNamespace(
             fit=lambda prompt, _: prompt != "long",
-            nlls=lambda prompt, some: [-log(chance(prompt, answer)) for answer in some],
+            nlls=lambda wanted: {(one, answer): -log(chance(one, answer)) for one in wanted for answer in wanted[one]},
         )
 
     blind = model(lambda prompt, answer: 0.3 if answer == "Yes" else 0.1)

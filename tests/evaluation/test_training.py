@@ -220,6 +220,12 @@ def test_answers_scored_together_are_scored_as_each_alone(folder):
 
     model, tokenizer = load_pretrained(str(folder / "whole" / MODEL))
     endings = {"4": " 4", "the number 4": " the number 4", "one\ntwo": "\none\ntwo"}
-    alone = [continuation_likelihood(model, tokenizer, "2 + 2?\n\nAnswer:", one).nll for one in endings.values()]
-    together = AnswerLikelihoods(model.requires_grad_(False), tokenizer, False, 100).nlls("2 + 2?", list(endings))
-    assert together == pytest.approx(alone, rel=1e-4)
+    wanted = dict.fromkeys(["2 + 2?", "What is the sum of two and two?"], tuple(endings))
+    alone = {
+        (prompt, answer): continuation_likelihood(model, tokenizer, f"{prompt}\n\nAnswer:", ending).nll
+        for prompt in wanted
+        for answer, ending in endings.items()
+    }
+    assert AnswerLikelihoods(model.requires_grad_(False), tokenizer, False, 100).nlls(wanted) == pytest.approx(
+        alone, rel=1e-4
+    )

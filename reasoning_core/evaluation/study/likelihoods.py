@@ -1,7 +1,9 @@
 """The likelihoods that a model gives to tokens. This module needs the `train` extra."""
 
-from collections.abc import Iterable, Sequence
-from typing import Any
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import starmap
+from math import ceil
+from typing import Any, NamedTuple
 
 import torch
 from rapidfuzz.distance import Prefix
@@ -10,6 +12,8 @@ from reasoning_core.evaluation.lead_in import LEAD_IN, after_lead_in
 from reasoning_core.evaluation.study.tokens import Tokens
 from reasoning_core.hf.packing import IGNORED
 from reasoning_core.models.messages import chat
+
+TOKENS_AT_ONCE = 640
 
 
 def columns_of(batch: Tokens) -> dict[str, Any]:
@@ -38,6 +42,16 @@ def validation_loss(model: Any, sequences: Iterable[Tokens]) -> float:
     return float(torch.cat([label_losses(model, **batch) for batch in batches]).double().mean())
 
 
+class _Tree(NamedTuple):
+    """A prompt and then all its answers, each of which sees the prompt and itself alone. So the prompt is read once."""
+
+    prompt: str
+    tokens: Any
+    """For each token, its id, its position, its target and its branch, which is 0 in the prompt."""
+    sizes: dict[str, int]
+    """The targets of each answer."""
+
+
 class AnswerLikelihoods:
     """Answers are scored after the prompt and the words that introduce an answer in training."""
 
@@ -56,8 +70,7 @@ class AnswerLikelihoods:
     def fit(self, prompt: str, answers: Sequence[str]) -> bool:
         return max(map(len, self._tokens(prompt, answers))) <= self._context
 
-    def nlls(self, prompt: str, answers: Sequence[str]) -> list[float]:
-        """One pass reads the prompt and then every answer, each of which sees the prompt and itself alone."""
+    def _tree(self, prompt: str, answers: Sequence[str]) -> _Tree:
         asked, *wholes = self._tokens(prompt, answers)
         # A token across the seam is scored.
         starts = [Prefix.similarity(asked, whole) for whole in wholes]
@@ -68,11 +81,20 @@ class AnswerLikelihoods:
             positions += range(shared, len(whole) - 1)
             targets += [IGNORED] * (start - shared - 1) + whole[start:]
             branches += [branch] * (len(whole) - 1 - shared)
-        ids_in, positions_in, targets_in, branch_of = torch.tensor(
-            [[ids], [positions], [targets], [branches]], device=self._model.device
-        )
-        seen = ((branch_of == 0) | (branch_of == branch_of.T)).tril()
-        mask = torch.where(seen, 0.0, -torch.inf)[None, None]
-        losses = token_losses(self._model, targets_in, input_ids=ids_in, position_ids=positions_in, attention_mask=mask)
-        sizes = [len(whole) - start for whole, start in zip(wholes, starts, strict=True)]
-        return [float(part.sum()) for part in losses.split(sizes)]
+        sizes = {answer: len(whole) - start for answer, whole, start in zip(answers, wholes, starts, strict=True)}
+        return _Tree(prompt, torch.tensor([ids, positions, targets, branches]).T, sizes)
+
+    def nlls(self, wanted: Mapping[str, Sequence[str]]) -> dict[tuple[str, str], float]:
+        trees = sorted(starmap(self._tree, wanted.items()), key=lambda tree: len(tree.tokens))
+        found: dict[tuple[str, str], float] = {}
+        while trees:
+            batch = [trees.pop() for _ in range(min(len(trees), ceil(TOKENS_AT_ONCE / len(trees[-1].tokens))))]
+            padded = torch.nn.utils.rnn.pad_sequence([tree.tokens for tree in batch], True, IGNORED)
+            ids, positions, targets, branches = padded.to(self._model.device).unbind(2)
+            seen = ((branches[:, None] == 0) | (branches[:, None] == branches[..., None])).tril()
+            inputs = {"input_ids": ids.clamp(min=0), "position_ids": positions.clamp(min=0)}
+            mask = torch.where(seen, 0.0, -torch.inf)[:, None]
+            losses = token_losses(self._model, targets, attention_mask=mask, **inputs)
+            sizes = {(tree.prompt, answer): size for tree in batch for answer, size in tree.sizes.items()}
+            found |= zip(sizes, (float(part.sum()) for part in losses.split(list(sizes.values()))), strict=True)
+        return found

@@ -1,7 +1,7 @@
 """Measure a model by the likelihood that it gives to right answers."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import islice
 from math import exp, log
@@ -35,7 +35,8 @@ class Likelihoods(Protocol):
     def fit(self, prompt: str, answers: Sequence[str]) -> bool:
         """Whether each answer fits the context after the prompt."""
 
-    def nlls(self, prompt: str, answers: Sequence[str]) -> list[float]: ...
+    def nlls(self, wanted: Mapping[str, Sequence[str]]) -> dict[tuple[str, str], float]:
+        """For each prompt and each of its answers."""
 
 
 class Scores(Struct, frozen=True):
@@ -128,19 +129,16 @@ def score(probe: Probe, model: Likelihoods) -> Scores:
         wanted[question.prompt] += [question.answer, *_options(question)]
     for question, neighbour in swaps:
         wanted[neighbour.prompt].append(question.answer)
-    nll: dict[str, dict[str, float]] = {}
-    for prompt, answers in wanted.items():
-        distinct = list(dict.fromkeys(answers))
-        nll[prompt] = dict(zip(distinct, model.nlls(prompt, distinct), strict=True))
-    own = [nll[question.prompt][question.answer] for question in asked]
-    gains = [nll[neighbour.prompt][one.answer] - nll[one.prompt][one.answer] for one, neighbour in swaps]
+    nll = model.nlls({prompt: list(dict.fromkeys(answers)) for prompt, answers in wanted.items()})
+    own = [nll[question.prompt, question.answer] for question in asked]
+    gains = [nll[neighbour.prompt, one.answer] - nll[one.prompt, one.answer] for one, neighbour in swaps]
     counts = probe.kind, len(asked), len(probe.questions) - len(asked)
     gain = fmean(gains) if gains else None
     if not all(map(_options, asked)):
         return Scores(*counts, fmean(own), gain)
     choice_nlls, hits = [], []
     for question, right in zip(asked, own, strict=True):
-        nlls = [nll[question.prompt][option] for option in dict.fromkeys(_options(question))]
+        nlls = [nll[question.prompt, option] for option in dict.fromkeys(_options(question))]
         best = min(nlls)
         choice_nlls.append(right - best + log(sum(exp(best - one) for one in nlls)))
         hits.append((right == best) / nlls.count(best))
