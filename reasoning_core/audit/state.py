@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping
+from itertools import pairwise
 
 import z3
 from sympy.combinatorics import Permutation
@@ -15,7 +16,8 @@ _BELIEFS = Phrasebook.from_file("belief_tracking")
 _REFERENCES = Phrasebook.from_file("coreference")
 _ROUTES = Phrasebook.from_file("pointer_chasing")
 _Z3_WORK = 10_000_000
-_EVENTS = {"rotate", "swap_contents", "swap", "beside", "into", "out", "leave", "enter", "show", "tell", "spy"}
+_OBJECT_EVENTS = {"rotate", "swap_contents", "swap", "relay", "beside", "into", "out"}
+_EVENTS = _OBJECT_EVENTS | {"leave", "enter", "show", "tell", "spy"}
 _DENIED_TRAITS = {
     "does not do": "hobby",
     "does not play": "sport",
@@ -75,6 +77,9 @@ def object_tracking(prompt: str, answer: str) -> bool:
             raise Unreadable(f"step {time} is not one event")
         if pairs := _carried(event):
             facts += [_fact("carry", source, target, time) for source, target in pairs.items()]
+        elif event.meaning == "relay":
+            things = re.findall(r"the (\w+)", event.slots["things"])
+            facts += [_fact("beside", thing, other, time) for thing, other in pairwise([*things, things[0]])]
         else:
             things = [event.slots[slot] for slot in ("thing", "other") if slot in event.slots]
             facts.append(_fact(event.meaning, *things, time))

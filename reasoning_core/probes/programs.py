@@ -1,7 +1,7 @@
 """Cheap solvers for `code_input`, `function_induction` and `dynamic_programming`."""
 
-from collections import Counter
-from collections.abc import Callable, Hashable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Container, Hashable, Sequence
 from functools import partial
 from itertools import combinations, product
 from operator import attrgetter
@@ -10,7 +10,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from reasoning_core.core.probes import Boosting, Probes
+from reasoning_core.core.probes import Boosting, Learner, Probes
 from reasoning_core.core.rng import Rng
 from reasoning_core.tasks.programs.code_input import written
 from reasoning_core.tasks.programs.dynamic_programming_steps import solve
@@ -20,6 +20,7 @@ from reasoning_core.tasks.programs.optimisation import Alignment, Case, Grid, It
 from reasoning_core.tasks.programs.statements import Function, State, Statement
 
 BLIND_TRIES = 50
+Place = tuple[int, int]
 
 
 def _can_undo(body: Sequence[Statement], state: State, ahead: int) -> bool:
@@ -294,6 +295,63 @@ def _beam(problem: Optimisation, width: int) -> str | None:
     return str(max(_beam_total(case, width), _beam_total(case.turned(), width)))
 
 
+def _cells(grid: Grid) -> dict[Place, int]:
+    return {(down, across): cell for down, row in enumerate(grid.rows) for across, cell in enumerate(row)}
+
+
+def _best_within(grid: Grid, places: Container[Place]) -> str:
+    rows = [
+        [cell * ((down, across) in places) for across, cell in enumerate(row)] for down, row in enumerate(grid.rows)
+    ]
+    return str(Grid.table(rows)[-1][-1])
+
+
+def _edge_lanes(problem: Optimisation) -> str | None:
+    """Keep to the left third of the grid, cross in its middle rows, and keep to the right third."""
+    if not isinstance(case := problem.case, Grid):
+        return None
+    middle, width = (len(case.rows) - 1) / 2, len(case.rows[0])
+    lanes = {
+        (down, across)
+        for down, across in _cells(case)
+        if abs(down - middle) <= 2 or 3 * (across if down < middle else width - 1 - across) < width
+    }
+    return _best_within(case, lanes)
+
+
+def _best_path(grid: Grid) -> list[Place]:
+    table, path = Grid.table(grid.rows), [(len(grid.rows) - 1, len(grid.rows[0]) - 1)]
+    while any(path[-1]):
+        down, across = path[-1]
+        before = [place for place in ((down - 1, across), (down, across - 1)) if min(place) >= 0]
+        path.append(max(before, key=lambda place: table[place[0]][place[1]]))
+    return path
+
+
+def _trodden_half(solved: Sequence[Optimisation], _: Sequence[str], new: Sequence[Optimisation]) -> list[str | None]:
+    """Keep to the half of the cells that the best paths of other grids of that size visit most."""
+    visits: dict[int, Counter[Place]] = defaultdict(Counter)
+    for problem in solved:
+        if isinstance(case := problem.case, Grid):
+            visits[len(case.rows)].update(_best_path(case))
+
+    def answer(grid: Grid) -> str:
+        return _best_within(grid, dict(visits[len(grid.rows)].most_common(len(_cells(grid)) // 2)))
+
+    return [answer(problem.case) if isinstance(problem.case, Grid) else None for problem in new]
+
+
+def _largest_cells_first(problem: Optimisation) -> str | None:
+    """Take each cell, from the largest down, if one path can hold it and all those taken."""
+    if not isinstance(case := problem.case, Grid):
+        return None
+    cells, taken = _cells(case), list[Place]()
+    for down, across in sorted(cells, key=cells.__getitem__, reverse=True):
+        if all((down - row) * (across - column) >= 0 for row, column in taken):
+            taken.append((down, across))
+    return str(sum(cells[place] for place in taken))
+
+
 def _job_window(problem: Optimisation, width: int) -> str | None:
     """Plan the `width` free jobs that end soonest, take the first job of the plan, and plan again."""
     if not isinstance(case := problem.case, Schedule):
@@ -356,6 +414,10 @@ DYNAMIC_PROGRAMMING = Probes[Optimisation](
         "greedy, plus one": lambda problem: str(problem.case.greedy() + 1),
         "a beam of two paths": partial(_beam, width=2),
         "a beam of three paths": partial(_beam, width=3),
+        "a beam of four paths": partial(_beam, width=4),
+        "the edge lanes and the middle rows": _edge_lanes,
+        "the most trodden half of the cells": Learner(_trodden_half),
+        "the largest cells first": _largest_cells_first,
         "a window of eight jobs": partial(_job_window, width=8),
         "the better half": partial(_halves, combine=max),
         "each half by itself": partial(_halves, combine=sum),

@@ -21,10 +21,11 @@ from reasoning_core.kits.terms.lambdas import (
     substituted,
     written,
 )
-from reasoning_core.kits.terms.notation import BINARY, CONSTANTS, UNARY, VARIABLES, shown, skeleton
+from reasoning_core.kits.terms.notation import BINARY, CONSTANTS, UNARY, VARIABLES, shown, skeleton, without_symbols
 from reasoning_core.tasks.rewriting.lambda_reduction import Reducible, form_key
 from reasoning_core.tasks.rewriting.string_transduction import Operation, Pipeline, show_row
 from reasoning_core.tasks.rewriting.term_rewriting import Rule, System, redexes, rewritten
+from reasoning_core.tasks.rewriting.unification import TASK as UNIFICATION_TASK
 from reasoning_core.tasks.rewriting.unification_steps import Equations, resolved, sides, solution
 
 FEW = 2
@@ -110,6 +111,36 @@ def _by_connection(problem: Equations) -> str | None:
     return "no" if any(sum(map(str.islower, group)) > 1 for group in groups.values()) else "yes"
 
 
+def without_occurs_check(problem: Equations) -> str:
+    """Unifies as if terms could be infinite."""
+    values: dict[str, str] = {}
+    waiting, seen = [sides(equation) for equation in problem.equations], set[tuple[str, str]]()
+    while waiting:
+        one, other = sorted(waiting.pop(), key=lambda term: term not in VARIABLES)
+        if one == other or (one, other) in seen:
+            continue
+        seen.add((one, other))
+        if one in values or other in values:
+            waiting.append((values.get(one, one), values.get(other, other)))
+        elif one in VARIABLES:
+            values[one] = other
+        elif one[0] != other[0]:
+            return "no"
+        else:
+            waiting += differences(one, other)
+    return "yes"
+
+
+def without_clash_check(problem: Equations) -> str:
+    """Unifies as if all symbols of one arity were the same."""
+    return "no" if solution(list(map(without_symbols, problem.equations))) is None else "yes"
+
+
+def _on_variant(variant: str, solver: Callable[[Equations], str], problem: Equations) -> str | None:
+    """A unifier that lacks one check is cut short only where that check decides. Elsewhere it is a whole method."""
+    return solver(problem) if variant in UNIFICATION_TASK.variants_of(problem) else None
+
+
 def _equation_features(problem: Equations) -> list[float]:
     text = " ".join(problem.equations)
     counts = sorted(text.count(name) for name in variables_in(text))
@@ -134,6 +165,8 @@ UNIFICATION = Probes[Equations](
         "all but one equation": partial(_from_some_equations, lambda equations: equations[1:]),
         "the nearer half of the equations": _from_nearby_equations,
         "what is connected": _by_connection,
+        "no occurs check": partial(_on_variant, "occurs", without_occurs_check),
+        "no clash check": partial(_on_variant, "clash", without_clash_check),
     },
     disguised=_disguised_equations,
     structure=lambda problem: tuple(sorted(tuple(sorted(sides(skeleton(one)))) for one in problem.equations)),
@@ -178,6 +211,8 @@ TERM_REWRITING = Probes[System](
         "the strategy ignored": _other_strategy,
         "one sweep": partial(_swept, 1),
         "two sweeps": partial(_swept, 2),
+        "three sweeps": partial(_swept, 3),
+        "the last rule that fits": lambda system: _normal_form(replace(system, rules=system.rules[::-1])),
     },
     disguised=_disguised_system,
     structure=lambda system: (_numbered(system.term), *sorted(skeleton(f"{r.left}>{r.right}") for r in system.rules)),

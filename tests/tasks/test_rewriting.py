@@ -12,6 +12,7 @@ from reasoning_core.generation import get_source
 from reasoning_core.kits.terms.first_order import differences, instance, unifier
 from reasoning_core.kits.terms.lambdas import Abstraction, nameless, read_lambda, written
 from reasoning_core.kits.terms.notation import VARIABLES, random_term, read_term, shown
+from reasoning_core.probes.rewriting import without_clash_check, without_occurs_check
 from reasoning_core.registry import get_task
 from reasoning_core.tasks.rewriting.lambda_reduction import Reducible, normal_form
 from reasoning_core.tasks.rewriting.string_transduction import Operation, Pipeline
@@ -91,6 +92,15 @@ def test_every_equation_matters(variant):
             assert variant != "value" or not resolved(row.problem.asked, fewer).islower()
 
 
+@pytest.mark.parametrize(
+    ("variant", "enough", "blind"),
+    [("clash", without_occurs_check, without_clash_check), ("occurs", without_clash_check, without_occurs_check)],
+)
+def test_each_variant_is_decided_by_its_own_check(variant, enough, blind):
+    for row in solved(f"unification.{variant}", 0, 60) + solved(f"unification.{variant}", 5, 24):
+        assert (enough(row.problem), blind(row.problem)) == (row.answer, "yes")
+
+
 def test_terms_are_read_back_and_malformed_ones_refused():
     assert all(name.isupper() and read_term(shown(f"f({name},a)")) == f"f({name},a)" for name in VARIABLES)
     for text in ["", "f(a)", "g(a,b)", "g(a", "a b", "g", "X(a)", "z", "g(" * 1000 + "a" + ")" * 1000]:
@@ -118,6 +128,15 @@ def test_each_link_builds_a_redex_below_its_root_and_hides_no_rule():
         assert all(any(redex.start > 0 for redex in redexes(rules, link.right)) for link in chain)
         for number, rule in enumerate(rules):
             assert all(redex.start > 0 for redex in redexes(rules[:number], rule.left))
+
+
+def test_the_chain_ends_in_two_rules_of_which_neither_is_the_more_specific():
+    for seed in range(40):
+        with suppress(Reject):
+            rules, chain = chained_rules(Rng(str(seed)), Symbols("ab", "ghq", "f"), 8, 3)
+            one, other = (rules[redex.number - 1] for redex in redexes(rules, chain[0].right[2:-1]))
+            assert not any(redexes([one], other.left))
+            assert not any(redexes([other], one.left))
 
 
 def test_no_order_of_rewriting_goes_on_for_ever():

@@ -102,6 +102,12 @@ def test_each_action_moves_things_as_it_says():
     assert [state["coin"].holder for state in states] == ["tin", "desk", "desk", "desk", "bench", "crate"]
 
 
+def test_in_a_relay_each_thing_takes_the_place_that_the_next_had():
+    state = placements.opening_state(TRACKING.start)
+    moved = placements.after(state, placements.Event("trade", ("key", "coin", "crate")), 1)
+    assert [moved[thing].holder for thing in ("key", "coin", "crate", "tin")] == ["tin", "bench", "desk", "shelf"]
+
+
 def test_placements_are_checked():
     row = row_of("object_tracking", TRACKING, "shelf")
     assert rc.check_trace(row, "\n".join([*TRACKING_PROOF, "Answer: shelf"])).sound
@@ -135,7 +141,8 @@ def test_tracking_agrees_with_a_plain_simulation(level):
                 onward = dict(zip(event.names, event.names[1:] + event.names[:1], strict=True))
                 holder = {thing: onward.get(place, place) for thing, place in holder.items()}
             elif event.action == "trade":
-                holder[first], holder[last] = holder[last], holder[first]
+                targets = [holder[thing] for thing in event.names]
+                holder |= zip(event.names, targets[1:] + targets[:1], strict=True)
             else:
                 holder[first] = {"insert": last, "join": holder[last], "unpack": holder.get(holder[first])}[
                     event.action

@@ -48,6 +48,12 @@ def _without_the_middle_rotation(problem: Tracking) -> str:
     return _spot_after(problem, events)
 
 
+def _without_any_one(problem: Tracking) -> str:
+    events = list(problem.events[: problem.when])
+    del events[Rng(str(problem.voice)).below(len(events))]
+    return _spot_after(problem, events)
+
+
 def _mentioned(problem: Tracking) -> list[tuple[str, ...]]:
     return [event.names for event in problem.events[: problem.when] if _names_spots(problem, event)]
 
@@ -83,6 +89,7 @@ PROBES = Probes[Tracking](
     weak_solvers={
         **{f"{name} of the events": partial(_cut, cut) for name, cut in CUTS.items()},
         "all but the middle rotation": _without_the_middle_rotation,
+        "all but one event, drawn at random": _without_any_one,
         "only the rotations of spots": partial(_only, _names_spots),
         "only rotations and events that name the thing": partial(
             _only, lambda problem, event: _names_spots(problem, event) or problem.asked in event.names

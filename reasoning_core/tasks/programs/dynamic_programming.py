@@ -31,7 +31,7 @@ class DynamicProgramming(Task[Optimisation, Fraction, Any]):
     spec = Spec(
         name="dynamic_programming",
         version=1,
-        golden="032c42998dd393db",
+        golden="fb993eda7228fa35",
         summary="Find the best value of a knapsack, alignment, schedule or path problem on which greedy choice fails.",
         level_changes="More items, letters, jobs or rows.",
         grading="The number, with or without its unit.",

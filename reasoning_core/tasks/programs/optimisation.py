@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from functools import cache
+from itertools import product
 from operator import attrgetter
 from string import ascii_uppercase
 from typing import Self
@@ -12,7 +13,8 @@ from msgspec import Struct
 from reasoning_core.core.draw import Draw
 
 Table = list[list[int]]
-POOR_CELL, PLAIN_CELL, RICH_CELL = 12, 32, 99
+POOR_CELL, PLAIN_CELL, RICH_CELL = 9, 22, 99
+WIDEST_GRID = 16
 
 
 class Item(Struct, frozen=True, array_like=True, gc=False):
@@ -176,18 +178,16 @@ class Schedule(Struct, frozen=True, tag="schedule"):
 
 @cache
 def _ceilings(height: int) -> Table:
-    """The most that each cell of a grid may hold.
+    """The most that each cell of a grid may hold, outside its rich patches. It falls away from the diagonal."""
+    width = min(height, WIDEST_GRID)
+    distances = [[abs(row / (height - 1) - column / (width - 1)) for column in range(width)] for row in range(height)]
+    return [[max(POOR_CELL, round(PLAIN_CELL * (1 - 2 * distance))) for distance in row] for row in distances]
 
-    A lane down the left edge is poor at the top and rich just above the middle, and the lower half mirrors it on the
-    right. So the best route starts poorly from either end, and a path that leaves the lane cannot come back to it.
-    """
-    width = 3 + (height + 1) // 4
-    lane, poor_rows = width // 3, height // 3
-    top = [
-        [POOR_CELL if row < poor_rows else RICH_CELL] * lane + [PLAIN_CELL] * (width - lane)
-        for row in range((height + 1) // 2)
-    ]
-    return top + [row[::-1] for row in reversed(top[: height // 2])]
+
+def _patch(draw: Draw, length: int, direction: int) -> range:
+    """A third of the rows or columns, near the first (1) or near the last (-1)."""
+    margin = draw.between(0, (length + 4) // 8)
+    return range(length)[::direction][margin : margin + length // 3]
 
 
 class Grid(Struct, frozen=True, tag="path"):
@@ -197,8 +197,16 @@ class Grid(Struct, frozen=True, tag="path"):
 
     @classmethod
     def drawn(cls, draw: Draw, size: int) -> Self:
+        """A rich patch lies somewhere near each corner off the diagonal, and a path can reach only one.
+
+        The best route thus starts poorly from either end, and a path that starts well along the diagonal misses it.
+        """
         random = draw.random
-        return cls([[1 + int(random() * ceiling) for ceiling in row] for row in _ceilings(size)])
+        rows = [[1 + int(random() * ceiling) for ceiling in row] for row in _ceilings(size)]
+        for vertical, horizontal in ((1, -1), (-1, 1)):
+            for down, across in product(_patch(draw, size, vertical), _patch(draw, len(rows[0]), horizontal)):
+                rows[down][across] = 1 + int(random() * RICH_CELL)
+        return cls(rows)
 
     def key(self) -> str:
         return f"path {sorted(map(sum, self.rows))}"

@@ -25,7 +25,7 @@ from reasoning_core.tasks.state.placements import (
     opening_state,
     outwards,
 )
-from reasoning_core.tasks.state.rotations import rotation_text, rotations_key
+from reasoning_core.tasks.state.rotations import rotated, rotation_text, rotations_key
 from reasoning_core.tasks.state.telling import PHRASES, STORIES, VOICES, Named, form_of, numbered, series, the
 
 DATA = STORIES["object_tracking"]
@@ -35,11 +35,14 @@ PLACES = [name for name, setting in SETTINGS.items() if "spots" in setting]
 SIZES = {container: size for size, alike in enumerate(DATA["containers"], 1) for container in alike}
 SPOTS = 5
 SHORT_SIZES = (2, 2, 3, 3, 3, 4)
-LONG_SIZES = (2, 3, 4, 4, 4, 5, 5, 5)
-"""These move a given thing four times in five, as a wide rotation does."""
+LONG_SIZES = (2, 4, 4, 5, 5, 5, 5, 5, 5, 5)
+"""These move a given thing nine times in ten."""
+RELAY_SIZES = (4, 5, 5)
+RELAY_SHARES = {"moves": 0.4, "nested": 0.85}
+"""The share of trades that are relays from level 5. The other events that name no spot each move only a few things."""
 ACTIONS: dict[str, tuple[Action, ...]] = {
     "moves": ("trade", "trade", "join"),
-    "nested": ("trade", "trade", "trade", "join", "insert", "insert", "unpack", "rotate"),
+    "nested": ("trade", "trade", "trade", "trade", "trade", "join", "insert", "insert", "unpack", "rotate"),
 }
 
 
@@ -65,16 +68,28 @@ def _draw_start(draw: Draw, spots: Sequence[str], things: Sequence[str], contain
     return dict(sorted(start.items()))
 
 
+def _fits(thing: str, holder: str, state: State) -> bool:
+    return holder not in state or SIZES.get(thing, 0) < SIZES[holder]
+
+
+def _draw_relay(draw: Draw, state: State) -> Event | None:
+    """A trade among one thing from each of four or five spots. It bears on most things, without favouring any."""
+    at_spot: dict[str, list[str]] = {}
+    for thing, placement in state.items():
+        while placement.holder in state:
+            placement = state[placement.holder]
+        at_spot.setdefault(placement.holder, []).append(thing)
+    things = tuple([draw.choice(there) for there in draw.sample(list(at_spot.values()), draw.choice(RELAY_SIZES))])
+    sensible = all(_fits(thing, state[rotated(thing, things)].holder, state) for thing in things)
+    return Event("trade", things) if sensible else None
+
+
 def _draw_event(draw: Draw, action: Action, state: State, containers: Sequence[str]) -> Event | None:
     """An event that names no spot. None if it would move nothing, overfill a container or leave a spot empty."""
-
-    def fits(thing: str, holder: str) -> bool:
-        return holder not in state or SIZES.get(thing, 0) < SIZES[holder]
-
     if action == "rotate":
         pair = tuple(draw.sample(containers, 2))
         contents = [thing for thing, placement in state.items() if placement.holder in pair]
-        sensible = contents and all(fits(thing, box) for thing in contents for box in pair)
+        sensible = contents and all(_fits(thing, box, state) for thing in contents for box in pair)
         return Event(action, pair) if sensible else None
     if action == "unpack":
         packed = [thing for thing, placement in state.items() if placement.holder in state]
@@ -83,10 +98,10 @@ def _draw_event(draw: Draw, action: Action, state: State, containers: Sequence[s
     source, target = state[thing].holder, state[other].holder
     if action == "insert":
         other = target = draw.choice(containers)
-    if source == target or not fits(thing, target):
+    if source == target or not _fits(thing, target, state):
         return None
     if action == "trade":
-        sensible = fits(other, source)
+        sensible = _fits(other, source, state)
     else:
         sensible = source in state or [placement.holder for placement in state.values()].count(source) > 1
     return Event(action, (thing, other)) if sensible else None
@@ -94,8 +109,9 @@ def _draw_event(draw: Draw, action: Action, state: State, containers: Sequence[s
 
 def _draw_sensible_event(draw: Draw, variant: str, state: State, containers: Sequence[str]) -> Event:
     action = draw.choice(ACTIONS[variant])
+    relays = action == "trade" and draw.chance(RELAY_SHARES[variant] * min(1, draw.level / 5))
     for _ in range(4):
-        if event := _draw_event(draw, action, state, containers):
+        if event := _draw_relay(draw, state) if relays else _draw_event(draw, action, state, containers):
             return event
     raise Reject("the action makes no sense here")
 
@@ -109,10 +125,12 @@ def _most_entangled(items: Sequence[str], state: State, events: Sequence[Event])
 
 def _sentence(problem: Tracking, event: Event, position: int) -> str:
     setting, names = SETTINGS[problem.setting], event.names
-    action = "swap" if event.action == "rotate" and len(names) == 2 else event.action
+    action = {("rotate", True): "swap", ("trade", False): "relay"}.get((event.action, len(names) == 2), event.action)
     form = form_of(DATA["places" if "spots" in setting else "people"][action], problem.voice, position)
     if action == "rotate":
         return form.format(actor=problem.actor, moves=rotation_text(names))
+    if action == "relay":
+        return form.format(actor=problem.actor, things=series([the(name) for name in names]))
     at = "inside" if names[0] in problem.containers else setting["at"]
     return form.format(actor=problem.actor, at=at, first=the(names[0]), second=the(names[-1]))
 
@@ -121,7 +139,7 @@ class ObjectTracking(Task[Tracking, str, Any]):
     spec = Spec(
         name="object_tracking",
         version=1,
-        golden="dd3701dd592c198a",
+        golden="359f7b4e2ffe67d2",
         summary="Say where a thing is, or was, as things are swapped, moved and put inside each other.",
         level_changes="More events, larger rotations and more containers.",
         grading="The spot or the person, with or without an article and a preposition.",

@@ -18,7 +18,7 @@ class Event(Struct, frozen=True, array_like=True):
     """A holder is a spot or a container. By action, `names` are:
 
     - rotate: holders, whose contents each go to the next;
-    - trade: two things, which change places;
+    - trade: things, which each take the place of the next;
     - join: a thing, and the thing that it is put beside;
     - insert: a thing, and the container that it is put into;
     - unpack: a thing, which is put beside the container that it was in.
@@ -81,9 +81,9 @@ def after(state: State, event: Event, step: int) -> State:
         container = state[state[names[0]].holder]
         place(names[0], container.holder, state[names[0]], container)
     else:
-        place(names[0], state[names[1]].holder, state[names[1]])
-        if event.action == "trade":
-            place(names[1], state[names[0]].holder, state[names[0]])
+        for thing in names if event.action == "trade" else names[:1]:
+            other = state[rotated(thing, names)]
+            place(thing, other.holder, other)
     return new
 
 
