@@ -8,6 +8,8 @@ from typing import NamedTuple
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
 LONGEST_LABEL, LONGEST_PANEL_TITLE, PANELS_ACROSS = 60, 30, 3
+SHORTEST_MARGIN = 10
+"""In letters, so that small plots with short labels line up."""
 # In pixels.
 PANEL_WIDTH, PANEL_GAP, LINE_HEIGHT, LETTER_WIDTH = 220, 36, 18, 7
 
@@ -89,6 +91,13 @@ def _panel(panel: Panel, rows: Sequence[str], left: float, top: float, row_heigh
             yield _dot(x(mark.value), y, mark.series)
 
 
+def _opening(title: str, width: int, height: int) -> str:
+    return (
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" viewBox="0 0 {width} {height}" role="img"'
+        f' font-family="sans-serif" font-size="12"><title>{escape(label(title))}</title>'
+    )
+
+
 def dot_plot(title: str, rows: Sequence[str], panels: Sequence[Panel], series: Sequence[str] = ()) -> str:
     """Panels in a grid, each with the same rows. `series` names the colours, in a legend."""
     margin = LETTER_WIDTH * max((len(label(row)) for row in rows), default=0) + 20
@@ -98,8 +107,7 @@ def dot_plot(title: str, rows: Sequence[str], panels: Sequence[Panel], series: S
     width = max(grid_width, LETTER_WIDTH * LONGEST_LABEL + 40)
     height = head_height + panel_height * ceil(len(panels) / PANELS_ACROSS) - 30
     parts = [
-        f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" viewBox="0 0 {width} {height}" role="img"'
-        f' font-family="sans-serif" font-size="12"><title>{escape(label(title))}</title>',
+        _opening(title, width, height),
         '<rect width="100%" height="100%" fill="white"/>',
         _text(10, LINE_HEIGHT, title, "start", "bold"),
     ]
@@ -112,3 +120,13 @@ def dot_plot(title: str, rows: Sequence[str], panels: Sequence[Panel], series: S
             parts += [_text(margin - 10, top + row_height * (n + 0.5) + 4, row, "end") for n, row in enumerate(rows)]
         parts += _panel(panel, rows, margin + (PANEL_WIDTH + PANEL_GAP) * column, top, row_height)
     return "\n".join([*parts, "</svg>\n"])
+
+
+def small_plot(rows: Sequence[str], panel: Panel) -> str:
+    """One panel with no heading or legend, for a page that lays plots out itself. It fits a phone's screen."""
+    left, top = LETTER_WIDTH * max([SHORTEST_MARGIN, *(len(label(row)) for row in rows)]) + 10, 24
+    width, height = left + PANEL_WIDTH + PANEL_GAP // 2, top + LINE_HEIGHT * len(rows) + 22
+    names = [_text(left - 10, top + LINE_HEIGHT * (n + 0.5) + 4, row, "end") for n, row in enumerate(rows)]
+    return "\n".join(
+        [_opening(panel.title, width, height), *names, *_panel(panel, rows, left, top, LINE_HEIGHT), "</svg>"]
+    )

@@ -32,7 +32,7 @@ def _rows(manifest: Manifest) -> list[_Row]:
         tasks = manifest.configs[name].tasks if manifest.has_config_list else {}
         task = min(tasks) if len(tasks) == 1 and name in config.weights else ""
         pattern = "-".join("TASK" if task and part == task else part for part in name.split("-"))
-        groups[pattern, repr((config.view, config.sizes, _options(config)))][name] = task
+        groups[pattern, repr((config.view, config.sizes, options_text(config)))][name] = task
     return [
         _Row(inline(f"`{pattern}`, for {_which(group.values(), manifest.tasks)}"), list(group))
         if len(group) > 1
@@ -62,7 +62,7 @@ def _percent(share: float) -> str:
     return f"{100 * share:.3g}%"
 
 
-def _shares(shares: Mapping[str, float], kind: str) -> str:
+def shares_text(shares: Mapping[str, float], kind: str) -> str:
     """Such as `planning (50%); logic_nli, parsing (25% each)`. The largest group is counted, if it is long."""
     groups: dict[str, list[str]] = defaultdict(list)
     for name in sorted(shares, key=lambda name: -shares[name]):
@@ -77,7 +77,7 @@ def _shares(shares: Mapping[str, float], kind: str) -> str:
     return "; ".join(texts)
 
 
-def _options(config: ConfigRecipe) -> str:
+def options_text(config: ConfigRecipe) -> str:
     options = [f"traces {_percent(config.traces)}"]
     if config.traces:
         options += [f"trace_style {config.trace_style}"]
@@ -101,8 +101,8 @@ def options_tables(manifest: Manifest) -> str:
     recipe, options, tokens = manifest.origin.recipe, [], []
     for title, names in _rows(manifest):
         config, records = recipe.configs[names[0]], [manifest.configs[name] for name in names]
-        tasks = "`TASK`" if len(names) > 1 else _shares(records[0].tasks, "tasks")
-        options.append([title, *map(inline, [tasks, _shares(records[0].levels, "levels"), _options(config)])])
+        tasks = "`TASK`" if len(names) > 1 else shares_text(records[0].tasks, "tasks")
+        options.append([title, *map(inline, [tasks, shares_text(records[0].levels, "levels"), options_text(config)])])
         tokens.append([title, *_token_cells(records, len(names) * sum(config.sizes.values()))])
     chosen = table(["config", "tasks", "levels", "options"], options)
     text = f"They were built with these weights and options:\n\n{chosen}\n\n"
