@@ -1,68 +1,28 @@
-"""Tokenise a stream, and pack whole problems into sequences."""
+"""Pack whole problems into sequences of tokens."""
 
-from bisect import bisect_left, insort
+from bisect import bisect_left, bisect_right, insort
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, NamedTuple
-from warnings import warn
+from typing import Any
 
 import datasets
-from rapidfuzz.distance import Prefix
 
-from reasoning_core.core.errors import InputError, unknown_name
+from reasoning_core.core.errors import InputError
 from reasoning_core.core.rng import Rng, stable_hash
 from reasoning_core.core.task import Row
 from reasoning_core.generation import locate, whole_number
+from reasoning_core.hf.encoding import IGNORED, Encoded, Encoder, encoder_for
 from reasoning_core.hf.positions import Positions
 from reasoning_core.mixing.limits import Displacements
 from reasoning_core.mixing.mix import Mix
-from reasoning_core.mixing.templates import adds_empty_thinking, trace_format_for
-from reasoning_core.mixing.views import prompt_in
 
-LOSSES = ("all", "reply")
-IGNORED = -100
+__all__ = ["IGNORED", "ROWS_AT_ONCE", "Encoded", "Encoder", "best_fit", "joined", "pack"]
+
+# Rows are packed a batch at a time. Larger batches fill their sequences better, and are slower to start and resume.
 ROWS_AT_ONCE = 1_024
-"""Rows are packed a batch at a time. Larger batches fill their sequences better, and are slower to start and resume."""
-
-
-class Encoded(NamedTuple):
-    ids: list[int]
-    first_label: int
-
-
-class Encoder:
-    """Rows with `text` or `messages` as tokens, each ending in the end token."""
-
-    def __init__(self, tokenizer: Any, loss: str) -> None:
-        self._tokenizer, self._loss = tokenizer, loss
-
-    def __call__(self, rows: list[Row]) -> list[Encoded]:
-        tokenizer, texts = self._tokenizer, list(map(self._text, rows))
-        # A chat template writes its own special tokens.
-        batch = tokenizer(texts, add_special_tokens="text" in rows[0], return_attention_mask=False, verbose=False)
-        encoded = []
-        for place, (row, ids) in enumerate(zip(rows, batch["input_ids"], strict=True)):
-            if ids[-1] != tokenizer.eos_token_id:
-                ids.append(tokenizer.eos_token_id)
-            # Nothing in one problem should predict the first token of the next.
-            first = batch.char_to_token(place, self._reply_start(row, texts[place])) if self._loss == "reply" else 1
-            encoded.append(Encoded(ids, first))
-        return encoded
-
-    def _text(self, row: Row) -> str:
-        if "text" in row:
-            return str(row["text"])
-        return str(self._tokenizer.apply_chat_template(row["messages"], tokenize=False)).rstrip()
-
-    def _reply_start(self, row: Row, text: str) -> int:
-        """The place of the reply's first character that is not white space, which a tokenizer may drop."""
-        if "text" in row:
-            start = len(prompt_in(row))
-        else:
-            asked = self._tokenizer.apply_chat_template(
-                row["messages"][:-1], tokenize=False, add_generation_prompt=True
-            )
-            start = Prefix.similarity(asked, text)
-        return len(text) - len(text[start:].lstrip())
+# A batch of short rows is larger, up to so many sequences or tokens.
+SEQUENCES_AT_ONCE, TOKENS_AT_ONCE = 100, 2**21
+FULL_ENOUGH = 0.99
+CLEARLY_LONGER = 1.1
 
 
 def joined(problems: Iterable[Encoded]) -> tuple[list[int], list[int], list[int]]:
@@ -70,22 +30,28 @@ def joined(problems: Iterable[Encoded]) -> tuple[list[int], list[int], list[int]
     ids, labels, positions = list[int](), list[int](), list[int]()
     for problem in problems:
         ids += problem.ids
-        labels += [IGNORED] * problem.first_label + problem.ids[problem.first_label :]
+        labels += problem.labels
         positions += range(len(problem.ids))
     return ids, labels, positions
 
 
 class Packer:
-    def __init__(self, rows: Mix, tokenizer: Any, length: int, loss: str) -> None:
-        self._rows, self._encode, self._length = rows, Encoder(tokenizer, loss), length
+    def __init__(self, rows: Mix, encode: Encoder, length: int) -> None:
+        self._rows, self._encode, self._length = rows, encode, length
         self._displacements = Displacements(length)
+
+    def rows_at_once(self) -> int:
+        """Enough rows, judging by the mix's first few, that a batch's one part-filled sequence hardly counts."""
+        sample = self._encode([self._rows.row(position) for position in range(16)])
+        tokens = sum(min(len(problem.ids), self._length) for problem in sample)
+        return max(ROWS_AT_ONCE, min(SEQUENCES_AT_ONCE * self._length, TOKENS_AT_ONCE) * len(sample) // tokens)
 
     def __call__(self, columns: Mapping[str, Sequence[Any]]) -> dict[str, list[list[int]]]:
         rows = [dict(zip(columns, values, strict=True)) for values in zip(*columns.values(), strict=True)]
         problems = list(map(self._fitting, rows, self._encode(rows)))
-        bins = best_fit([len(problem.ids) for problem in problems], self._length)
+        bins = fewest_bins([len(problem.ids) for problem in problems], self._length)
         packed: dict[str, list[list[int]]] = {"input_ids": [], "labels": [], "position_ids": []}
-        # Best fit fills the sequences of long problems first.
+        # The sequences of long problems were filled first.
         for members in Rng(rows[0]["id"]).shuffled(bins):
             for column, values in zip(packed.values(), joined(map(problems.__getitem__, members)), strict=True):
                 column.append(values)
@@ -95,11 +61,26 @@ class Packer:
         """The row, or else its stand-in."""
         given = row
         if len(encoded.ids) > self._length:
+            tried = row
             for given in self._rows.stand_ins(*locate(row["id"]), stable_hash(row["id"])):
-                if len((encoded := self._encode([given])[0]).ids) <= self._length:
-                    break
+                # Most of a search would go on tokenising rows that their characters show to be too long.
+                guess = len(encoded.ids) * _characters(given) / _characters(tried)
+                if given["task"] != tried["task"] or guess <= CLEARLY_LONGER * self._length:
+                    tried, (encoded,) = given, self._encode([given])
+                    if len(encoded.ids) <= self._length:
+                        break
         self._displacements.count(row["task"], row["level"], given)
         return encoded
+
+
+def _characters(row: Row) -> int:
+    return len(row["text"]) if "text" in row else sum(len(text) for turn in row["messages"] for text in turn.values())
+
+
+def fewest_bins(sizes: Sequence[int], room: int) -> list[list[int]]:
+    """Best fit suits items of many sizes. It leaves gaps between items that are alike, where least slack does not."""
+    bins = best_fit(sizes, room)
+    return bins if sum(sizes) >= FULL_ENOUGH * room * len(bins) else min(bins, least_slack(sizes, room), key=len)
 
 
 def best_fit(sizes: Sequence[int], room: int) -> list[list[int]]:
@@ -120,6 +101,32 @@ def best_fit(sizes: Sequence[int], room: int) -> list[list[int]]:
     return bins
 
 
+def least_slack(sizes: Sequence[int], room: int) -> list[list[int]]:
+    """Each bin takes the largest item left, and then those that fill it best, found as a subset sum.
+
+    >>> least_slack([4, 4, 3, 3, 3, 3], 10)
+    [[1, 5, 4], [0, 3, 2]]
+    """
+    waiting, bins = sorted(range(len(sizes)), key=sizes.__getitem__), []
+    while waiting:
+        members = [waiting.pop()]
+        space = room - sizes[members[0]]
+        places = range(bisect_right(waiting, space, key=sizes.__getitem__))[::-1]
+        # Bit n of `sums[k]` says that some of the k largest items that fit add up to n.
+        sums, within = [1], (2 << space) - 1
+        for place in places:
+            sums.append((sums[-1] | sums[-1] << sizes[waiting[place]]) & within)
+            if sums[-1] >> space:
+                break
+        total, taken = sums.pop().bit_length() - 1, []
+        for place, without in reversed(list(zip(places, sums, strict=False))):
+            if not without >> total & 1:
+                taken.append(place)
+                total -= sizes[waiting[place]]
+        bins.append(members + [waiting.pop(place) for place in reversed(taken)])
+    return bins
+
+
 def _mix_under(stream: object) -> Mix:
     source = getattr(stream, "_ex_iterable", None)
     while type(source).__name__ in ("TakeExamplesIterable", "SkipExamplesIterable"):
@@ -137,17 +144,5 @@ def pack(stream: datasets.IterableDataset, tokenizer: Any, length: int, loss: st
     With `loss="reply"`, only the tokens of each reply are labelled.
     """
     rows = _mix_under(stream)
-    if loss not in LOSSES:
-        raise unknown_name("loss", loss, LOSSES)
-    if not getattr(tokenizer, "is_fast", False) or tokenizer.eos_token_id is None:
-        raise InputError("pack needs a fast transformers tokenizer with an end token, as AutoTokenizer gives")
-    if rows.view == "sft" and not tokenizer.chat_template:
-        raise InputError("the sft view needs a tokenizer with a chat template: pack the pretrain view instead")
-    if (
-        rows.view == "sft"
-        and rows.traces
-        and adds_empty_thinking(tokenizer, trace_format_for(tokenizer, rows.trace_format))
-    ):
-        warn("this chat template puts empty thinking before the steps: give rc.mix the tokenizer too", stacklevel=2)
-    packer = Packer(rows, tokenizer, whole_number("length", length, least=1), loss)
-    return stream.map(packer, batched=True, batch_size=ROWS_AT_ONCE, remove_columns=stream.column_names)
+    packer = Packer(rows, encoder_for(rows, tokenizer, loss), whole_number("length", length, least=1))
+    return stream.map(packer, batched=True, batch_size=packer.rows_at_once(), remove_columns=stream.column_names)
