@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 
-.PHONY: dataset test test-slow test-openenv test-harnesses lint gallery
+.PHONY: dataset test test-slow test-megatron test-openenv test-harnesses lint gallery
 
 # Build planning-l3 into reasoning-core/, load it with stock datasets and print a row.
 dataset: $(VENV)/base
@@ -16,6 +16,11 @@ test: $(VENV)/dev
 # Real trainers, small models and a local Ray cluster. The models are downloaded from the Hub.
 test-slow: $(VENV)/slow
 	$(BIN)/python -m pytest -m slow
+
+# megatron-core has wheels only for Linux, so test-slow skips the tests that need its reader until this has run.
+test-megatron: $(VENV)/slow
+	$(INSTALL) megatron-core
+	$(BIN)/python -m pytest -m slow tests/cli/test_tokenize.py
 
 # OpenEnv cannot be installed beside verifiers, so it gets an environment of its own.
 test-openenv:
@@ -48,5 +53,5 @@ $(VENV)/dev: $(VENV)/base
 	touch $@
 
 $(VENV)/slow: $(VENV)/dev
-	$(INSTALL) --editable '.[train,cluster,gym,verifiers]'
+	$(INSTALL) --editable '.[train,cluster,gym,megatron,verifiers]'
 	touch $@

@@ -1,6 +1,7 @@
 """What several test modules share."""
 
 import os
+import re
 import subprocess
 import sys
 
@@ -16,6 +17,11 @@ def python(*arguments, cwd=None, **environment):
     done = subprocess.run(command, cwd=cwd, env=os.environ | environment, capture_output=True, text=True, check=False)
     assert done.returncode == 0, done.stderr
     return done.stdout
+
+
+def blocks(page, language):
+    """The code in a Markdown page's fences of one language."""
+    return re.findall(rf"^```{language}\n(.*?)^```$", page.read_text(encoding="utf-8"), re.MULTILINE | re.DOTALL)
 
 
 def contents(folder):

@@ -18,6 +18,7 @@ COMMANDS = {
     "sample": "print a few rows of a config",
     "gallery": "print a Markdown page with a row of each task",
     "stream": "write a config's rows as JSON lines",
+    "tokenize": "write a mix as the .bin and .idx files of Megatron",
     "build": "write configs as a folder of Parquet that stock datasets loads",
     "release": "build, verify, compare, report on and publish a versioned release",
     "score": "grade replies from a file of JSON lines",

@@ -147,6 +147,19 @@ class Output:
         with self.replacing(name) as file:
             file.write(text.encode())
 
+    def move_in(self, finished: Mapping[str, Path]) -> None:
+        """Make results of files that a library wrote. The old ones go first, so that no set is half old."""
+        digests = {name: [sha256_of(path)] for name, path in finished.items()}
+        for path in finished.values():
+            with path.open("ab") as file:
+                os.fsync(file.fileno())
+        for name in list(filter(self._unchanged, finished)):
+            (self.folder / name).unlink()
+        self._record.digests |= digests
+        self._save()
+        for name, path in finished.items():
+            path.replace(self.folder / name)
+
     def remove(self, names: Iterable[str]) -> None:
         """Remove those of these files that are reserved, in order, and the folders that this empties."""
         ours = files_matching(self.folder, self._record.reserved)

@@ -7,15 +7,15 @@ that its shard has shown so far: other text gets other rows, and the same text t
 import json
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
 from datasets import DatasetInfo, Features, IterableDataset
 
 from reasoning_core.core.rng import stable_hash
 from reasoning_core.core.task import Row
+from reasoning_core.hf.corpus_columns import Counted, TextColumns, TokenColumns
 from reasoning_core.hf.epochs import EpochSource
 from reasoning_core.hf.states import StateKeeper
-from reasoning_core.mixing.tokens import TokenCounter
 
 # At the end of a shard, this many more rows are tried for ones that settle the tokens still owed.
 CLOSING_CANDIDATES = 12
@@ -26,17 +26,11 @@ _SHARD_WISE = frozenset(
 )
 
 
-class Counted(NamedTuple):
-    row: Row
-    tokens: int
-
-
 @dataclass(frozen=True, kw_only=True)
 class Blend:
     row_at: Callable[[int], Row]
     ratio: float
-    counter: TokenCounter
-    column: str
+    columns: TextColumns | TokenColumns
     id_column: str | None
     features: Features | None
     corpus_info: DatasetInfo
@@ -48,9 +42,8 @@ class Blend:
 
     def ours(self, position: int) -> Counted:
         row = self.row_at(position)
-        content = row["text"] if "text" in row else row["messages"]
-        shown = {self.column: content} | ({self.id_column: row["id"]} if self.id_column else {})
-        return Counted(shown, max(1, self.counter.count(content)))
+        shown, tokens = self.columns.ours(row)
+        return Counted(shown | ({self.id_column: row["id"]} if self.id_column else {}), max(1, tokens))
 
     def padded(self, row: Row, columns: Sequence[str]) -> Row:
         row = dict.fromkeys(self.features or columns) | row
@@ -156,8 +149,8 @@ class Blended(EpochSource):
         for _, row in rows:
             state["read"] += 1
             if (state["read"] + shard) % blend.world_size == blend.rank:
-                content = row.get(blend.column)
-                state["tokens"] += blend.counter.count(content)
+                content, tokens = blend.columns.theirs(row)
+                state["tokens"] += tokens
                 # Messages may hold images, which have no stable text.
                 state["digest"] = stable_hash(json.dumps([state["digest"], content], default=lambda _: None))
                 state["columns"] = list(row)

@@ -1,9 +1,11 @@
 """The builder. `datasets` replaces `open`, `os` and `Path` in this module, so it stays thin."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain, islice
 from typing import Any, ClassVar
 
 import datasets
+import pyarrow as pa
 from datasets.fingerprint import Hasher
 
 from reasoning_core.core.splits import SPLITS
@@ -22,6 +24,7 @@ from reasoning_core.mixing.selection import Names
 from reasoning_core.mixing.sizes import split_sizes
 
 MOST_PROCESSES = 512
+ROWS_A_TABLE = 1_000
 
 
 class ReasoningCore(datasets.GeneratorBasedBuilder):  # type: ignore[misc]
@@ -92,6 +95,18 @@ class ReasoningCore(datasets.GeneratorBasedBuilder):  # type: ignore[misc]
     def _generate_examples(self, split: str, blocks: list[range]) -> Iterator[tuple[int, Row]]:
         row_at = self._rows[split]
         return ((position, row_at(position)) for block in blocks for position in block)
+
+    def _generate_tables(self, split: str, blocks: list[range]) -> Iterator[tuple[int, pa.Table]]:
+        rows, columns = map(self._rows[split], chain(*blocks)), pa.struct(self.info.features.arrow_schema)
+        batches = iter(lambda: list(islice(rows, ROWS_A_TABLE)), [])
+        return enumerate(pa.Table.from_struct_array(pa.array(batch, columns)) for batch in batches)
+
+    def _prepare_split_single(self, *, split_info: object, **job: Any) -> Any:
+        """Writes tables, as encoding a row costs as much as generating a cheap one. A user's features need it."""
+        if self.info.features != self._info().features:
+            return super()._prepare_split_single(split_info=split_info, **job)
+        job.pop("check_duplicate_keys", None)  # earlier versions of `datasets` pass it
+        return datasets.ArrowBasedBuilder._prepare_split_single(self, **job)
 
     def _as_streaming_dataset_single(self, splits_generator: datasets.SplitGenerator, *_: Any, **__: Any) -> Stream:
         split = splits_generator.name

@@ -54,6 +54,9 @@ class Encoder:
             encoded.append(Encoded(ids, first))
         return encoded
 
+    def tokens_of(self, row: Row) -> int:
+        return len(self([row])[0].ids)
+
     def _texts(self, rows: Sequence[Row]) -> list[str]:
         if "text" in rows[0]:
             return [row["text"] for row in rows]

@@ -1,16 +1,18 @@
 """Mixes as `datasets` streams, alone or blended into a corpus."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from math import inf
 from numbers import Real
 from typing import Any
 
 import datasets
 
-from reasoning_core.core.errors import InputError, unknown_name
+from reasoning_core.core.errors import InputError
 from reasoning_core.core.task import Row
 from reasoning_core.generation import whole_number
 from reasoning_core.hf.blending import Blend, Blended
+from reasoning_core.hf.corpus_columns import TextColumns, TokenColumns, find_columns
+from reasoning_core.hf.encoding import encoder_for
 from reasoning_core.hf.epochs import DATASETS_VERSION
 from reasoning_core.hf.positions import Positions
 from reasoning_core.hf.states import StateKeeper
@@ -86,20 +88,27 @@ def mix_into(
     exclude: Names = (),
     shots: int = 0,
     max_tokens: int | None = None,
+    loss: str = "all",
 ) -> datasets.IterableDataset:
     """`corpus`, with `ratio` times as many of our tokens as it has of its own (by default 0.5).
 
     `share` states the same as our part of the result.
 
     Our rows fill its `text` or `messages` column, or the one named, and leave the others null. `id_column` adds a
-    column with their ids.
+    column with their ids. In a corpus with `input_ids`, they are tokenised, and labelled by `loss` as in `pack`.
     """
     if DATASETS_VERSION < (5, 2):
         raise InputError("mix_into needs datasets 5.2 or later: 4.7 loses rows of a mapped corpus on resuming")
     ratio = _ratio(ratio, share)
     counter, corpus = TokenCounter(tokenizer), _as_stream(corpus)
-    column, view = _column_and_view(corpus, column, id_column)
-    if view == "sft" and trace_format is None:
+    if id_column in (features := _features_of(corpus)):
+        raise InputError(f"the corpus already has a column {id_column!r}")
+    found = find_columns(features, column, tokenizer)
+    if loss != "all" and not found.tokens:
+        raise InputError("loss is for a corpus that is already tokenised: in any other, the trainer chooses the labels")
+    weights = list(weights) if isinstance(weights, Iterator) else weights
+    view = found.view or Mix(weights, exclude=exclude).view or "pretrain"
+    if found.view == "sft" and trace_format is None:
         # The corpus's turns may have no field for reasoning.
         trace_format = trace_format_for(tokenizer, None, ("plain", "think"))
     rows = Mix(
@@ -113,6 +122,12 @@ def mix_into(
         shots=shots,
         tokenizer=tokenizer,
     )
+    columns: TextColumns | TokenColumns
+    if found.tokens:
+        columns = TokenColumns(found, encode := encoder_for(rows, tokenizer, loss))
+        row_at = capped_rows(rows, max_tokens, tokenizer, encode.tokens_of)
+    else:
+        columns, row_at = TextColumns(found, counter), capped_rows(rows, max_tokens, tokenizer)
     info, nodes, shards = corpus.info.copy(), corpus._distributed, corpus._ex_iterable.num_shards
     if info.features and id_column:
         info.features[id_column] = datasets.Value("string")
@@ -121,10 +136,9 @@ def mix_into(
     by_row = nodes is not None and (strategy == "examples" or (strategy == "auto" and shards % nodes.world_size > 0))
     rank, world_size = (nodes.rank, nodes.world_size) if by_row else (0, 1)
     blend = Blend(
-        row_at=capped_rows(rows, max_tokens, tokenizer),
+        row_at=row_at,
         ratio=ratio,
-        counter=counter,
-        column=column,
+        columns=columns,
         id_column=id_column,
         features=info.features,
         corpus_info=corpus.info,
@@ -160,19 +174,6 @@ def _as_stream(corpus: object) -> datasets.IterableDataset:
     return corpus
 
 
-def _column_and_view(corpus: datasets.IterableDataset, column: str | None, id_column: str | None) -> tuple[str, str]:
+def _features_of(corpus: datasets.IterableDataset) -> datasets.Features:
     whole = datasets.IterableDataset(corpus._ex_iterable, corpus.info, token_per_repo_id=corpus._token_per_repo_id)
-    features = corpus.features or whole._resolve_features().features
-    if id_column in features:
-        raise InputError(f"the corpus already has a column {id_column!r}")
-    found = [column] if column else [name for name in features if name.lower() in ("text", "messages")]
-    if len(found) != 1:
-        raise InputError(f"pass column= to say where the corpus has its text or messages: {', '.join(features)}")
-    if found[0] not in features:
-        raise unknown_name("column", found[0], features)
-    dtype = features.arrow_schema.field(found[0]).type
-    if str(dtype) in ("string", "large_string", "string_view") or (str(dtype) == "null" and found[0] != "messages"):
-        return found[0], "pretrain"
-    if str(dtype) == "null" or "json" in str(dtype) or ("role: " in str(dtype) and "content: " in str(dtype)):
-        return found[0], "sft"
-    raise InputError(f"column {found[0]!r} holds neither text nor messages with a role and a content")
+    return corpus.features or whole._resolve_features().features

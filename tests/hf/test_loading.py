@@ -42,6 +42,16 @@ def test_every_view_is_stored_as_it_is_streamed(name):
     assert list(load(name, split="test", size=20)) == list(load(name, split="test", size=20, streaming=True))
 
 
+def test_rows_keep_their_order_across_tables():
+    stored = load("arithmetics-l0", split="train", size=2_001, traces=False)
+    assert list(stored) == [rc.generate("arithmetics", 0, index=index, traces=False) for index in range(2_001)]
+
+
+def test_a_users_features_choose_and_encode_the_columns():
+    features = datasets.Features(task=datasets.ClassLabel(names=["planning", "arithmetics"]))
+    assert list(load("arithmetics-l0", split="train", size=2, features=features)) == [{"task": 1}] * 2
+
+
 def test_any_two_configs_concatenate_and_traces_change_nothing_else():
     off, on = (load("planning-l0", split="train", size=3, traces=traces) for traces in (False, True))
     assert list(off) == [row | {"trace": None} for row in on]

@@ -1,6 +1,8 @@
 """The real trainers, tokenizer and chat templates."""
 
 import json
+import shlex
+import shutil
 import socket
 from collections import Counter
 from importlib.resources import files
@@ -8,9 +10,10 @@ from pathlib import Path
 
 import datasets
 import pytest
-from support import python
+from support import blocks, python
 
 import reasoning_core as rc
+from reasoning_core.cli import main
 from reasoning_core.integrations import verl
 from reasoning_core.integrations.trl import Reward, curriculum_checkpoints, with_step_format
 
@@ -41,6 +44,22 @@ def test_the_examples_train(example, tiny_model, tmp_path):
     text = [ROOT / "docs/gallery.md"] if example == "pretrain" else []
     printed = python(ROOT / f"examples/{example}.py", *text, "--model", tiny_model, "--steps", 2, "--out", tmp_path)
     assert "train_loss" in printed
+
+
+def test_the_lines_of_the_readme_train_and_evaluate(tiny_model, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    # A folder of the model's name comes before the Hub, so the lines run as they stand.
+    shutil.copytree(tiny_model, MODEL)
+    shutil.copy(ROOT / "LICENSE", "corpus.txt")
+    (program,), (_, commands) = (blocks(ROOT / "README.md", language) for language in ("py", "sh"))
+    exec(compile(program, "README.md", "exec"), {})
+    for command in commands.splitlines():
+        assert main(shlex.split(command)[1:]) == 0
+
+    for run in ("pretrain", "sft", "rl"):
+        assert json.loads(Path(f"runs/{run}/checkpoint-2/trainer_state.json").read_text())["global_step"] == 2
+    assert json.loads(Path("runs/eval/results.json").read_text())["asked"] == 8
+    assert Path("runs/tokens/tokens.bin").stat().st_size >= 2 * 100_000
 
 
 def test_a_change_of_level_reaches_the_trainer_and_its_checkpoint(tiny_model, tokenizer, tmp_path):
