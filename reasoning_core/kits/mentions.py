@@ -8,20 +8,18 @@ from reasoning_core.kits.statements import END, START
 _START = re.compile(START)
 _CONCLUSION = re.compile(r"\b(?:so|thus|hence|therefore),? $", re.IGNORECASE)
 _LEADS_IN = re.compile(
-    r"(?:\b(?:(?:know|see|note|notice|find|get|means|meaning|shows|tells us|told|follows)(?: that)?|whereas|here|also"
-    r"|however|finally|likewise|similarly|next|only|both)|[—–]|(?:^|, )as) $",
+    r"(?:\b(?:(?:know|note|means|meaning|shows|tells us)(?: that)?|(?:see|find|told|follows) that|whereas|however"
+    r"|finally|likewise|similarly)|[—–]|(?:^|, )(?:as|both|also|here|next)) $",
     re.IGNORECASE,
 )
 _LONGEST_LEAD_IN = len(" tells us that ")
 _SINGULAR = re.compile(r" (?:is|has|was|does|[a-z]++(?<=s))\b")
 _JOINS = re.compile(",| and ")
-_COUNTS = {"no": 0} | {
-    word: count
-    for count, word in enumerate(
-        ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"]
-    )
-}
+_NUMBER_WORDS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
+_COUNTS = {"no": 0} | {word: count for count, word in enumerate(_NUMBER_WORDS)}
 
+PERSON = r"\b(?!(?:So|Th(?:e|en|us|erefore)|Hence|Now|Also|Finally|First|Next|However|Yes|No)\b)[A-Z][a-z]++\b"
+"""What may be a person's name. Forms that use it serve every problem, and are compiled once."""
 COUNT = rf"(?:\d{{1,6}}|(?ai:{'|'.join(_COUNTS)}))\b"
 
 

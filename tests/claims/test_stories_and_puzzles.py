@@ -14,14 +14,18 @@ from reasoning_core.tasks.automata.facts import MachineFacts
 from reasoning_core.tasks.games import ctl, piles, tree
 from reasoning_core.tasks.games.facts import OutcomeFacts, SystemFacts, TreeFacts
 from reasoning_core.tasks.inference import defaults, missing_facts, relatives, trails
-from reasoning_core.tasks.inference.facts import ClanFacts, DefaultFacts, DiagramFacts, GapFacts
+from reasoning_core.tasks.inference.diagram_facts import DiagramFacts
+from reasoning_core.tasks.inference.facts import DefaultFacts, GapFacts
+from reasoning_core.tasks.inference.kin_facts import ClanFacts
 from reasoning_core.tasks.quantities import chances, number_operations
 from reasoning_core.tasks.quantities.calendar_facts import ScheduleFacts
 from reasoning_core.tasks.quantities.calendar_steps import Link, Schedule
 from reasoning_core.tasks.quantities.calendars import Shift
 from reasoning_core.tasks.quantities.facts import ChanceFacts, DefinitionFacts
 from reasoning_core.tasks.space import intervals, plane, walks
-from reasoning_core.tasks.space.facts import FigureFacts, OutingFacts, TimingFacts
+from reasoning_core.tasks.space.figure_facts import FigureFacts
+from reasoning_core.tasks.space.outing_facts import OutingFacts
+from reasoning_core.tasks.space.timing_facts import TimingFacts
 from reasoning_core.tasks.state import beliefs, placements
 from reasoning_core.tasks.state.facts import BeliefFacts, RouteFacts, TrackingFacts
 from reasoning_core.tasks.word_problems.facts import StoryFacts

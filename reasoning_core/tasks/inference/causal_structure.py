@@ -16,7 +16,7 @@ from reasoning_core.core.rng import Rng
 from reasoning_core.core.task import Search, Solved, Spec, Task
 from reasoning_core.core.wordings import Say
 from reasoning_core.tasks.inference.common import PHRASES, STORIES, capitalised, in_words
-from reasoning_core.tasks.inference.facts import DiagramFacts
+from reasoning_core.tasks.inference.diagram_facts import DiagramFacts
 from reasoning_core.tasks.inference.trails import (
     ADJUSTMENT,
     DEPENDENCE,

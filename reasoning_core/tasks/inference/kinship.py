@@ -21,7 +21,7 @@ from reasoning_core.core.wordings import Say
 from reasoning_core.kits.graphs.graph import shape_key
 from reasoning_core.tasks.inference.cohorts import COPIES, NAMES, TIE_FORMS, Pattern
 from reasoning_core.tasks.inference.common import PHRASES, in_words
-from reasoning_core.tasks.inference.facts import ClanFacts
+from reasoning_core.tasks.inference.kin_facts import ClanFacts
 from reasoning_core.tasks.inference.relatives import (
     COUNT,
     FAMILY,

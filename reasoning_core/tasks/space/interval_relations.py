@@ -17,7 +17,6 @@ from reasoning_core.core.kinds import Kind
 from reasoning_core.core.task import Search, Solved, Spec, Task
 from reasoning_core.core.wordings import Say, read_phrases
 from reasoning_core.kits.names.people import FIRST_NAMES, GIVEN_NAMES, SHORT_NAMES
-from reasoning_core.tasks.space.facts import TimingFacts
 from reasoning_core.tasks.space.interval_steps import RULES, search, solve
 from reasoning_core.tasks.space.intervals import (
     COMPLETE_RELATIONS,
@@ -30,6 +29,7 @@ from reasoning_core.tasks.space.intervals import (
     onward,
 )
 from reasoning_core.tasks.space.stories import FORMS, STORIES
+from reasoning_core.tasks.space.timing_facts import TimingFacts
 
 PHRASES = read_phrases(__file__)
 QUESTIONS: tuple[Question, ...] = get_args(Question)

@@ -14,8 +14,8 @@ from reasoning_core.core.kinds import Kind
 from reasoning_core.core.task import Solved, Spec, Task
 from reasoning_core.core.wordings import Say, read_phrases
 from reasoning_core.kits.names.people import SHORT_NAMES
-from reasoning_core.tasks.space.facts import OutingFacts
 from reasoning_core.tasks.space.navigation_steps import RULES, solve
+from reasoning_core.tasks.space.outing_facts import OutingFacts
 from reasoning_core.tasks.space.stories import FORMS, STORIES
 from reasoning_core.tasks.space.walks import COMPASS, OWN_WAYS, Action, Offset, Outing, Placement, Question, read_offset
 

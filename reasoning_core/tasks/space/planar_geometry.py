@@ -14,7 +14,7 @@ from reasoning_core.core.kinds import Kind
 from reasoning_core.core.task import Solved, Spec, Task
 from reasoning_core.core.wordings import Say, read_phrases
 from reasoning_core.tasks.space import plane
-from reasoning_core.tasks.space.facts import FigureFacts
+from reasoning_core.tasks.space.figure_facts import FigureFacts
 from reasoning_core.tasks.space.geometry_steps import RULES, Derivation
 from reasoning_core.tasks.space.plane import METHODS, VERDICTS, Construction, Figure, Point, Question, Rule
 from reasoning_core.tasks.space.stories import FORMS, STORIES
