@@ -14,7 +14,7 @@ _LEADS_IN = re.compile(
 )
 _LONGEST_LEAD_IN = len(" tells us that ")
 _SINGULAR = re.compile(r" (?:is|has|was|does|[a-z]++(?<=s))\b")
-_JOINS = re.compile(",| and ")
+_JOINS = re.compile(r",(?![^()]*+\))| and ")
 _NUMBER_WORDS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 _COUNTS = {"no": 0} | {word: count for count, word in enumerate(_NUMBER_WORDS)}
 

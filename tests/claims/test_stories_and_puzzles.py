@@ -12,7 +12,8 @@ from reasoning_core.kits.constraints.puzzle import Puzzle
 from reasoning_core.kits.graphs.graph import Graph
 from reasoning_core.tasks.automata.facts import MachineFacts
 from reasoning_core.tasks.games import ctl, piles, tree
-from reasoning_core.tasks.games.facts import OutcomeFacts, SystemFacts, TreeFacts
+from reasoning_core.tasks.games.facts import OutcomeFacts, TreeFacts
+from reasoning_core.tasks.games.system_facts import SystemFacts
 from reasoning_core.tasks.inference import defaults, missing_facts, relatives, trails
 from reasoning_core.tasks.inference.diagram_facts import DiagramFacts
 from reasoning_core.tasks.inference.facts import DefaultFacts, GapFacts

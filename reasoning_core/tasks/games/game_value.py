@@ -98,7 +98,8 @@ class GameValue(Task[Match, Any, Any]):
         return problem.game.key()
 
     def facts(self, problem: Match) -> Facts:
-        return TreeFacts(problem.game) if isinstance(problem.game, Tree) else OutcomeFacts(problem.game)
+        game, players = problem.game, problem.players
+        return TreeFacts(game, players) if isinstance(game, Tree) else OutcomeFacts(game, players)
 
     def word(self, problem: Match, say: Say) -> str:
         rules = _rules(problem, say)

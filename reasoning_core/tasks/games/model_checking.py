@@ -20,7 +20,7 @@ from reasoning_core.kits.graphs.renderings import describe
 from reasoning_core.tasks.games.ctl import Query, mask_of
 from reasoning_core.tasks.games.ctl_chains import ChainSearch, Operator, Twins
 from reasoning_core.tasks.games.ctl_steps import LABELLING_RULES, labelling_steps
-from reasoning_core.tasks.games.facts import SystemFacts
+from reasoning_core.tasks.games.system_facts import SystemFacts
 
 PHRASES = read_phrases(__file__)
 LABELS = ("armed", "busy", "charged", "full", "lit", "locked", "muted", "online", "warm")

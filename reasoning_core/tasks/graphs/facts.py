@@ -22,12 +22,19 @@ _DISTANCES = [
         rf"(?i:visit|settle|pop|expand|finali[sz]e) {NODE} (?:at |\()(?:distance |dist |d ?= ?)?",
     )
 ]
-_LAYER = re.compile(rf"^(?i:(?P<exact>distance)|level|layer|depth) {COUNT}: {NODES}\.?$")
+_LAYER = re.compile(
+    rf"^(?i:(?:at )?(?P<exact>distance)|level|layer|depth) {COUNT}(?::| is| has|,? we (?:reach|find|have)) {NODES}\.?$"
+)
+_VIA = re.compile(rf"\b{NODES} \((?:via|from|through) {NODE}\)")
+_ASIDE = re.compile(r" \((?:via|from|through) [^()]++\)|\bnodes? ")
+_SUCCESSORS = re.compile(rf"^(?i:from |expand |visit )?{NODE}(?: →| ->|:) {NODES}\.?$")
 _ROW = re.compile(
     rf"^(?:\| )?{NODE}(?::| \|| →) (?:neighbou?rs )?{NODES}(?: \| | → | -> | — | \(|, (?=deg))"
     rf"(?:deg(?:ree)?:? )?{COUNT}(?: \||\)|\.)?$"
 )
 _BARE_DEGREE = re.compile(rf"^(?:\| )?{NODE}(?::| \|) {COUNT}(?: \||\.)?$")
+_DEGREE_LIST = re.compile(r"(?i)\bdegrees\b")
+_DEGREE_ENTRY = re.compile(rf"(?:(?<=[:,] )|(?<=are )|(?<=and )){NODE}(?: ?[:=] ?| \(| has ){COUNT}\)?(?=[,.]| and |$)")
 _TOTAL = re.compile(
     rf"{START}(?i:(?:the )?(?:sum of (?:the )?distances|total distance)) (?:from|for|of) {NODE}(?: is| =|:) "
     rf"{_SUM}{COUNT}{END}"
@@ -70,7 +77,28 @@ class RouteFacts(GraphFacts):
         for form in _DISTANCES if not re.search(r"\b(?:from|edges?|weights?)\b", sentence, re.IGNORECASE) else ():
             yield from decided(form, sentence, self._distance, self._least_distance)
         if not self._route.graph.weights:
-            yield from decided(_LAYER, sentence, self._layer)
+            yield from decided(_LAYER, _ASIDE.sub("", sentence), self._layer)
+        yield from decided(_VIA, sentence, self._is_reached_via)
+        yield from decided(_SUCCESSORS, sentence, self._are_successors)
+
+    def _is_reached_via(self, said: re.Match[str]) -> bool | None:
+        """Outside a layer, the node in brackets may be any on the way. It may go with only the last of a list."""
+        graph = self.graphs[0]
+        if not (nodes := graph.find(f"{said['nodes']} {said['node']}")):
+            return None
+        *_, node, via = nodes
+        if graph.is_walk([via, node]) or graph.is_walk([node, via]):
+            return True
+        is_a_layer = re.match(r"(?i:distance|level|layer|depth) \d++:", said.string)
+        return False if is_a_layer and not self._route.graph.weights and "through" not in said[0] else None
+
+    def _are_successors(self, said: re.Match[str]) -> bool | None:
+        """A line shows that it lists a node's edges by having all but one of them right."""
+        node, *others = self.graphs[0].find(f"{said['node']} {said['nodes']}") or [0]
+        strays = [set(others).difference(costs[node]) for costs, _ in self._searches]
+        if len(others) < 2 or (said[0][0].isdigit() and ":" in said[0]):
+            return None
+        return True if not all(strays) else False if len(strays[0]) == 1 else None
 
     def _distance(self, said: re.Match[str]) -> bool | None:
         nodes = self.graphs[0].find(said["node"])
@@ -99,6 +127,7 @@ class RankingFacts(GraphFacts):
         if self._by_degree:
             yield from decided(_ROW, sentence, self._row, self.degree_known)
             yield from decided(_BARE_DEGREE, sentence, self._bare_degree, self.degree_known)
+            yield from decided(_DEGREE_ENTRY, sentence if _DEGREE_LIST.search(sentence) else "", self._bare_degree)
         else:
             yield from decided(_TOTAL, sentence, self._total, lambda said: [(said["node"], "closeness")])
             yield from decided(_BETWEEN, sentence, self._between)

@@ -12,7 +12,7 @@ Literal = tuple[Atom, bool]
 WORD = re.compile(r"[\w-]++")
 _FILLER = r"(?:(?:still|already|now|also|both|all|again|initially) )*+"
 _NOT = r"(?:not |no longer )"
-_GAP = re.compile(r"(?: ?✓| holds| is true)?(?:, |,? and |,? but | ∧ | )")
+_GAP = re.compile(r"(?: ?✓| holds| is true)?(?:, |,? and | ∧ | )")
 _SAID_FALSE = re.compile(r" (?:is|are) (?:\w++ )?(?:false|not|missing|gone|deleted|removed)| (?:does not|doesn't|no )")
 
 

@@ -27,7 +27,8 @@ _ADDS = ("adds", "deletes", "removes", "makes", "gives", "restores", "effect", "
 _OPENS = re.compile(rf"{START}$|(?i:\bas) $")
 _REASONS = re.compile(r"(?i)\b(?:so|since|because|already|still|currently)\b|✓")
 _AIMS = re.compile(
-    r"(?i)\b(?:need|requir|want|must|goal|condition|precondition|until|once|before|after|then|later|only|make|get|has to"
+    r"(?i)\b(?:need|requir|want|must|goal|condition|precondition|until|once|before|after|then|later|only|make|get"
+    r"|has to"
     r"|have to|so that|missing|unmet|left|remain|end|final|should|will|first|ensure)"
 )
 
@@ -131,7 +132,7 @@ class PlanFacts(Facts):
         known = {(atom, True) for atom in substitute(needs.true, binding)}
         known |= {(atom, False) for atom in substitute(needs.false, binding)}
         predicates = {atom.split()[0] for atom, _ in known}
-        others = [atom for atom, value in facts if (atom, value) not in known]
+        others = [atom for atom, value in facts if (atom, value) not in known and (atom, not value) not in facts]
         return False if any(atom.split()[0] in predicates for atom in others) else not others or None
 
     def _follows(self, action: Action, verb: str, facts: list[Literal]) -> bool | None:
