@@ -28,7 +28,8 @@ from reasoning_core.tasks.space.figure_facts import FigureFacts
 from reasoning_core.tasks.space.outing_facts import OutingFacts
 from reasoning_core.tasks.space.timing_facts import TimingFacts
 from reasoning_core.tasks.state import beliefs, placements
-from reasoning_core.tasks.state.facts import BeliefFacts, RouteFacts, TrackingFacts
+from reasoning_core.tasks.state.facts import BeliefFacts, TrackingFacts
+from reasoning_core.tasks.state.route_facts import RouteFacts
 from reasoning_core.tasks.word_problems.facts import StoryFacts
 from reasoning_core.tasks.word_problems.story import Fact, Quantity, Story
 

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import combinations, pairwise
 
 from reasoning_core.core.claims import Facts, Statement
@@ -19,7 +19,10 @@ NODES = rf"(?:(?:nodes?|vertices|states?) )?[{{\[]?(?P<nodes>{series(NAME)})[}}\
 COUNT = r"(?P<count>\d{1,6})"
 _NUMBER = rf"(?P<count>{mentions.COUNT})"
 _NOT_LISTED = r"(?<![\dA-Z], )(?<![\dA-Z] and )(?<![\dA-Z], and )"
-_SUBJECTS = rf"{_NOT_LISTED}(?i:(?:nodes?|states?) )?[{{\[]?(?P<nodes>{NAME}(?:(?:,? and |, ?){NAME}(?! is| lies| has))*+)[}}\]]?"
+_SUBJECTS = (
+    rf"{_NOT_LISTED}(?i:(?:nodes?|states?) )?[{{\[]?"
+    rf"(?P<nodes>{NAME}(?:(?:,? and |, ?){NAME}(?! is| lies| has))*+)[}}\]]?"
+)
 _ARROW = r" ?(?:-{1,2}>|→|--?|[–—]) ?"
 _ONLY = r"(?:only |also |just |directly )*+"
 _NEAR = r"(?:only |other )*+(?:neighbou?rs?|(?P<way>successors?|out-neighbou?rs?)|(?P<back>predecessors?))"
@@ -117,16 +120,28 @@ class GraphFacts(Facts):
         is_label = first is not None and any(first[1] in graph.places for graph in self.graphs)
         return not (is_label or "-" in text or "–" in text)
 
-    def statements(self, sentence: str) -> Iterator[Statement]:
+    def certainties(self, sentence: str) -> Iterator[Statement]:
+        """With two graphs, an edge may follow from a mapping that is being tried."""
+        return self._edges(sentence) if len(self.graphs) == 1 else iter(())
+
+    def _deciding(self, sentence: str, decide: "Decide") -> Callable[[re.Match[str]], bool | None]:
         graphs = self.graphs
         if len(graphs) > 1 and len(named := _WHICH_GRAPH.findall(sentence)) == 1 and sentence.startswith("In "):
             graphs = [graphs[int(named[0]) - 1]]
+        return lambda said: _in_any([decide(graph, said) for graph in graphs])
 
-        def in_any(decide: Decide) -> Callable[[re.Match[str]], bool | None]:
-            return lambda said: _in_any([decide(graph, said) for graph in graphs])
-
+    def _edges(self, sentence: str) -> Iterator[Statement]:
+        if " or " in sentence:
+            # Only after "can go to" does "or" list what is all so.
+            sentence = re.sub(",? or ", ", ", sentence) if " can " in sentence else ""
         for cue, form in _ADJACENT:
-            yield from decided(form, sentence if re.search(cue, sentence) else "", in_any(self._adjacent))
+            if re.search(cue, sentence):
+                yield from decided(form, sentence, self._deciding(sentence, self._adjacent))
+
+    def statements(self, sentence: str) -> Iterator[Statement]:
+        in_any = partial(self._deciding, sentence)
+        if len(self.graphs) > 1:
+            yield from self._edges(sentence)
         if re.search("[Dd]eg|neighbo|edge", sentence):
             for form in _DEGREES:
                 yield from decided(form, sentence, in_any(self._degree), self.degree_known)

@@ -1,7 +1,7 @@
 """What games decide of free text: a position's value or outcome, who moves there, and where a move leads."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from reasoning_core.core.claims import Facts, Statement
 from reasoning_core.kits.graphs.facts import GraphFacts
@@ -68,6 +68,10 @@ class TreeFacts(Facts):
                 yield from decided(form, sentence, self._is_worth)
             yield from decided(_MOVES_AT, sentence, self._moves_at)
 
+    def table_row(self, cells: Mapping[str, str]) -> str:
+        values = [cell for heading, cell in cells.items() if heading.lower() in ("value", "result", "score")]
+        return f"{next(iter(cells.values()))} = {values[0]}" if values else ""
+
     def _is_worth(self, match: re.Match[str]) -> bool | None:
         is_listed = re.search(r"[A-Z]\d++(?:,| and) $", match.string[max(0, match.start() - 12) : match.start()])
         if match["node"] not in self._values or is_listed or not starts_clause(match):
@@ -81,18 +85,17 @@ class TreeFacts(Facts):
 
 
 class OutcomeFacts(LabelFacts):
-    own_words = re.compile(r"(?<=[A-Z)]) or (?=[A-Z(])")
-
     def __init__(self, game: Board | Piles, players: tuple[str, ...] = ()) -> None:
         self._game, self._players, self._outcomes, self._moves = game, players, game.outcomes(), game.mover()
         self._openings = game.openings()
         self._edges = GraphFacts(game.graph) if isinstance(game, Board) else None
 
-    def statements(self, sentence: str) -> Iterator[Statement]:
-        yield from decided(_OUTCOMES, sentence, self._have_outcome)
+    def certainties(self, sentence: str) -> Iterator[Statement]:
+        """A position's outcome does not depend on the move that is being tried."""
+        yield from decided(_OUTCOMES, "" if " or " in sentence else sentence, self._have_outcome)
         yield from decided(_LISTED, sentence, self._have_outcome)
         if self._edges:
-            yield from self._edges.statements(sentence)
+            yield from self._edges.certainties(sentence)
         elif not NEGATION.search(sentence):
             yield from decided(_LEADS, sentence, self._leads)
             yield from decided(_OPENING, sentence, self._opens)

@@ -16,8 +16,6 @@ _ROUNDS = re.compile(r"(?i)\b(?:now|round|step|iterat|pass|start|begin|first|add
 
 
 class SystemFacts(LabelFacts):
-    own_words = re.compile(r"(?<=[A-Z\d]) or (?=[A-Z\d])")
-
     def __init__(self, query: Query) -> None:
         system = query.solved()
         self._edges = GraphFacts(query.graph)
@@ -35,6 +33,9 @@ class SystemFacts(LabelFacts):
             rf"(?:[Tt]he )?(?:[Ss]tates that are )?{condition}(?: states| set)?(?: =|:| are| is) (?:exactly )?"
             rf"(?:(?P<braced>\{{(?:{_STATE}(?:, ?{_STATE})*+)?\}})|(?P<states>{series(_STATE)})){END}"
         )
+
+    def certainties(self, sentence: str) -> Iterator[Statement]:
+        return self._edges.certainties(sentence)
 
     def statements(self, sentence: str) -> Iterator[Statement]:
         yield from self._edges.statements(sentence)

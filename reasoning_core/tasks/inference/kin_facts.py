@@ -24,7 +24,7 @@ class Forms(NamedTuple):
 
     clauses: list[re.Pattern[str]]
     appositions: list[re.Pattern[str]]
-    count: re.Pattern[str]
+    tally: re.Pattern[str]
 
 
 @cache
@@ -61,7 +61,7 @@ class ClanFacts(PositionFacts):
             yield from decided(form, sentence, partial(self._leads, is_clause=True))
         for form in self._forms.appositions:
             yield from decided(form, sentence, partial(self._leads, is_clause=False))
-        yield from decided(self._forms.count, sentence, self._has_count)
+        yield from decided(self._forms.tally, sentence, self._has_count)
         yield from decided(_VERB, sentence, self._is_tied)
         yield from decided(_PAIR, sentence, self._is_tied)
 
@@ -80,8 +80,8 @@ class ClanFacts(PositionFacts):
 
     def _reached(self, anchor: str, hops: str) -> set[str]:
         reached = {anchor}
-        for word in filter(None, re.split("(?:'s|,? whose) (?:only )?", hops.lower())):
-            reached = {person for at in reached for person in self._clan.named(at, self._singular.get(word, word))}
+        for word in re.split("(?:'s|,? whose) (?:only )?", hops.lower())[hops[0] in "', " :]:
+            reached = {person for at in reached for person in self._clan.named(at, self._singular.get(word) or word)}
         return reached
 
     def _leads(self, match: re.Match[str], is_clause: bool) -> bool | None:

@@ -5,10 +5,12 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from reasoning_core.core.claims import Facts
 from reasoning_core.core.draw import Draw
 from reasoning_core.core.kinds import Kinds
 from reasoning_core.core.task import Solved, Spec, Task
 from reasoning_core.core.wordings import Say
+from reasoning_core.tasks.state.guest_facts import GuestFacts
 from reasoning_core.tasks.state.mentions import (
     Clue,
     Described,
@@ -169,6 +171,9 @@ class Coreference(Task[Gathering, str, Any]):
 
     def candidates(self, problem: Gathering) -> Sequence[str]:
         return sorted([problem.names[people[problem.web.asked]] for people in readings(problem.web, ())])
+
+    def facts(self, problem: Gathering) -> Facts:
+        return GuestFacts(problem)
 
     def word(self, problem: Gathering, say: Say) -> str:
         rule, role = say(PHRASES["pronouns"]), problem.role(problem.web.asked)

@@ -13,7 +13,7 @@ from reasoning_core.core.kinds import Kind, Kinds
 from reasoning_core.core.ledger import Ledger, require
 from reasoning_core.core.task import Solved, Spec, Task
 from reasoning_core.core.wordings import Say
-from reasoning_core.tasks.state.facts import RouteFacts
+from reasoning_core.tasks.state.route_facts import RouteFacts
 from reasoning_core.tasks.state.telling import PHRASES, STORIES, VOICES, Name, Named, form_of, the
 
 SETTINGS = STORIES["pointer_chasing"]["settings"]
@@ -180,7 +180,8 @@ class PointerChasing(Task[Journey, str, Any]):
         return problem.vocabulary
 
     def facts(self, problem: Journey) -> Facts:
-        return RouteFacts(problem.links, not (problem.asks_start or any(hop.reverse for hop in problem.route)))
+        is_one_way = not (problem.asks_start or any(hop.reverse for hop in problem.route))
+        return RouteFacts(problem.links, is_one_way, visited(problem))
 
     def word(self, problem: Journey, say: Say) -> str:
         setting = SETTINGS[problem.setting]
