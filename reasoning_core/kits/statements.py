@@ -15,6 +15,11 @@ UNSETTLED = re.compile(
     re.IGNORECASE,
 )
 """A sentence with one of these may name a value that it does not claim."""
+QUOTES = re.compile(
+    r"""`[-+*\d ()]{3,80}= ?\d++`|`"([^`"]{1,200}+)"`|`([^`]{1,200}+)`|["“]([^`"“”]{1,200}+)["”]"""
+    r"|(?<!\w)'([^`' ]{1,200}+)'(?!\w)"
+)
+"""For `Facts.quotes`. A calculation in backticks is left to be read."""
 RESULT = (
     r"(?:[:=→⇒|↦]|->|=>|\b(?:is|are|now|gives|giving|gets?|becomes?|yields|yielding|leaves|leaving|produces|obtain"
     r"|have|(?:makes|making) it|(?:results|resulting) in|to|into)\b)(?: us)?(?: the (?:term|list|string|stack))?:? ?"
@@ -22,16 +27,17 @@ RESULT = (
 """What stands before the result of a step."""
 
 _RANGE = re.compile(r"\d[-–]\d|\d – \d")
-_JOINT = re.compile(r"([,:()→⇒—]|[-=]>|\b(?:and|but|so|therefore|thus|hence|since|because|by|from)\b)", re.IGNORECASE)
-_CONCLUDES = ("so", "therefore", "thus", "hence")
-_EXPLAINS = ("since", "because")
+_CONCLUDES = ("so", "therefore", "thus", "hence", "we get", "it follows that", "which means", "this means")
+_EXPLAINS = ("since", "because", "we know that", "we are told that", "which makes", "making")
+_JOINT = re.compile(rf"([,:()→⇒—]|[-=]>|\b(?:and|but|by|from|{'|'.join(_CONCLUDES + _EXPLAINS)})\b)", re.IGNORECASE)
 _ARROWS = ("→", "⇒", "->", "=>")
 _SOURCE = re.compile(r"\((?:given|a fact|fact|stated)\)|^(?:by|from|with|using) (?:P|rule )\d++,", re.IGNORECASE)
 _AIMS = re.compile(
-    r"\b(?:need|requir|want|show|prov|deriv|establish|goal|unknown|statement|hypothes|negation|nothing|no\b|only"
-    r"|cannot|can't|check|says?\b|every|any|each\b|all\b)",
+    r"\b(?:need|requir|want|show|prov|deriv|establish|goal|unknown|statement|hypothes|negation|nothing(?! that)|no\b"
+    r"|only|cannot|can't|check)",
     re.IGNORECASE,
 )
+_QUOTES_A_RULE = re.compile(r"\b(?:if\b|nothing|says?\b|every|any|each\b|all\b)", re.IGNORECASE)
 
 
 def decided(
@@ -69,19 +75,36 @@ class ClauseFacts(LabelFacts):
     def decide(self, clause: str) -> bool | None:
         raise NotImplementedError
 
+    def decide_sequel(self, clause: str, before: list[str]) -> bool | None:
+        """Decide a clause that takes its subject from the decided ones `before` it, as "is big" and "she is big" do."""
+        return None
+
     def statements(self, sentence: str) -> Iterator[Statement]:
         parts = [part.strip(" .") for part in _JOINT.split(sentence)]
         words = {part.lower() for part in parts[1::2]}
         may_accuse = not _AIMS.search(sentence)
         is_inference = not words.isdisjoint(_CONCLUDES + _EXPLAINS) or bool(_SOURCE.search(sentence))
         verdicts: list[bool | None] = []
-        for joint, clause in zip(["", *parts[1::2]], parts[::2], strict=True):
+        before: list[str] = []
+        # A clause may be part of a quoted rule, unless the conclusion has begun.
+        quotes_a_rule, is_in_rule = bool(_QUOTES_A_RULE.search(sentence)), True
+        for place, (joint, clause) in enumerate(zip(["", *parts[1::2]], parts[::2], strict=True)):
+            is_in_rule = joint.lower() not in _CONCLUDES and (is_in_rule or bool(_QUOTES_A_RULE.search(clause)))
             # An arrow may also spell a rule, unless all that leads up to it holds.
             if joint in _ARROWS:
                 is_inference = bool(verdicts) and all(verdicts)
             if clause:
-                verdicts.append(holds := self.decide(clause))
-                if holds or (holds is False and may_accuse and is_inference and self._is_meant(joint, words)):
+                holds = self.decide(clause)
+                if holds is not None:
+                    before.append(clause)
+                elif before and (holds := self.decide_sequel(clause, before)) is None:
+                    before = before if joint.lower() in ("and", "by", ",") and len(clause.split()) > 2 else []
+                elif holds is False and parts[2 * place + 2 : 2 * place + 3] not in ([], [""]):
+                    # In "Bob is red, and big and tall things are shy", "big" opens a rule.
+                    holds = None
+                verdicts.append(holds)
+                is_claimed = may_accuse and is_inference and not (quotes_a_rule and is_in_rule)
+                if holds or (holds is False and is_claimed and self._is_meant(joint, words)):
                     yield Statement(clause, holds)
 
     @staticmethod

@@ -73,6 +73,15 @@ def parse(pattern: str) -> tuple[Item, ...]:
     return tuple(groups[0][0])
 
 
+def with_any_characters(pattern: str) -> str:
+    """A pattern that matches every string of a length that this one can match.
+
+    >>> with_any_characters(r"(a|[b-d]{2})\\d+")
+    '(.|.{2}).+'
+    """
+    return _TOKEN.sub(lambda token: token[0] if token[1] or token[2] == ")" else f".{token[3] or ''}", pattern)
+
+
 def failures(items: Sequence[Item], strings: Sequence[str]) -> list[int | None]:
     """For each string: None if it matches, or else the first item that no start of it gets past.
 

@@ -19,6 +19,19 @@ def term_end(text: str, start: int) -> int:
     return end
 
 
+def subterms(text: str) -> list[str]:
+    """The term itself, and all within it."""
+    return [text[start : term_end(text, start)] for start, letter in enumerate(text) if letter.isalpha()]
+
+
+def arguments(term: str) -> list[str]:
+    found, start = [], 2
+    while start < len(term):
+        found.append(term[start : term_end(term, start)])
+        start += len(found[-1]) + 1
+    return found
+
+
 def unified(left: str, right: str, target: str) -> str | None:
     """`target` under the most general unifier of two terms or atoms; None if they have none.
 

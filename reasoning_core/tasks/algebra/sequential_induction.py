@@ -145,7 +145,7 @@ class SequentialInduction(Task[Prefix, Expression, Kind]):
         return search(problem)
 
     def facts(self, problem: Prefix) -> Facts:
-        return SequenceFacts(problem.terms, problem.first)
+        return SequenceFacts(problem)
 
     def split_key(self, problem: Prefix) -> str:
         """The opening terms, so that a longer prefix of one sequence is in the same split."""

@@ -116,7 +116,7 @@ class SymbolicArithmetics(Task[Formula, Polynomial | None, Rewrite]):
         return Solved(Formula(whole.text), whole.result, steps)
 
     def facts(self, problem: Formula) -> Facts:
-        return ExpansionFacts()
+        return ExpansionFacts(problem.expression)
 
     def split_key(self, problem: Formula) -> str:
         return problem.numbers()

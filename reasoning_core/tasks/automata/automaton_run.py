@@ -194,7 +194,9 @@ class AutomatonRun(Task[Run, Any, Move]):
         return word_key(problem.word)
 
     def facts(self, problem: Run) -> Facts:
-        return MachineFacts(problem.machine, problem.modulus)
+        values = [move.result for move in solve(problem).steps if isinstance(move, Update)]
+        values = values and [problem.value, *values]
+        return MachineFacts(problem.machine, problem.word, problem.outputs, values, problem.modulus)
 
     def word(self, problem: Run, say: Say) -> str:
         machine = problem.machine

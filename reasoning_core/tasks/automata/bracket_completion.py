@@ -14,7 +14,6 @@ from reasoning_core.core.kinds import Kinds
 from reasoning_core.core.task import Solved, Spec, Task
 from reasoning_core.core.wordings import Say, read_phrases
 from reasoning_core.kits.automata.runs import DigitString, Move, Moves
-from reasoning_core.kits.statements import LabelFacts
 from reasoning_core.tasks.automata.brackets import (
     CLOSERS,
     OPENERS,
@@ -27,7 +26,7 @@ from reasoning_core.tasks.automata.brackets import (
     scan,
     shape_of,
 )
-from reasoning_core.tasks.automata.facts import StackFacts
+from reasoning_core.tasks.automata.stack_facts import BracketFacts, StackFacts
 from reasoning_core.tasks.automata.stack_machine import INSTRUCTIONS, LOWEST, Execute, draw_instructions, execute
 
 PHRASES = read_phrases(__file__)
@@ -127,7 +126,9 @@ class BracketCompletion(Task[Nesting, Any, Move]):
         return shape_of(problem.brackets) or " ".join([instruction.split()[0] for instruction in problem.program])
 
     def facts(self, problem: Nesting) -> Facts:
-        return StackFacts(problem.digits, problem.program) if problem.question == "stack" else LabelFacts()
+        if problem.question == "stack":
+            return StackFacts(problem.digits, problem.program)
+        return BracketFacts(problem.brackets, counts_from_one=problem.question == "first_error")
 
     def word(self, problem: Nesting, say: Say) -> str:
         if problem.question != "stack":

@@ -12,7 +12,7 @@ from reasoning_core.core.kinds import Kind
 from reasoning_core.core.task import Solved, Spec, Task
 from reasoning_core.core.wordings import Say, read_phrases
 from reasoning_core.kits.automata.positions import Visit
-from reasoning_core.kits.statements import LabelFacts
+from reasoning_core.kits.regex.facts import NamedPatternFacts
 from reasoning_core.tasks.automata.pattern_pairs import draw_matched_set
 from reasoning_core.tasks.automata.relation_steps import RULES, Comparison, Question, derive
 
@@ -111,7 +111,7 @@ class RegexRelations(Task[Comparison, str, Kind]):
         return " ".join(sorted([_counts(problem.first), _counts(problem.second)]))
 
     def facts(self, problem: Comparison) -> Facts:
-        return LabelFacts()
+        return NamedPatternFacts({"A": problem.first, "B": problem.second})
 
     def word(self, problem: Comparison, say: Say) -> str:
         both = problem.first + problem.second

@@ -14,10 +14,10 @@ from reasoning_core.core.errors import Reject
 from reasoning_core.core.kinds import Kind, Kinds
 from reasoning_core.core.task import Solved, Spec, Task
 from reasoning_core.core.wordings import Say, read_phrases
-from reasoning_core.kits.statements import PositionFacts
 from reasoning_core.tasks.diffs.alignment import Change, least_cost
 from reasoning_core.tasks.diffs.history import first_version, repeats
 from reasoning_core.tasks.diffs.patches import MOST_ADDED, plan_course, plan_series, with_changes
+from reasoning_core.tasks.diffs.patching_facts import SeriesFacts
 from reasoning_core.tasks.diffs.patching_steps import Add, Keep, Patching, Remove, Series, derive
 from reasoning_core.tasks.diffs.position_steps import AddedAbove, Move, RemovedAbove, follow
 from reasoning_core.tasks.diffs.texts import GENRES, Style, genres_of, new_lines
@@ -129,7 +129,7 @@ class DiffPatching(Task[Series, Any, Kind]):
         return _ask_file(draw) if kind == "file" else _ask_position(draw)
 
     def facts(self, problem: Series) -> Facts:
-        return PositionFacts()
+        return SeriesFacts(problem)
 
     def split_key(self, problem: Series) -> str:
         return repeats(problem.original)

@@ -42,7 +42,7 @@ class Effect(NamedTuple):
     moves: dict[int, int]
 
 
-def _effects(problem: Series) -> dict[int, Effect]:
+def effects_of(problem: Series) -> dict[int, Effect]:
     """Patches count from 1."""
     effects, old = {}, problem.original
     for patch, hunks in enumerate(map(read_diff, problem.patches), 1):
@@ -59,7 +59,7 @@ class Patching(Ledger[Series, Any]):
 
     def __init__(self, problem: Series) -> None:
         super().__init__(problem)
-        self._effects = _effects(problem)
+        self._effects = effects_of(problem)
 
     def effect(self, patch: int) -> Effect:
         require(patch in self._effects, f"there is no patch {patch}")
@@ -108,7 +108,7 @@ class Keep(Kind):
             known.establish((patch, "places", line))
 
     def slipped(self, at: Slipping) -> Kind | None:
-        wrong = miscounted(at.rng, self.after, _effects(at.problem)[self.patch].new)
+        wrong = miscounted(at.rng, self.after, effects_of(at.problem)[self.patch].new)
         return replace(self, after=at.rng.choice(wrong)) if wrong else None
 
 
@@ -128,7 +128,7 @@ class Edit(Kind):
 
     def slipped(self, at: Slipping) -> Kind | None:
         """The right text under a wrong number, or a line nearby that the patch leaves alone."""
-        lines, edited = self.side(_effects(at.problem)[self.patch])
+        lines, edited = self.side(effects_of(at.problem)[self.patch])
         near = nearby(at.rng, self.line, lines)
         slips = [replace(self, line=line) for line in near if lines[line] != self.text]
         slips += [replace(self, line=line, text=lines[line]) for line in near if line not in edited][:1]

@@ -12,6 +12,7 @@ from reasoning_core.core.draw import Draw
 from reasoning_core.core.errors import Reject, Unreadable
 from reasoning_core.core.task import Search, Solved, Spec, Task
 from reasoning_core.core.wordings import Say, read_phrases
+from reasoning_core.tasks.programs.code_input_facts import SourceFacts
 from reasoning_core.tasks.programs.code_input_steps import RULES, Undo, show_state, undo_from
 from reasoning_core.tasks.programs.statements import NUMBERS, STRINGS, Function, Roles, State, Statement
 from reasoning_core.tasks.programs.values import read_word
@@ -27,7 +28,6 @@ REDRAWS = 6
 
 _CALL = re.compile(r"f ?\((?P<arguments>[^()]*+)\)(?: ?(?:==?|->|returns) ?(?:\([-\d, ]*+\)|['\"][a-z]*+['\"]))?")
 _ARGUMENT = re.compile(r"(?:[a-z]=)?[-+]?\d{1,30}", re.IGNORECASE | re.ASCII)
-_COMPARES_OR_DIVIDES = re.compile(r"[<>≤≥≠/÷]|[=!]=|frac|div")
 
 
 class Arguments(AnswerType[State]):
@@ -53,12 +53,6 @@ class Arguments(AnswerType[State]):
 
     def judge(self, problem: Function, answer: State, reference: State) -> Judgement:
         return Judgement(problem.accepts(answer))
-
-
-class WholeNumberFacts(Facts):
-    def is_arithmetic(self, text: str) -> bool:
-        """A comparison may be a test that fails, and any division may be meant to round down."""
-        return not _COMPARES_OR_DIVIDES.search(text)
 
 
 def written(arguments: State) -> str:
@@ -154,7 +148,7 @@ class CodeInput(Task[Function, State, Undo]):
         return written(found) if found else None
 
     def facts(self, problem: Function) -> Facts:
-        return WholeNumberFacts()
+        return SourceFacts(problem)
 
     def variants_of(self, problem: Function) -> list[str]:
         return ["string" if problem.takes_string else "numbers"]

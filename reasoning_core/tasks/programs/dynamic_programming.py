@@ -9,7 +9,7 @@ from reasoning_core.core.draw import Draw
 from reasoning_core.core.errors import Reject
 from reasoning_core.core.task import Solved, Spec, Task
 from reasoning_core.core.wordings import Say, read_phrases
-from reasoning_core.kits.statements import PositionFacts
+from reasoning_core.tasks.programs.dynamic_programming_facts import facts_of
 from reasoning_core.tasks.programs.dynamic_programming_steps import RULES, solve
 from reasoning_core.tasks.programs.optimisation import Alignment, Case, Grid, Knapsack, Optimisation, Schedule
 
@@ -66,7 +66,7 @@ class DynamicProgramming(Task[Optimisation, Fraction, Any]):
         return f"{say(PHRASES[VARIANT_OF[type(case)]], **case.slots())}\n\n{say(PHRASES['total_format'])}"
 
     def facts(self, problem: Optimisation) -> Facts:
-        return PositionFacts()
+        return facts_of(problem.case)
 
     def variants_of(self, problem: Optimisation) -> list[str]:
         return [VARIANT_OF[type(problem.case)]]

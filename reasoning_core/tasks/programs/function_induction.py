@@ -15,7 +15,7 @@ from reasoning_core.core.draw import Draw
 from reasoning_core.core.errors import Reject
 from reasoning_core.core.task import Search, Solved, Spec, Task
 from reasoning_core.core.wordings import Say, read_phrases
-from reasoning_core.kits.expressions.facts import ModularFacts
+from reasoning_core.tasks.programs.function_induction_facts import OperationFacts
 from reasoning_core.tasks.programs.function_induction_steps import RULES, Fits, applied, meet_in_the_middle, show_value
 from reasoning_core.tasks.programs.operations import (
     DIGIT_CHANGES,
@@ -166,7 +166,7 @@ class FunctionInduction(Task[Induction, Value, Any]):
         return meet_in_the_middle(problem)
 
     def facts(self, problem: Induction) -> Facts:
-        return ModularFacts([10])
+        return OperationFacts(problem)
 
     def variants_of(self, problem: Induction) -> list[str]:
         return ["string" if isinstance(problem.query, str) else "list"]

@@ -119,8 +119,11 @@ class Statement(Struct, frozen=True, array_like=True):
 
     def sources(self, state: State) -> list[State]:
         """Every state that it turns into `state`, in ascending order."""
-        earlier = [self._with(state, value) for value in sorted(set(self._call(_BACKWARDS[self.form], state)))]
-        return [source for source in earlier if self.run(source) == state]
+        return [source for source in self.tries(state) if self.run(source) == state]
+
+    def tries(self, state: State) -> list[State]:
+        """The states that someone who undoes it would test."""
+        return [self._with(state, value) for value in sorted(set(self._call(_BACKWARDS[self.form], state)))]
 
     def _call(self, function: Callable[..., Any], state: State) -> Any:
         return function(state[self.target], state[self.target - 1], self.k, self.m)

@@ -14,10 +14,10 @@ from reasoning_core.core.kinds import Kind, Kinds
 from reasoning_core.core.ledger import require
 from reasoning_core.core.task import Judgement, Search, Solved, Spec, Task
 from reasoning_core.core.wordings import Say, read_phrases
+from reasoning_core.kits.regex.facts import PatternFacts
 from reasoning_core.kits.regex.matching import matcher
 from reasoning_core.kits.regex.patterns import Item, parse, text_of
 from reasoning_core.kits.regex.sampling import Random
-from reasoning_core.kits.statements import PositionFacts
 from reasoning_core.tasks.regex.fields import (
     CHARACTERS,
     STRING,
@@ -236,7 +236,7 @@ class RegexFollowing(Task[Request, str, Match | Join]):
         return text
 
     def facts(self, problem: Request) -> Facts:
-        return PositionFacts()
+        return PatternFacts(problem.pattern)
 
     def split_key(self, problem: Request) -> str:
         """The length, the number of alternatives and the repeat counts, which no renaming or reordering changes."""

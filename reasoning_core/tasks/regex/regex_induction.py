@@ -11,9 +11,9 @@ from reasoning_core.core.errors import Reject
 from reasoning_core.core.kinds import Kind
 from reasoning_core.core.task import Judgement, Search, Solved, Spec, Task
 from reasoning_core.core.wordings import Say, read_phrases
+from reasoning_core.kits.regex.facts import PatternFacts
 from reasoning_core.kits.regex.matching import matcher
 from reasoning_core.kits.regex.patterns import Item
-from reasoning_core.kits.statements import PositionFacts
 from reasoning_core.tasks.regex.blind_patterns import BLIND_PATTERNS, Examples, balanced_accuracy
 from reasoning_core.tasks.regex.examples import draw_column, draw_items, draw_near_misses
 from reasoning_core.tasks.regex.fields import PrintableLine
@@ -111,7 +111,7 @@ class RegexInduction(Task[Examples, str, Kind]):
         return search(problem)
 
     def facts(self, problem: Examples) -> Facts:
-        return PositionFacts()
+        return PatternFacts("", problem.positives + problem.negatives, problem.positives)
 
     def split_key(self, problem: Examples) -> str:
         return _key(problem.positives)

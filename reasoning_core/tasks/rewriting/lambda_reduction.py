@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from reasoning_core.core.answer_types import AnswerType
 from reasoning_core.core.answers import unwrap, without_latex
+from reasoning_core.core.claims import Facts
 from reasoning_core.core.draw import Draw
 from reasoning_core.core.errors import Reject, Skipped, Unreadable
 from reasoning_core.core.fields import Field, Slipping, listed
@@ -17,6 +18,7 @@ from reasoning_core.core.ledger import Ledger, require
 from reasoning_core.core.rng import Rng
 from reasoning_core.core.task import Solved, Spec, Task
 from reasoning_core.core.wordings import Say, read_phrases
+from reasoning_core.kits.terms.lambda_facts import ReductFacts
 from reasoning_core.kits.terms.lambdas import (
     LETTERS,
     Abstraction,
@@ -249,6 +251,9 @@ class LambdaReduction(Task[Reducible, str, Kind]):
             for place, step in enumerate(run)
         ]
         return Solved(Reducible(written(term)), written(run[-1].result), steps)
+
+    def facts(self, problem: Reducible) -> Facts:
+        return ReductFacts(read_lambda(problem.term))
 
     def split_key(self, problem: Reducible) -> str:
         *_, last = normal_order(read_lambda(problem.term))

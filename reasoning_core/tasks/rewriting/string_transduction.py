@@ -1,6 +1,7 @@
 """Apply a pipeline of operations to a string of letters or a list of numbers."""
 
 import re
+from itertools import chain
 from string import ascii_lowercase
 from typing import Annotated
 
@@ -8,12 +9,14 @@ from msgspec import Struct
 
 from reasoning_core.core.answer_types import AnswerType, Items
 from reasoning_core.core.answers import unwrap, without_latex
+from reasoning_core.core.claims import Facts
 from reasoning_core.core.draw import Draw
 from reasoning_core.core.fields import Field, Integer, Slipping
 from reasoning_core.core.kinds import Kind, Kinds
 from reasoning_core.core.ledger import Ledger, require
 from reasoning_core.core.task import Solved, Spec, Task
 from reasoning_core.core.wordings import Say, read_phrases
+from reasoning_core.kits.stages import StageFacts
 from reasoning_core.tasks.rewriting.operations import NAMES, NUMBERS, OPERATORS, Row
 
 PHRASES = read_phrases(__file__) | read_phrases(__file__, "operations.toml")
@@ -29,6 +32,12 @@ class Operation(Struct, frozen=True):
 
     def applied(self, row: Row) -> Row:
         return OPERATORS[self.name].apply(row, *self.arguments)
+
+    def halfway(self, row: Row) -> list[Row]:
+        """What someone may write down who rotates by one place at a time, or swaps one pair at a time."""
+        if self.name in ("rotate_left", "rotate_right"):
+            return [Operation(self.name, (count,)).applied(row) for count in range(1, int(self.arguments[0]))]
+        return [self.applied(row[:end]) + row[end:] for end in range(2, len(row) - 1, 2) if self.name == "swap_pairs"]
 
 
 class Pipeline(Struct, frozen=True):
@@ -145,6 +154,11 @@ class StringTransduction(Task[Pipeline, Row, Kind]):
                 steps.append(Applies(done + 1, row, after, cites=(done - 1,) if done else ()))
                 row = after
         return Solved(Pipeline(start, operations), show_row(row), steps)
+
+    def facts(self, problem: Pipeline) -> Facts:
+        rows = problem.rows()
+        halfway = [one.halfway(row) for one, row in zip(problem.operations, rows, strict=False)]
+        return StageFacts(rows, chain.from_iterable(halfway))
 
     def split_key(self, problem: Pipeline) -> str:
         return repeats_key(problem.start)

@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple, get_args
 
 from msgspec import Struct
 
+from reasoning_core.core.claims import Facts
 from reasoning_core.core.draw import Draw
 from reasoning_core.core.errors import Refuted, Reject
 from reasoning_core.core.fields import Integer
@@ -15,6 +16,7 @@ from reasoning_core.core.ledger import Ledger, require
 from reasoning_core.core.rng import Rng
 from reasoning_core.core.task import Solved, Spec, Task
 from reasoning_core.core.wordings import Say, read_phrases
+from reasoning_core.kits.terms.facts import RewritingFacts
 from reasoning_core.kits.terms.first_order import instance, matched, term_end, variables_in
 from reasoning_core.kits.terms.notation import (
     BINARY,
@@ -346,6 +348,12 @@ class TermRewriting(Task[System, str, Kind]):
         if not draw.level and len(shown(steps[-1].term)) > 40:
             raise Reject("the normal form is too long")
         return Solved(system, shown(steps[-1].term), steps)
+
+    def facts(self, problem: System) -> Facts:
+        def rewrites(term: str) -> list[tuple[int, str]]:
+            return [(redex.number, redex.applied(term)) for redex in redexes(problem.rules, term)]
+
+        return RewritingFacts(problem.term, [f"{rule.left} {rule.right}" for rule in problem.rules], rewrites)
 
     def split_key(self, problem: System) -> str:
         return rules_key(problem.rules)

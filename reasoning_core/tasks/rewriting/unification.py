@@ -8,12 +8,14 @@ for two it would be enough to count the crossings.
 from collections.abc import Sequence
 
 from reasoning_core.core.answer_types import AnswerType, Label
+from reasoning_core.core.claims import Facts
 from reasoning_core.core.draw import Draw
 from reasoning_core.core.errors import Reject
 from reasoning_core.core.kinds import Kind, Kinds
 from reasoning_core.core.rng import Rng
 from reasoning_core.core.task import Solved, Spec, Task
 from reasoning_core.core.wordings import Say, read_phrases
+from reasoning_core.kits.terms.facts import EquationFacts
 from reasoning_core.kits.terms.notation import CONSTANTS, VARIABLES, TermAnswer, random_term, shown, skeleton
 from reasoning_core.tasks.rewriting.unification_steps import (
     Equations,
@@ -154,6 +156,11 @@ class Unification(Task[Equations, str, Kind]):
         if value.count("(") < 2:
             raise Reject("the value could be guessed")
         return Solved(problem, shown(value), steps)
+
+    def facts(self, problem: Equations) -> Facts:
+        values = Values(problem)
+        equations = list(map(sides, problem.equations))
+        return EquationFacts(equations, lambda left, right: values.solvable and values.may_hold(left, right))
 
     def split_key(self, problem: Equations) -> str:
         return system_key(problem)

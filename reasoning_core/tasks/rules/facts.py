@@ -1,9 +1,18 @@
 """What a theory decides of the facts in free text."""
 
+import re
+
 from reasoning_core.core.errors import Unreadable
 from reasoning_core.kits.statements import ClauseFacts
 from reasoning_core.notation.rule_english import read_fact
 from reasoning_core.tasks.rules.theory import Problem, read_problem
+
+_PRONOUN = re.compile(r"(?:he|she|it|him|her)(?= )", re.IGNORECASE)
+_FILLER = re.compile(r" (?:also|now|then|indeed|too|as well)\b")
+
+
+def _plain(clause: str) -> str:
+    return _FILLER.sub("", clause.replace(" must be ", " is "))
 
 
 class TheoryFacts(ClauseFacts):
@@ -11,9 +20,21 @@ class TheoryFacts(ClauseFacts):
         self._theory = read_problem(problem)[0]
         self._predicates = {(literal.predicate, bool(literal.object)) for literal in self._theory.literals}
 
+    def decide_sequel(self, clause: str, before: list[str]) -> bool | None:
+        facts = [read_fact(_plain(earlier)) for earlier in before[-3:]]
+        names, pronoun = [facts[-1].subject], _PRONOUN.match(clause)
+        if pronoun:
+            names = [name for fact in facts for name in (fact.subject, fact.object) if name]
+            clause = clause[pronoun.end() + 1 :]
+        verdicts = [{self.decide(f"{name} {verb}{clause}") for verb in ("", "is ")} for name in names]
+        # With a pronoun, it must be false of everyone who may be meant.
+        return (
+            True if any(True in one for one in verdicts) else False if all(False in one for one in verdicts) else None
+        )
+
     def decide(self, clause: str) -> bool | None:
         try:
-            fact = read_fact(clause)
+            fact = read_fact(_plain(clause))
         except Unreadable:
             return None
         theory = self._theory

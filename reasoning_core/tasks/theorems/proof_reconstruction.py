@@ -14,10 +14,10 @@ from reasoning_core.core.kinds import Kind
 from reasoning_core.core.ledger import Ledger, require
 from reasoning_core.core.task import Search, Solved, Spec, Task
 from reasoning_core.core.wordings import Say
-from reasoning_core.kits.statements import LabelFacts
 from reasoning_core.tasks.theorems.chains import derive_chain, draw_axioms
 from reasoning_core.tasks.theorems.clause_text import printing_table
 from reasoning_core.tasks.theorems.clauses import inferences, is_negative, is_variant, pivot
+from reasoning_core.tasks.theorems.facts import ProofFacts
 from reasoning_core.tasks.theorems.fields import Clause, ClauseKinds
 from reasoning_core.tasks.theorems.parent_lists import ParentList, Parents, pair, routes, signature_of, written
 from reasoning_core.tasks.theorems.parent_search import Forwards
@@ -199,7 +199,7 @@ class ProofReconstruction(Task[ShuffledProof, Any, Kind]):
         return _NUMBER if problem.in_order else _PARENT_LIST
 
     def facts(self, problem: ShuffledProof) -> Facts:
-        return LabelFacts()
+        return ProofFacts(problem)
 
     def split_key(self, problem: ShuffledProof) -> str:
         numbered = enumerate(problem.clauses, 1)
