@@ -53,7 +53,9 @@ def add_arguments(parser: ArgumentParser) -> None:
     comparing.add_argument("new", type=Path, metavar="NEW")
     reporting = action("report", _report, "write one HTML page to browse the release")
     reporting.add_argument("--out", type=Path, metavar="FILE", help="default: DIR-report.html, beside DIR")
-    reporting.add_argument("--rows", type=options.positive, default=3, help="samples of each task and level (default: 3)")
+    reporting.add_argument(
+        "--rows", type=options.positive, default=3, help="samples of each task and level (default: 3)"
+    )
     carding = action("cards", _cards, "write the release's cards to another folder")
     carding.add_argument("--out", type=Path, required=True, metavar="DIR")
     publishing = action("publish", _publish, "verify, audit, upload to the Hugging Face Hub and tag")

@@ -10,12 +10,10 @@ from reasoning_core.core.errors import InputError
 from reasoning_core.core.rng import Rng, stable_hash
 from reasoning_core.core.task import Row
 from reasoning_core.generation import locate, whole_number
-from reasoning_core.hf.encoding import IGNORED, Encoded, Encoder, encoder_for
+from reasoning_core.hf.encoding import Encoded, Encoder, encoder_for
 from reasoning_core.hf.positions import Positions
 from reasoning_core.mixing.limits import Displacements
 from reasoning_core.mixing.mix import Mix
-
-__all__ = ["IGNORED", "ROWS_AT_ONCE", "Encoded", "Encoder", "best_fit", "joined", "pack"]
 
 # Rows are packed a batch at a time. Larger batches fill their sequences better, and are slower to start and resume.
 ROWS_AT_ONCE = 1_024

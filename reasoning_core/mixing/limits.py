@@ -56,9 +56,16 @@ def _capped_row(rows: Mix, fits: Callable[[Row], bool], displacements: Displacem
     return row
 
 
-def capped_rows(rows: Mix, max_tokens: int | None, tokenizer: Any) -> Callable[[int], Row]:
-    """The row at each position, with a stand-in for any that has more than `max_tokens`."""
+def _fits(tokens_of: Callable[[Row], int], limit: int, row: Row) -> bool:
+    return tokens_of(row) <= limit
+
+
+def capped_rows(
+    rows: Mix, max_tokens: int | None, tokenizer: Any, tokens_of: Callable[[Row], int] | None = None
+) -> Callable[[int], Row]:
+    """The row at each position, with a stand-in for any that has more than `max_tokens` by `tokens_of`."""
     if max_tokens is None:
         return rows.row
     limit = token_limit(max_tokens, tokenizer)
-    return partial(_capped_row, rows, partial(TokenCounter(tokenizer).fits, limit), Displacements(limit))
+    fits = partial(_fits, tokens_of or TokenCounter(tokenizer).of_row, limit)
+    return partial(_capped_row, rows, fits, Displacements(limit))

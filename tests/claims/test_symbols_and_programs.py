@@ -159,7 +159,8 @@ CASES = {
     ),
     "rewriting": (
         row(
-            "term_rewriting", "q(s(g(a)))",
+            "term_rewriting",
+            "q(s(g(a)))",
             rules=[{"left": "g(b)", "right": "b"}, {"left": "p(X,b)", "right": "s(X)"}],
             term="q(p(g(a),g(b)))",
             strategy="innermost",
@@ -200,7 +201,14 @@ CASES = {
         ["x + y was 14.", "Try x = 13.\nBefore the return, x was 8."],
     ),
     "operations": (
-        row("function_induction", "'zwyx'", operations=["reverse", "bury"], size=2, examples=[["abcd", "dacb"]], query="wxyz"),
+        row(
+            "function_induction",
+            "'zwyx'",
+            operations=["reverse", "bury"],
+            size=2,
+            examples=[["abcd", "dacb"]],
+            query="wxyz",
+        ),
         ["reverse(bury('abcd')) = 'dacb'", "Try bury: 'abcd' → 'bcad'", "Undoing bury on 'bcad' gives 'abcd'."],
         ["bury('wxyz') = 'xwyz'", "bury turns 'wxyz' into 'xyzw'.", "bury gives 'xywz'.\nThen reverse gives 'zywx'."],
         ["We need bury('abcd') = 'dacb'.", "bury twice gives 'cabd'.", "Reverse the tail to get 'adcb'."],
@@ -224,7 +232,10 @@ CASES = {
         ["Then 7-10 (90).", "Then 7-10 (2)."],
     ),
     "alignments": (
-        row("dynamic_programming", case={"type": "alignment", "first": "HSR", "second": "RHS", "scores": {"H": 9, "R": 6, "S": 7}}),
+        row(
+            "dynamic_programming",
+            case={"type": "alignment", "first": "HSR", "second": "RHS", "scores": {"H": 9, "R": 6, "S": 7}},
+        ),
         ["HS is a common subsequence.", "HS scores 16."],
         ["HR is a common subsequence.", "SR scores 14."],
         ["HR is not a common subsequence."],
@@ -238,7 +249,12 @@ CASES = {
     "patches": (
         row("diff_patching", name="f", original=list("abcdef"), patches=[PATCH], line=5),
         ["The second hunk adds 3 lines.", "`@@ -3,3 +4,5 @@`: +2", "So it moves to line 9.", "Hunk 2 removes line 4."],
-        ["The first hunk adds two lines.", "So it moves to line 8.", "Original line 6 is `e`.", "Hunk 2 removes line 3."],
+        [
+            "The first hunk adds two lines.",
+            "So it moves to line 8.",
+            "Original line 6 is `e`.",
+            "Hunk 2 removes line 3.",
+        ],
         ["After hunk 1 it moves to line 7.", "If hunk 1 adds 2 lines, it moves to line 10."],
     ),
 }

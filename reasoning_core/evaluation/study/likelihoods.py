@@ -10,7 +10,7 @@ from rapidfuzz.distance import Prefix
 
 from reasoning_core.evaluation.lead_in import LEAD_IN, after_lead_in
 from reasoning_core.evaluation.study.tokens import Tokens
-from reasoning_core.hf.packing import IGNORED
+from reasoning_core.hf.encoding import IGNORED
 from reasoning_core.models.messages import chat
 
 TOKENS_AT_ONCE = 640

@@ -16,7 +16,8 @@ from reasoning_core.core.task import Row
 from reasoning_core.evaluation.study.recipe import Arm
 from reasoning_core.evaluation.study.sources import Document, as_text, conversations, exchanges_in
 from reasoning_core.evaluation.study.tokens import Batches, NaturalText, Packed, Tokens, read_tokens, stored_rows
-from reasoning_core.hf.packing import ROWS_AT_ONCE, Encoded, Encoder, best_fit, joined
+from reasoning_core.hf.encoding import Encoded, Encoder
+from reasoning_core.hf.packing import ROWS_AT_ONCE, best_fit, joined
 from reasoning_core.mixing.mix import Mix
 
 FILE = "file"

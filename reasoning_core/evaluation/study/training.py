@@ -15,7 +15,7 @@ from reasoning_core.evaluation.study.attention import BY_PROBLEM
 from reasoning_core.evaluation.study.likelihoods import columns_of, label_losses
 from reasoning_core.evaluation.study.recipe import Training
 from reasoning_core.evaluation.study.tokens import Batches
-from reasoning_core.hf.packing import IGNORED
+from reasoning_core.hf.encoding import IGNORED
 
 WARM_UP = 0.05
 WEIGHT_DECAY = 0.1

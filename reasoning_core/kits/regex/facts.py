@@ -25,7 +25,8 @@ _MATCHES = re.compile(
 _LENGTH = re.compile(
     rf"(?<!` )(?<![+&] )(?<!` and )(?<!` then )(?<!by )(?<!plus )`(?P<text>[^`]++)`(?:,? (?:which |that )?"
     rf"(?P<verb>is|has|adds|contributes|takes|uses)(?: exactly| another)? |(?: \(|: | → | = |,? (?:which )?gives ))"
-    rf"(?:length (?P<length>\d{{1,3}})\b|(?P<count>{COUNT})(?= char))(?![^,.(]{{0,24}}(?:so far|total|left|remain|short))"
+    rf"(?:length (?P<length>\d{{1,3}})\b|(?P<count>{COUNT})(?= char))"
+    r"(?![^,.(]{0,24}(?:so far|total|left|remain|short))"
 )
 _JOINED = re.compile(
     rf"(?<![+·*] )(?P<left>{_QUOTE}(?: ?[+·*] ?{_QUOTE})*+) = (?P<right>{_QUOTE}(?: ?[+·*] ?{_QUOTE})*+){END}"
@@ -130,7 +131,8 @@ class NamedPatternFacts(PatternFacts):
         self._forms = [
             re.compile(rf"{_LEAD}{string}(?: is| does)?{_NO}(?: also)? {verb} {name}{but}{closing}"),
             re.compile(
-                rf"{_LEAD}{name}(?: does| can)?{_NO}(?: also)? (?:(?:match|accept|generate|produce)(?:e?s)?|(?P<rejects>rejects)) "
+                rf"{_LEAD}{name}(?: does| can)?{_NO}(?: also)? "
+                r"(?:(?:match|accept|generate|produce)(?:e?s)?|(?P<rejects>rejects)) "
                 rf"(?:the string )?{string}{but}{closing}"
             ),
         ]

@@ -31,7 +31,8 @@ _COMBINED = re.compile(
 _VALUES = r"(?P<values>-?\d{1,30}+(?:, -?\d{1,30}+){3,}+)"
 _LISTED = re.compile(
     rf"(?:(?P<second>second )?differences|{START}(?:(?:[Tt]he )?[a-z]++s (?:of )?|[Cc]omputing )?"
-    rf"(?P<formula>a\(n\) [-+] (?:[-+*^%\d ()]|\b[an]\b|(?<=\d)[an]){{1,80}}+))(?:[a-z ,]|(?<=n )= \d++){{0,40}}?[:=]? {_VALUES}",
+    r"(?P<formula>a\(n\) [-+] (?:[-+*^%\d ()]|\b[an]\b|(?<=\d)[an]){1,80}+))"
+    rf"(?:[a-z ,]|(?<=n )= \d++){{0,40}}?[:=]? {_VALUES}",
     re.IGNORECASE,
 )
 

@@ -32,7 +32,7 @@ class Hop(NamedTuple):
 
 
 class MachineFacts(ModularFacts):
-    """A transition that leaves its state unsaid is decided only while the text has followed the input from its start."""
+    """A transition that leaves its state unsaid is decided only if the text has followed the input from its start."""
 
     def __init__(
         self, machine: Machine, word: str, outputs: list[list[int]], values: Sequence[int], modulus: int
@@ -115,7 +115,7 @@ class MachineFacts(ModularFacts):
         written, value = _WRITES.search(sentence), _VALUE.search(sentence)
         if self._outputs and written and int(written[1]) != self._entry(self._outputs, hop.source, hop.symbol):
             return False
-        if self._values and value and self._is_next(hop):
-            if int(value[1]) % self._modulus not in self._values[self._place : self._place + 2]:
-                return False
+        around = self._values[self._place : self._place + 2] if self._values and self._is_next(hop) else None
+        if around is not None and value and int(value[1]) % self._modulus not in around:
+            return False
         return self._next(hop.source, hop.symbol) == hop.target

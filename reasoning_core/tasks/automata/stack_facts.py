@@ -19,7 +19,8 @@ _BRACKET = r"(?<![^ ])[\"']?(?P<bracket>[()\[\]{}<>])[\"']?"
 _PLACED = [
     re.compile(rf"{_BRACKET} (?:at|from|opened at|in) (?:position )?(?P<place>\d{{1,4}})\b(?![-–]|(?:,| and) \d)"),
     re.compile(
-        rf"(?:^|(?<=\bat )|(?<=At )|(?<=, ))(?:[Pp]osition|[Bb]racket) (?P<place>\d{{1,4}})(?: is|:| has) {_BRACKET}(?=[.,]?$|[.,]? [a-z])"
+        r"(?:^|(?<=\bat )|(?<=At )|(?<=, ))(?:[Pp]osition|[Bb]racket) (?P<place>\d{1,4})"
+        rf"(?: is|:| has) {_BRACKET}(?=[.,]?$|[.,]? [a-z])"
     ),
 ]
 _NOT_THE_STACK = re.compile(r"\b(?:positions?|steps?|instructions|pair|two|adding|sum)\b[^:,→]{0,12}$", re.IGNORECASE)

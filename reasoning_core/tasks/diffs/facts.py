@@ -29,7 +29,8 @@ _LENGTH = re.compile(
     re.IGNORECASE,
 )
 _COMMON = re.compile(
-    rf"\b(?:LCS|longest common subsequence)(?: length)? (?:has(?: length)?|is|=) (?P<count>{COUNT})(?: lines)?(?=\.?$|[,:] [a-z])"
+    rf"\b(?:LCS|longest common subsequence)(?: length)? (?:has(?: length)?|is|=) (?P<count>{COUNT})(?: lines)?"
+    r"(?=\.?$|[,:] [a-z])"
 )
 _OF_A_PART = re.compile(
     r"\b(?:middle|remain\w++|rest|between|these|those|this|here|there|block|part|so far|only|that)\b", re.I

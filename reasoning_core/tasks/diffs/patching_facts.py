@@ -26,12 +26,14 @@ _SHIFT = re.compile(
     re.IGNORECASE,
 )
 _REMOVES = re.compile(
-    rf"{_HUNK}(?:removes|deletes) (?:original |old )?lines? (?P<first>\d{{1,6}})(?:(?:[-–]| and | to )(?P<last>\d{{1,6}}))?{END}",
+    rf"{_HUNK}(?:removes|deletes) (?:original |old )?lines? (?P<first>\d{{1,6}})"
+    rf"(?:(?:[-–]| and | to )(?P<last>\d{{1,6}}))?{END}",
     re.IGNORECASE,
 )
 _MOVES = re.compile(
     r"(?:(?:\b(?:it|(?:our|the|the target|the tracked) line)|\bline (?P<source>\d{1,6})) (?:then |now )?"
-    r"(?:(?:moves|shifts|goes)(?: down)? to|becomes|is now(?: at)?|(?P<rests>is at|ends up at|sits at))|\b(?:moves|moving|pushes) it to)"
+    r"(?:(?:moves|shifts|goes)(?: down)? to|becomes|is now(?: at)?|(?P<rests>is at|ends up at|sits at))|\b"
+    r"(?:moves|moving|pushes) it to)"
     rf"(?: line)? (?:[\d +-]{{1,60}}+= )?(?P<place>\d{{1,6}})(?:{END}|(?= after))",
     re.IGNORECASE,
 )

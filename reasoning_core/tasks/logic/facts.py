@@ -22,9 +22,12 @@ MOST_CHECKED = 20
 _CITED = r"P\d++(?:(?:, |,? and | \+ | with )P\d++){0,6}+"
 _CONCLUSION = re.compile(
     rf"(?:\b(?:by|from|with|using|via) (?:the contrapositive of )?{_CITED}(?: and (?:this|that))?[,:]"
-    rf"|\b(?:so|thus|hence|therefore|since|because),?|\b(?:we (?:get|obtain|conclude|know)|it follows|means)(?: that|:)?"
-    rf"|{_CITED}(?P<quotes> (?:now |then )?(?:gives?|yields?|forces?|tells us|impl(?:ies|y))(?: us)?(?: that|:)?| ?[→⇒])) "
-    r"(?=(?P<clause>[a-z -]{8,300}?)(?:\.?$|, (?:so|which|hence|and (?:so|by))\b| \((?:by |from )?P\d|,? (?:by|from) P\d))",
+    r"|\b(?:so|thus|hence|therefore|since|because),?|\b(?:we (?:get|obtain|conclude|know)|it follows|means)"
+    r"(?: that|:)?"
+    rf"|{_CITED}(?P<quotes> (?:now |then )?(?:gives?|yields?|forces?|tells us|impl(?:ies|y))(?: us)?"
+    r"(?: that|:)?| ?[→⇒])) "
+    r"(?=(?P<clause>[a-z -]{8,300}?)(?:\.?$|, (?:so|which|hence|and (?:so|by))\b| \((?:by |from )?P\d|,? "
+    r"(?:by|from) P\d))",
     re.IGNORECASE,
 )
 # After one of these, a conclusion may be about one possibility only.

@@ -15,14 +15,16 @@ _CHOICE = re.compile(
     r"(?P<items>\d{1,3}(?:(?:, ?|,? and | ?\+ ?)#?\d{1,3})++)\}?(?P<rest>.*)"
 )
 _ASIDE = re.compile(
-    r"[<>≤≥]|, (?!worth|value|for|giving|paying|total)[a-z]++ [a-z]|\b(?:than|but|so|vs|plus|with \w++ \d|add\w*+|leav\w++|beat\w*+|which|each|per|while)\b"
+    r"[<>≤≥]|, (?!worth|value|for|giving|paying|total)[a-z]++ [a-z]|\b"
+    r"(?:than|but|so|vs|plus|with \w++ \d|add\w*+|leav\w++|beat\w*+|which|each|per|while)\b"
 )
 _WEIGHT = re.compile(rf"\bweigh(?:s|t|ing)?:? (?:= )?{_TOTAL}")
 _NUMBERS = re.compile(rf"(?<![\d.]){_TOTAL}")
 _ROW = re.compile(r"(?<![^ ])[Rr]ow \d{1,2}(?: (?:is|becomes|gives))?[: ] ?\[?(?P<row>\d{1,6}(?:,? \d{1,6})++)\]?\.?$")
 _PATH = re.compile(r"(?<![\d+→] )(?<!\d)\d{1,6}(?:(?: ?\+ ?| ?→ ?)\d{1,6})++")
 _JOB = re.compile(
-    r"(?<![\d–-])(?P<first>\d{1,3}) ?[-–] ?(?P<last>\d{1,3})(?: \(| (?:pays|is worth) )€?(?P<pay>\d{1,6})(?:\)|(?=[.,]?$|, ))"
+    r"(?<![\d–-])(?P<first>\d{1,3}) ?[-–] ?(?P<last>\d{1,3})(?: \(| (?:pays|is worth) )€?(?P<pay>\d{1,6})"
+    r"(?:\)|(?=[.,]?$|, ))"
 )
 
 

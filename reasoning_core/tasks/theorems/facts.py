@@ -22,8 +22,10 @@ _STEP = re.compile(r"(?<![\w.])(\d{1,4}) ?(?:→|->|⇒|to) ?(?:line |clause )?(
 _LINE = re.compile(r"\b(?:[Ll]ine|[Cc]lause) (\d{1,4})\b")
 _AXIOM = re.compile(r"\b[Aa]xioms? (\d{1,4})\b")
 _USES = re.compile(
-    r"(?:(?P<sure>\b(?:(?:which|[Tt]h(?:is|at)|[Ii]t) is|[Tt]hat's|[Ss]o|[Ii]t uses|[Tt]his uses))|\b(?:by|via|uses|using|with|is)|[:→(])"
-    rf"(?: exactly)? ?[Aa]xiom (?P<axiom>\d{{1,4}})(?:{END}|(?= (?:used|read|applied|in reverse|backwards?|reversed|right|left|with)\b))"
+    r"(?:(?P<sure>\b(?:(?:which|[Tt]h(?:is|at)|[Ii]t) is|[Tt]hat's|[Ss]o|[Ii]t uses|[Tt]his uses))|\b"
+    r"(?:by|via|uses|using|with|is)|[:→(])"
+    r"(?: exactly)? ?[Aa]xiom (?P<axiom>\d{1,4})"
+    rf"(?:{END}|(?= (?:used|read|applied|in reverse|backwards?|reversed|right|left|with)\b))"
 )
 _TRIES = re.compile(
     r"\b(?:candidates?|would|instead|unlike|other|whereas|close|almost|but|compare|look)", re.IGNORECASE
@@ -59,6 +61,7 @@ class ProofFacts(LabelFacts):
             if child in self._problem.derived:
                 yield Statement(sentence.removesuffix("."), bool(routes(self._problem, child, pair(*numbers))))
         elif self._problem.in_order and len(_AXIOM.findall(sentence)) == 1 and (said := _USES.search(sentence)):
-            if children := self._steps_in(sentence) or (self._children if said["sure"] and len(numbers) == 1 else []):
+            children = self._steps_in(sentence) or (self._children if said["sure"] and len(numbers) == 1 else [])
+            if children:
                 holds = any(routes(self._problem, child, pair(child - 1, int(said["axiom"]))) for child in children)
                 yield Statement(sentence.removesuffix("."), holds)
