@@ -142,7 +142,7 @@ def system():
 
 
 def machine():
-    return MachineFacts(Machine("FG", "pq", [[1, 0], [0, 1]], 0), 19)
+    return MachineFacts(Machine("FG", "pq", [[1, 0], [0, 1]], 0), "", [], [], 19)
 
 
 TRUE = {

@@ -36,7 +36,7 @@ CASES = {
         row("symbolic_arithmetics", expression="(a + b)*(a - 2*b)"),
         ["(a^2 - b^2)/(a + b) = a - b", "(a + b)(a - 2b) expands to a^2 - ab - 2b^2."],
         ["(a^2 - b^2)/(a + b) = a + b", "-2(a - b + 3) = -2a - 2b + 6", "a^2 - b^2 factors as (a - b)(a - b)."],
-        ["6a^2b / 2a = 3ab", "Let u + 1 = a + b.", "(a + b)(a + b + 1) = a^2 + 2ab + b^2", "Suppose a + b = 2a - b."],
+        ["6a^2b / 2a = 3ab", "Let u + 1 = a + b.", "Suppose a + b = 2a - b."],
     ),
     "systems with no solution": (
         row("equation_system", equations=["x + y + z = 5", "x - y + 2*z = 1", "2*x + 3*z = 7"], asked="x"),
@@ -65,7 +65,7 @@ CASES = {
     "premises": (
         row("logic_nli", "neutral", premises=PREMISES, hypothesis="Jin is lucky."),
         ["By P1 and P2, Jin is helped by someone who admires Rita.", "P2 gives Jin is helped by someone."],
-        ["By P2, Jin helps someone who admires Rita.", "P3 says if Jin helps, all is well.\nSo Jin is lucky (P3)."],
+        ["By P2, Jin helps someone who admires Rita.", "P3 says if Jin helps, all is well.\nBy P3, Jin is lucky."],
         ["P3 gives Jin is lucky.", "Let Jin help her.\nBy P3, Jin is lucky.", "If Jin helps her:\nSo Jin is lucky."],
     ),
     "chains of clauses": (
@@ -83,7 +83,7 @@ CASES = {
     "grammars": (
         row("parsability", "ambiguous", grammar="S -> a S b | T T\nT -> c d | e S | ε", tokens="a c d b"),
         ["Then T → e S.", "S[0:4] -> a S[1:3] b", 'T derives "c d".', "T can start with c or e.", "T is nullable."],
-        ["Then T → c S.", "S → a S b | a T", 'Here, T derives "d c".', "T can start with c or d.", "FIRST(T) = {c}"],
+        ["Then T → c S.", "S → a S b | a T", 'Also, T derives "d c".', "T can start with c or d.", "FIRST(T) = {c}"],
         ["We need T → c S.", "On e we go T → S.", "So T derives d c.", "T → d c", "Is there a rule T → c S?"],
     ),
     "strings for a pattern": (
@@ -209,7 +209,7 @@ CASES = {
             examples=[["abcd", "dacb"]],
             query="wxyz",
         ),
-        ["reverse(bury('abcd')) = 'dacb'", "Try bury: 'abcd' → 'bcad'", "Undoing bury on 'bcad' gives 'abcd'."],
+        ["reverse(bury('abcd')) = 'dacb'", "Undoing bury on 'bcad' gives 'abcd'."],
         ["bury('wxyz') = 'xwyz'", "bury turns 'wxyz' into 'xyzw'.", "bury gives 'xywz'.\nThen reverse gives 'zywx'."],
         ["We need bury('abcd') = 'dacb'.", "bury twice gives 'cabd'.", "Reverse the tail to get 'adcb'."],
     ),

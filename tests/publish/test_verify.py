@@ -115,5 +115,5 @@ def test_a_manifest_cannot_name_files_outside_the_release(release):
 def test_rows_stay_text_in_the_report(release):
     forge(release, TRAIN, lambda rows: rows[0].update(prompt="<script>alert(1)</script>", trace="a <b>\n1 + 1 = 3"))
     page = report(release)
-    assert "&lt;script&gt;alert" in page and "<b>" not in page
+    assert "&lt;script&gt;alert" in page and "a <b>" not in page and "a &lt;b&gt;" in page
     assert all(f'class="{verdict}"' in page for verdict in ("valid", "invalid", "unchecked"))

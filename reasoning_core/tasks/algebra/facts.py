@@ -25,12 +25,12 @@ _TERM = r"\ba(?:\(\d{1,4}\)|_\d{1,4}\b|\[\d{1,4}\])"
 _PREDICTION = re.compile(rf"{_TERM} ?[=≈]")
 _POLYNOMIAL = r"(?:[-+*^\d ²]|[a-z](?![a-z]{2})){1,200}"
 _COMBINED = re.compile(
-    r"(?:^(?:[A-Z][a-z]++ing )?)(?P<named>(?:[-+*\d ()]|E\d|from|to|and){5,60}?)(?::| gives| yields| →) "
+    r"(?:^(?:[A-Z][a-z]{1,20}ing )?)(?P<named>(?:[-+*\d ()]|E\d|from|to|and){5,60}?)(?::| gives| yields| →) "
     rf"(?P<left>{_POLYNOMIAL}) = (?P<right>-?\d{{1,30}}){END}"
 )
 _VALUES = r"(?P<values>-?\d{1,30}+(?:, -?\d{1,30}+){3,}+)"
 _LISTED = re.compile(
-    rf"(?:(?P<second>second )?differences|{START}(?:(?:[Tt]he )?[a-z]++s (?:of )?|[Cc]omputing )?"
+    rf"(?:(?P<second>second )?differences|{START}(?:(?:[Tt]he )?[a-z]{{2,20}}s (?:of )?|[Cc]omputing )?"
     r"(?P<formula>a\(n\) [-+] (?:[-+*^%\d ()]|\b[an]\b|(?<=\d)[an]){1,80}+))"
     rf"(?:[a-z ,]|(?<=n )= \d++){{0,40}}?[:=]? {_VALUES}",
     re.IGNORECASE,

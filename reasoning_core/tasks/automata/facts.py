@@ -13,7 +13,7 @@ from reasoning_core.kits.statements import NEGATION, START
 
 _ARROW = r" ?(?:→|->) ?"
 # A symbol may stand for a run of itself.
-_IRREGULAR = re.compile(r"twice|times|revers|inver|back|\b[a-z] ?[*^] ?\d")
+_IRREGULAR = re.compile(r"(?i:twice|times|revers|inver|back)|\b[a-z] ?[*^] ?\d")
 _ARTICLE = r"a (?!(?:gives|goes|takes|leads|moves|sends|writes|outputs|means|keeps|from|in|at|to|we|it|and)\b)[a-z]{2}"
 _MOVES_TO = re.compile(r"(?:→|->|\b(?:to|gives|enters?|entering|(?:stays?|remains?) (?:in|at)))(?: state| mode)? ?\(?$")
 _IS_SOURCE = re.compile(r"(?:^|[:,.] |\(|\b(?i:in|at|from|state|mode|takes|sends|moves) )$")

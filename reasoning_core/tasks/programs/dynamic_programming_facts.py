@@ -11,7 +11,7 @@ from reasoning_core.tasks.programs.optimisation import Alignment, Case, Grid, Kn
 _TOTAL = r"(?:\d[\d +*]{1,200}+= )?(?P<total>\d{1,9}+)(?![.,]?\d| ?[-+*/=])"
 _CHOICE = re.compile(
     r"(?:^|(?<=: )|(?<=instance, )|(?<=example, )|(?<=^\| ))(?:(?:[Tt]ak|[Cc]hoos|[Pp]ack)(?:e|ing)? )?"
-    r"(?:\{|(?!(?i:weights|values|hours|days|sizes|costs|loads))[A-Za-z]++s #?)"
+    r"(?:\{|(?!(?i:weights|values|hours|days|sizes|costs|loads))[A-Za-z]{2,20}s #?)"
     r"(?P<items>\d{1,3}(?:(?:, ?|,? and | ?\+ ?)#?\d{1,3})++)\}?(?P<rest>.*)"
 )
 _ASIDE = re.compile(

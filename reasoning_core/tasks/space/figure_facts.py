@@ -18,7 +18,7 @@ _VECTOR_MARK = re.compile(r"\\(?:vec|overrightarrow|overline)\{([A-Z]{2})\}")
 _SHORT_DECIMAL = re.compile(r"(?<![\d.])(\d++)\.(5|25|75)(?!\d)")
 _ONE, _TWO = r"\b(?P<one>[A-Z])", r"(?P<two>[A-Z])\b"
 _ASIDE = rf"(?: ?=? ?{PAIR.pattern})?"
-_WORKING = r"(?:(?:[-+*/^(),\d A-Z²]|midpoint(?: of)?){1,120}+= ?){0,4}"
+_WORKING = r"(?:(?:(?!, [A-Z]{1,2} ?=)[-+*/^(),\d A-Z²]|midpoint(?: of)?){1,120}+= ?){0,4}"
 _IS = r"(?: is(?: at)? | ?= ?|: )"
 _PAIR = rf"{_WORKING}(?P<pair>{PAIR.pattern})(?:{END}|(?= to get))"
 _NUMBER = rf"{_WORKING}\(?(?P<number>-?\d{{1,9}}(?:/\d{{1,9}})?)\)?{END}"

@@ -31,7 +31,7 @@ class GuestFacts(LabelFacts):
         self._values = [
             re.compile(rf"{_SUBJECT}(?:{has}) {value}{END}"),
             re.compile(rf"(?P<name>{PERSON})(?: \(|, (?:an?|the) ){value}(?=[,.)]|$)"),
-            re.compile(rf"\b(?:wo)?man (?:who [a-z]++s|who is an?|from|with) {value}(?: is|,) (?P<name>{PERSON}){END}"),
+            re.compile(rf"\b(?:wo)?man (?:who [a-z]+s|who is an?|from|with) {value}(?: is|,) (?P<name>{PERSON}){END}"),
         ]
         garment = rf"(?:an? |the |any )?{re.escape(problem.garment.split()[-1])}\b"
         self._wears = re.compile(

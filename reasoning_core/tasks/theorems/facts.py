@@ -13,7 +13,7 @@ from reasoning_core.tasks.theorems.problems import ShuffledProof
 _NUMBER = re.compile(r"(?<![\w.])\d{1,4}\b(?!\.\d)")
 _NAMED = r"(?:the )?(?:(?:derived |start )?(?:clause|line|axiom|equation)s? )?#"
 _PARENTS = rf"{_NAMED}(?:,| and| with| using| by| via| \+| against| into| on)(?: with| using)? {_NAMED}"
-_MEANS = r"(?:by (?:\w++ing|resolution|paramodulation)(?: of| from| between| on)?|from|←|<-)"
+_MEANS = r"(?:by (?:\w{1,20}ing|resolution|paramodulation)(?: of| from| between| on)?|from|←|<-)"
 _CHILD_FIRST = re.compile(rf"#(?: [a-z]++){{0,3}}:? {_MEANS} {_PARENTS}(?:{END}|(?= by| with))|^#: #, #\.?$", re.I)
 _CHILD_LAST = re.compile(
     rf"{_PARENTS},?(?: [a-z]++){{0,3}} (?:gives?|yields?|produces?|get|obtain|→|->|⇒)(?: exactly)? {_NAMED}{END}", re.I
