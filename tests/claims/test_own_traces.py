@@ -22,6 +22,12 @@ def test_no_line_of_a_prompt_or_a_trace_is_called_false(task):
         assert accused(search_trace(row) or "", row) == []
 
 
+def test_a_list_of_one_neighbour_is_not_taken_for_a_degree():
+    row = rc.generate("graph_node_centrality", level=2, seed=902)
+    assert "\n6: 2\n" in row["prompt"]
+    assert (accused("6: 2", row), accused("6: 3", row)) == ([], ["6: 3"])
+
+
 def test_no_line_of_a_correct_free_form_reply_is_called_false(shared_data):
     for line in (shared_data.parent / "faults" / "free-form.jsonl").read_text().splitlines():
         case = json.loads(line)

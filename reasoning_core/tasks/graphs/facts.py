@@ -145,8 +145,11 @@ class RankingFacts(GraphFacts):
         name, costs = said["node"], self._graph.costs
         # A small number may be a degree, and the count that of the nodes which have it.
         is_a_node = "node" in said[0].lower() or not name.isdigit() or int(name) > max(map(len, costs))
-        nodes = self._graph.find(name)
-        return int(said["count"]) == len(costs[nodes[0]]) if nodes and is_a_node else None
+        if not (is_a_node and (nodes := self._graph.find(name))):
+            return None
+        # "6: 2" may also list a node's one neighbour.
+        lists_neighbour = list(costs[nodes[0]]) == self._graph.find(said["count"])
+        return int(said["count"]) == len(costs[nodes[0]]) or (None if lists_neighbour else False)
 
     def _total(self, said: re.Match[str]) -> bool | None:
         nodes = self._graph.find(said["node"])
