@@ -6,8 +6,15 @@ from collections.abc import Callable, Hashable, Iterable, Iterator
 from reasoning_core.core.claims import Facts, Statement
 from reasoning_core.core.kinds import Granted
 
-START = r"(?:^|(?<=[,:] )|(?<=\()|(?i:(?<=\bso )|(?<=\band )|(?<=\bbut )|(?<=\bthus )|(?<=\bhence )|(?<=\bsince )"
-START += r"|(?<=\bbecause )|(?<=\btherefore )|(?<=\bthen )|(?<=\bnow )))"
+# In "1 is joined to 2, 3, 8: degree 3", the 8 ends a list and opens no clause.
+_LAST_OF_A_LIST = (
+    r"(?:(?:(?<=\d, )|(?<=\d and )|(?<=\d, and ))\d++|(?:(?<=\b[A-Z], )|(?<=\b[A-Z] and )|(?<=\b[A-Z], and ))[A-Z])"
+    r"(?::| \(| with )"
+)
+START = (
+    r"(?:(?:^|(?<=[,:] )|(?<=\()|(?i:(?<=\bso )|(?<=\band )|(?<=\bbut )|(?<=\bthus )|(?<=\bhence )|(?<=\bsince )"
+    rf"|(?<=\bbecause )|(?<=\btherefore )|(?<=\bthen )|(?<=\bnow )))(?!{_LAST_OF_A_LIST}))"
+)
 END = r"(?=$|[.,:)](?: |$)|\)| [(✓—]| (?:and|but|so|since|because|which)\b| (?:too|as well)(?:[.,]|$))"
 NEGATION = re.compile(r"\b(?:no|not|never|none|neither|nor|cannot|without)\b|n't", re.IGNORECASE)
 UNSETTLED = re.compile(

@@ -28,6 +28,13 @@ def test_a_list_of_one_neighbour_is_not_taken_for_a_degree():
     assert (accused("6: 2", row), accused("6: 3", row)) == ([], ["6: 3"])
 
 
+@pytest.mark.parametrize("listed", ["0, 6, 13, 17", "0, 6, 13 and 17", "0, 6, 13, and 17"])
+def test_the_last_node_of_a_list_is_not_taken_for_a_subject(listed):
+    row = rc.generate("graph_node_centrality", level=2, seed=902)
+    assert accused(f"Node 2 is joined to {listed}: degree 4.", row) == []
+    assert accused(f"Node 2 is joined to {listed}: degree 3.", row) != []
+
+
 def test_no_line_of_a_correct_free_form_reply_is_called_false(shared_data):
     for line in (shared_data.parent / "faults" / "free-form.jsonl").read_text().splitlines():
         case = json.loads(line)

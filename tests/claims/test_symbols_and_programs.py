@@ -211,7 +211,12 @@ CASES = {
         ),
         ["reverse(bury('abcd')) = 'dacb'", "Undoing bury on 'bcad' gives 'abcd'."],
         ["bury('wxyz') = 'xwyz'", "bury turns 'wxyz' into 'xyzw'.", "bury gives 'xywz'.\nThen reverse gives 'zywx'."],
-        ["We need bury('abcd') = 'dacb'.", "bury twice gives 'cabd'.", "Reverse the tail to get 'adcb'."],
+        [
+            "We need bury('abcd') = 'dacb'.",
+            "bury twice gives 'cabd'.",
+            "Reverse the tail to get 'adcb'.",
+            "bury turns 'xyz' into 'zyx'.",
+        ],
     ),
     "knapsacks": (
         row("dynamic_programming", case={"type": "knapsack", "items": [[9, 126], [4, 54], [6, 86]], "limit": 14}),

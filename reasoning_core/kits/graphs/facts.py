@@ -60,7 +60,7 @@ _DEGREES = [
         rf"{NODE} has (?P<only>only |exactly |just )?{_NUMBER} (?:neighbou?rs?|edges?)",
         rf"(?:[Tt]he d|[Dd])egree of {NODE} (?:is|=) {COUNT}",
         rf"{NODE}(?: is (?:adjacent|connected|joined) to| has neighbou?rs| connects to|:) {NODES}"
-        rf"(?:, so (?:its degree is|it has degree|degree)|, giving degree| → degree| \(degree) {COUNT}",
+        rf"(?:, so (?:its degree is|it has degree|degree)|(?:,? giving|:| →) degree| \(degree) {COUNT}",
         rf"deg(?:ree)?\({NODE}\) ?= ?{COUNT}",
     )
 ]

@@ -64,7 +64,9 @@ class OperationFacts(ModularFacts):
             # In "bury turns A into B", the operation stands before both values.
             words = words if self._name.search(words) else before + words
             names = [name.lower() for name in self._name.findall(words)]
-            if is_result and len(names) == 1 and not _DOES_MORE.search(self._name.sub("", words)):
+            # No operation changes the length, so a shorter value is a part that one of them works on.
+            is_whole = any(len(result) == len(value) for value in self._given)
+            if is_result and is_whole and len(names) == 1 and not _DOES_MORE.search(self._name.sub("", words)):
                 operation = OPERATIONS[names[0]]
                 if operation.undo(result) in known or (_UNDOES.search(sentence) and operation.apply(result) in known):
                     yield Statement(sentence[: said.end()][-len(words) - len(said[0]) :].strip(" ,"), True)
