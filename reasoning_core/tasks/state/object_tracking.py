@@ -38,7 +38,7 @@ SHORT_SIZES = (2, 2, 3, 3, 3, 4)
 LONG_SIZES = (2, 4, 4, 5, 5, 5, 5, 5, 5, 5)
 """These move a given thing nine times in ten."""
 RELAY_SIZES = (4, 5, 5)
-RELAY_SHARES = {"moves": 0.4, "nested": 0.85}
+RELAY_SHARES = {"moves": 0.4, "nested": 0.95}
 """The share of trades that are relays from level 5. The other events that name no spot each move only a few things."""
 ACTIONS: dict[str, tuple[Action, ...]] = {
     "moves": ("trade", "trade", "join"),
@@ -139,7 +139,7 @@ class ObjectTracking(Task[Tracking, str, Any]):
     spec = Spec(
         name="object_tracking",
         version=1,
-        golden="359f7b4e2ffe67d2",
+        golden="ec6e9bd88a621b41",
         summary="Say where a thing is, or was, as things are swapped, moved and put inside each other.",
         level_changes="More events, larger rotations and more containers.",
         grading="The spot or the person, with or without an article and a preposition.",
