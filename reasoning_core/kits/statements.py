@@ -12,7 +12,8 @@ _LAST_OF_A_LIST = (
     r"(?::| \(| with )"
 )
 START = (
-    r"(?:(?:^|(?<=[,:] )|(?<=\()|(?i:(?<=\bso )|(?<=\band )|(?<=\bbut )|(?<=\bthus )|(?<=\bhence )|(?<=\bsince )"
+    r"(?:(?<![^ (])"  # this only makes most places fail sooner
+    r"(?:^|(?<=[,:] )|(?<=\()|(?i:(?<=\bso )|(?<=\band )|(?<=\bbut )|(?<=\bthus )|(?<=\bhence )|(?<=\bsince )"
     rf"|(?<=\bbecause )|(?<=\btherefore )|(?<=\bthen )|(?<=\bnow )))(?!{_LAST_OF_A_LIST}))"
 )
 END = r"(?=$|[.,:)](?: |$)|\)| [(✓—]| (?:and|but|so|since|because|which)\b| (?:too|as well)(?:[.,]|$))"

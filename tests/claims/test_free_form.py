@@ -39,7 +39,7 @@ def test_no_true_line_is_called_false(case):
 def test_the_errors_found_do_not_fall():
     planted = [case for case in CASES if case["error_line"] is not None]
     assert (len(CASES), len(planted)) == (100, 50)
-    assert sum(rc.check_claims(case["reply"], case["row"]).first_error == case["error_line"] for case in planted) >= 30
+    assert sum(rc.check_claims(case["reply"], case["row"]).first_error == case["error_line"] for case in planted) >= 42
     assert sum(case["reply"].split("\n")[case["error_line"]].strip() in false_steps(case) for case in planted) >= 30
 
 
