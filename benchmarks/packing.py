@@ -13,7 +13,7 @@ from reasoning_core.mixing.mix import Mix
 
 SEED, LENGTH, BATCH = 2000, 2048, 1024
 CASES = [
-    ("pretrain", "all", 2_048),
+    ("pretrain", "all", 10_240),
     ("sft-l1", "reply", 2_048),
     ("sft", "reply", 2_048),
     ("pretrain-arithmetics-l0", "all", 20_480),
