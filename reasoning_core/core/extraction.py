@@ -51,8 +51,14 @@ _ALTERNATIVE = re.compile(rf"(?:</answer>|\}})\W*+(?:{_OR}\b[ ,]*+)++(.*)", re.I
 _RESULT = re.compile(r"\b(?:result|solution)(?: is\b:?|\*{0,2}:(?:\*\*(?= ))?)", re.IGNORECASE)
 _BOLD_ENDING = re.compile(r"[^*]*?\b(?:is|are|equals|get|gives):? \*\*([^*]++)\*\*[.!]?")
 _CLOSING_VALUE = re.compile(
-    r".*(?:\b(?:is|are|equals|gives|(?:is equal|evaluates|simplifies) to|we get):?| ####) (?=\S)"
+    r".*(?:\b(?:is|are|was|equals|gives|(?:is equal|evaluates|simplifies|reduces|normali[sz]es) to|we get|ends up"
+    r"|stops at):?| ####) (?=\S)"
 )
+_ONE_BOLD = re.compile(r"[^*]*+\*\*([^*]++)\*\*[a-z ]{0,20}+[.!]?")
+_LAST_WORD = re.compile(r"(?:[.!:]|, so) ([A-Za-z]++)[.!]?\Z")
+# A reason for "no" is bound to have these.
+_DENIALS = re.compile(r"\b(?:not|never|cannot)\b|n['’]t\b")
+_BEST_POSSIBLE = re.compile(r"(?<=est )possible|(?<=[mM](?:ax|in)imum )possible")
 _LABEL = re.compile(r"(?:(?:#++|[-*]) )?\**+([A-Za-z][^\d\n:=*,.;!?]{0,60}?)\**+(?::(?:\*\*)?\s|=)")
 _UNCOMMITTED = re.compile(
     rf"\b(?:{_OR}|not|never|cannot|if|whether|unless|either|suppos\w++|assum\w++|guess\w*+|try|could|might|may|wrong"
@@ -270,8 +276,18 @@ def _named(text: str) -> Iterator[Reading]:
             yield Reading(f"**{value}" if label[0].count("**") == 1 else value, (label[1],))
     if "\n" not in text and (lead := _CLOSING_VALUE.match(text)):
         *earlier, sentence = _SENTENCE_END.split(lead[0])
-        if not _UNCOMMITTED.search(sentence) and not doubts(sentence):
+        if _commits(sentence):
             yield Reading(text[lead.end() :], tuple(earlier[-1:]))
+    if "\n" not in text and (bold := _ONE_BOLD.fullmatch(text)) and _commits(_SENTENCE_END.split(text)[-1]):
+        yield Reading(bold[1])
+    if "\n" not in text and (word := _LAST_WORD.search(text)):
+        reason = _SENTENCE_END.split(text[: word.start()])[-1]
+        if word[0][0] in ".!" or _commits(_DENIALS.sub("", reason)):
+            yield Reading(word[1], (reason,))
+
+
+def _commits(sentence: str) -> bool:
+    return not _UNCOMMITTED.search(_BEST_POSSIBLE.sub("", sentence)) and not doubts(sentence)
 
 
 def _boxed_list(visible: str, marked: Marked) -> Iterator[Reading]:

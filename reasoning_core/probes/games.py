@@ -218,6 +218,24 @@ def _cut_short(query: Query, rounds: int = 1000, kept: int = 1000, every: bool |
     return "yes" if system.meanings[query.definitions[-1].term] >> query.state & 1 else "no"
 
 
+def _last_terms(kept: int, query: Query) -> str | None:
+    """It cuts nothing short in a chain that has no more terms."""
+    return _cut_short(query, kept=kept) if len(query.definitions) > kept else None
+
+
+def _rounds_of_the_first_term(query: Query) -> str:
+    """Whether the first term takes long, turned round by each later negation."""
+    first, *later = query.definitions
+    negations = sum(
+        condition.negated
+        for definition in later
+        for condition in (definition.target, definition.guard)
+        if condition and condition.word not in query.labels
+    )
+    is_large = (len(query.system().stages(first)) > 3) != (first.tense == "stay")
+    return "yes" if (is_large + negations) % 2 else "no"
+
+
 def _without_label_guards(query: Query) -> str:
     """Every "until" whose guard is a label is read as "eventually" or "possibly"."""
     definitions = [
@@ -256,6 +274,7 @@ MODEL_CHECKING: Probes[Query] = Probes(
     fingerprints={
         "yes for some, no for every": lambda query: "no" if query.definitions[-1].every else "yes",
         "the state's own labels": partial(_cut_short, rounds=0),
+        "the rounds of the first term": _rounds_of_the_first_term,
         "boosting on operators and nearby labels": Boosting(_features),
     },
     weak_solvers={
@@ -264,7 +283,7 @@ MODEL_CHECKING: Probes[Query] = Probes(
         "three rounds a term": partial(_cut_short, rounds=3),
         "the last two terms": partial(_cut_short, kept=2),
         "the last four terms": partial(_cut_short, kept=4),
-        "the last five terms": partial(_cut_short, kept=5),
+        "the last five terms": partial(_last_terms, 5),
         "guards that are labels ignored": _without_label_guards,
         "every read as some": partial(_cut_short, every=False),
         "some read as every": partial(_cut_short, every=True),

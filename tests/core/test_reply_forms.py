@@ -70,6 +70,9 @@ def test_a_committed_answer_is_graded(form):
         "The total is 3 or 7.",
         "Wrong: 7",
         "Another candidate: 7",
+        "A possible score is 7.",
+        "She might collect **7** points.",
+        "She collects **3** or **7** points.",
         "Total: 3\nTotal: 7",
         "**Total: 3**\n**Total: 7**",
         "It could be 3, or\nTotal: 7",
@@ -90,6 +93,18 @@ def test_an_answer_that_is_held_back_earns_0(reply):
     [
         ("arithmetics", "2/3", [r"\frac23", r"\dfrac {2}3", "2/3 (≈ 0.667)"], [r"\frac32", "≈ 0.667", "2/3 ≈ 0.7001"]),
         ("set_equality", "yes", ["Yes, no element differs.", "Verdict: yes"], ["Yes, no wait", "No: yes", "yes — no"]),
+        (
+            "set_equality",
+            "no",
+            ["Both have 4, but B lacks 9. No.", "9 is not in B: no."],
+            ["Yes. No.", "If 9 is new: no"],
+        ),
+        (
+            "arithmetics",
+            "7",
+            ["The best possible score is 7.", "She can collect at most **7** points.", "It reduces to 7."],
+            ["The best possible score is not 7.", "It never stops at 7."],
+        ),
         ("graph_pathfinding", "none", ["'none'", "No such path.", "Path: impossible"], ["No idea"]),
         (
             "graph_cycle_detection",

@@ -76,6 +76,10 @@ class Twins(System):
     def in_either(self, states: int) -> int:
         return (states | states >> self._size) & self._half
 
+    def take_equally_long(self, stages: list[int]) -> bool:
+        """Whether a term grows or shrinks for as many rounds in one twin as in the other."""
+        return len({stage & self._half for stage in stages}) == len({stage >> self._size for stage in stages})
+
     def inherited(self, link: Link) -> int:
         """The states where the inner term decides a definition, whichever of the two wirings it is worked out on."""
         crossed = self.stages_from(self._exchanged(link.inner), link.definition)[-1]
@@ -167,6 +171,9 @@ class ChainSearch:
         """The states where the twins differ on a new link, in the way that its place demands."""
         twins, definition, place = self._twins, link.definition, len(links)
         is_last, telling = place == self._last, twins.in_one(link.states)
+        # Every link is monotone, so the twin whose first term grew for longer would give the answer away.
+        if not links and not twins.take_equally_long(stages):
+            return 0
         if definition.tense != "next":
             # In one of the twins, a state must take some rounds to decide.
             telling &= twins.in_either(stages[: self._last_rounds if is_last else 2][-1] ^ link.states)

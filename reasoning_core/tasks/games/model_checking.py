@@ -76,7 +76,7 @@ class ModelChecking(Task[Query, str, Any]):
     spec = Spec(
         name="model_checking",
         version=1,
-        golden="86e0c24fbaf441a1",
+        golden="c38102b2c670e4dc",
         summary="Decide whether a transition system always, eventually or possibly does something, in nested CTL.",
         level_changes="More states, more deeply nested definitions, and more rounds to settle each.",
         grading="Yes or no.",
