@@ -15,7 +15,6 @@ from reasoning_core.evaluation.study.attention import BY_PROBLEM
 from reasoning_core.evaluation.study.likelihoods import columns_of, label_losses
 from reasoning_core.evaluation.study.recipe import Training
 from reasoning_core.evaluation.study.tokens import Batches
-from reasoning_core.hf.encoding import IGNORED
 
 WARM_UP = 0.05
 WEIGHT_DECAY = 0.1
@@ -29,9 +28,8 @@ class _OneDevice(transformers.TrainingArguments):  # type: ignore[misc]
 
 class _Trainer(transformers.Trainer):  # type: ignore[misc]
     def compute_loss(self, model: Any, inputs: Any, *_: Any, **__: Any) -> Any:
-        """Sequences weigh alike, so that a source's share of the loss does not depend on the length of its replies."""
-        sizes = (inputs["labels"][:, 1:] != IGNORED).sum(1).tolist()
-        return torch.stack([losses.mean() for losses in label_losses(model, **inputs).split(sizes)]).mean()
+        """The usual mean over labelled tokens, without making logits for the others."""
+        return label_losses(model, **inputs).mean()
 
 
 class _Progress(transformers.TrainerCallback):  # type: ignore[misc]
