@@ -22,6 +22,8 @@ from reasoning_core.evaluation.study.report import contrasts, write_report
 from reasoning_core.evaluation.study.results import Run, Trained
 from reasoning_core.evaluation.study.sources import documents
 from reasoning_core.evaluation.study.tokens import Batches, NaturalText, Packed, read_tokens
+from reasoning_core.mixing.configs import MIXED_TASKS
+from reasoning_core.mixing.mix import Mix
 from reasoning_core.models.questions import Question
 
 EXPERIMENTS = Path(__file__).parents[2] / "experiments"
@@ -79,6 +81,17 @@ def test_each_recipe_of_ratios_has_all_five_and_both_controls(name):
     assert {("r0.5", "r0"), ("r0.5", "equal-tokens"), ("r0.5", "r0.5-no-traces")} <= set(contrasts(recipe.arms))
     assert recipe.steps(recipe.arms["r0.5"]) == recipe.steps(recipe.arms["equal-tokens"])
     assert "rule_deduction" not in recipe.mix.tasks
+
+
+def test_the_weights_are_chosen_and_judged_on_other_questions_after_the_same_training():
+    choice, *others = (read_recipe(EXPERIMENTS / f"{name}.toml") for name in ("weights", "transfer", "unseen"))
+    assert (choice.measure.half, others[0].measure.half) == (1, 2)
+    assert choice.measure.sets.keys().isdisjoint(others[1].measure.sets)
+    for other in others:
+        assert (other.corpus, other.training, other.mix) == (choice.corpus, choice.training, choice.mix)
+        assert {other.steps(arm) for arm in other.arms.values()} == {50}
+    groups = [Mix(arm.mix).tasks for arm in choice.arms.values() if isinstance(arm.mix, list)]
+    assert sorted(task for group in groups for task in group) == sorted(MIXED_TASKS)
 
 
 def test_a_recipe_reads_alike_as_windows_saves_it(tmp_path):
