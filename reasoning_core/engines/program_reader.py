@@ -6,6 +6,7 @@ from typing import Any
 import msgspec
 
 from reasoning_core.core.errors import InputError
+from reasoning_core.core.python_syntax import parse_module
 from reasoning_core.engines.programs import Program
 
 MAX_SOURCE = 20_000
@@ -26,7 +27,7 @@ def read_program(text: str) -> Program:
     if len(text) > MAX_SOURCE:
         raise InputError(f"the program is longer than {MAX_SOURCE:,} characters")
     try:
-        body, functions = ast.parse(text).body, []
+        body, functions = parse_module(text).body, []
         while body and isinstance(body[0], ast.FunctionDef):
             functions.append(_function(body[0]))
             del body[0]

@@ -1,6 +1,5 @@
 """Small Python expressions in free text: slices, joins and a few functions, over strings, lists and dictionaries."""
 
-import ast
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -10,6 +9,7 @@ from operator import add
 from typing import Any
 
 from reasoning_core.core.claims import Statement
+from reasoning_core.core.python_syntax import parse_literal
 from reasoning_core.kits.statements import END, NEGATION, START, decided
 
 MOST_TRIES = 200
@@ -33,7 +33,7 @@ _CLAIM = re.compile(
 def read_literal(text: str) -> Any:
     """The value of a match of `LITERAL`, or None."""
     with suppress(SyntaxError, ValueError):
-        return ast.literal_eval(text)
+        return parse_literal(text)
     return None
 
 

@@ -1,6 +1,5 @@
 """Read the rows of a CSV or TSV file, as people type them and spreadsheets save them."""
 
-import ast
 import csv
 import json
 import re
@@ -14,6 +13,7 @@ from typing import Any
 
 from reasoning_core.core.errors import InputError
 from reasoning_core.core.json_lines import LONGEST_LINE
+from reasoning_core.core.python_syntax import parse_literal
 from reasoning_core.models.choices import option_columns
 from reasoning_core.models.columns import COLUMNS, KNOWN_COLUMNS, ROW_ID, column_name
 from reasoning_core.models.table_answers import AnswerColumn
@@ -142,7 +142,7 @@ def table_records(path: Path) -> Iterator[tuple[str, dict[str, Any]]]:
 def _cell(name: str, cell: str) -> Any:
     if name in _LIST_COLUMNS and cell.startswith(("[", "{")) and len(cell) < LONGEST_LIST:
         # pandas writes a list as Python does.
-        for read in (json.loads, ast.literal_eval):
+        for read in (json.loads, parse_literal):
             with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
                 return read(cell)
     return cell

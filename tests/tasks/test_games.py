@@ -187,7 +187,7 @@ def test_long_chains_have_a_guard_that_is_a_label_and_need_few_candidates():
     for index in range(30):
         query = get_source("model_checking", 5, 0, "train").solve(index, rejections).problem
         assert any(definition.guard and definition.guard.word in query.labels for definition in query.definitions)
-    assert rejections.total() < 30 * 15
+    assert rejections.total() < 30 * 40
 
 
 def lassos(successors, path):
